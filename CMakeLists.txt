@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.25)
+project(slipway VERSION 0.1.0 LANGUAGES CXX)
+
+option(SLIPWAY_TESTS "Build the tests" OFF)
+option(SLIPWAY_UNITY "Compile each folder as one unit: fastest from clean, slower after one edit" ON)
+option(SLIPWAY_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+# The hot loops are in the compression and hash libraries, so -O1 costs no speed and halves the compile time.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+set(CMAKE_UNITY_BUILD ${SLIPWAY_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+# Designated initialisers leave out the fields that keep their defaults.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SLIPWAY_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
+  libarchive libcrypto libcurl libdeflate libelf liblzma libzstd yaml-cpp zlib)
+
+add_library(slipway_dependencies INTERFACE)
+target_include_directories(slipway_dependencies INTERFACE tool)
+target_link_libraries(slipway_dependencies INTERFACE
+  Threads::Threads fmt::fmt nlohmann_json::nlohmann_json CLI11::CLI11 PkgConfig::LIBRARIES)
+
+include(cmake/Folders.cmake)
+include(cmake/Embed.cmake)
+
+add_library(slipway_tool STATIC)
+add_folders(slipway_tool tool slipway_dependencies)
+embed_files(slipway_tool "distros/*.yaml" "tool/*/assets/*")
+target_compile_definitions(slipway_dependencies INTERFACE SLIPWAY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(slipway_tool PUBLIC slipway_dependencies)
+
+add_executable(slipway tool/main.cpp)
+target_link_libraries(slipway PRIVATE slipway_tool)
+install(TARGETS slipway)
+
+if(SLIPWAY_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,44 @@
+#include "harness/harness.hpp"
+
+#include <iostream>
+
+namespace slipway::test {
+namespace {
+bool skipped = false;
+}
+
+fs::path checkout() { return SLIPWAY_CHECKOUT; }
+
+Command slipway_command(const fs::path& folder, const Strings& arguments, const Variables& env) {
+    Command command{.argv = {SLIPWAY_BINARY}, .env = env, .folder = folder, .timeout = std::chrono::minutes{20}};
+    append(command.argv, arguments);
+    command.env.emplace("SLIPWAY_CACHE_DIR", folder / ".cache");
+    return command;
+}
+
+ProcessResult slipway_in(const fs::path& folder, const Strings& arguments, const Variables& env) {
+    return run_process(slipway_command(folder, arguments, env));
+}
+
+std::string shell(const fs::path& folder, const std::string& script) {
+    return output_of({.argv = {"bash", "-euo", "pipefail", "-c", script}, .folder = folder});
+}
+
+std::string error_of(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        return error.render();
+    }
+    FAIL("no error was thrown");
+    return {};
+}
+
+void skip(std::string_view reason) {
+    skipped = true;
+    std::cout << "SKIPPED " << Catch::getResultCapture().getCurrentTestName() << ": " << reason << '\n';
+}
+
+bool anything_skipped() { return skipped; }
+
+}  // namespace slipway::test

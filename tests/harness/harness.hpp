@@ -1,0 +1,30 @@
+#pragma once
+
+#include <catch2/catch.hpp>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/process.hpp"
+
+namespace slipway::test {
+
+using Catch::Matchers::Contains;
+
+// The root of the checkout that the tests were built from.
+fs::path checkout();
+
+// Runs the built program in `folder`, with a step cache of its own there.
+ProcessResult slipway_in(const fs::path& folder, const Strings& arguments, const Variables& env = {});
+Command slipway_command(const fs::path& folder, const Strings& arguments, const Variables& env = {});
+
+// Runs a bash script in `folder` and returns its stdout. Throws if it fails.
+std::string shell(const fs::path& folder, const std::string& script);
+
+// The rendered message of the Error that `work` throws. Fails the test if it throws none.
+std::string error_of(const std::function<void()>& work);
+
+// Makes CTest show the file as skipped, unless another of its cases fails. Return from the case afterwards.
+void skip(std::string_view reason);
+bool anything_skipped();
+
+}  // namespace slipway::test

@@ -1,0 +1,21 @@
+#define CATCH_CONFIG_RUNNER
+#include <catch2/catch.hpp>
+#include <csignal>
+#include <cstdlib>
+
+#include "harness/harness.hpp"
+
+int main(int argc, char** argv) {
+    std::signal(SIGPIPE, SIG_IGN);
+    // Whatever the caller has set, no test may reach a real service or depend on a CI run around it.
+    for (const char* name : {"GITHUB_TOKEN", "GH_TOKEN", "GITHUB_ACTIONS", "GITHUB_REPOSITORY", "GITHUB_REF",
+                             "GITHUB_REF_NAME", "GITHUB_REF_TYPE", "GITHUB_SHA", "GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY",
+                             "SOURCE_DATE_EPOCH", "SLIPWAY_CACHE_DIR"}) {
+        unsetenv(name);
+    }
+    setenv("GITHUB_API_URL", "http://127.0.0.1:9", 1);
+
+    constexpr int ctest_skip = 77;
+    if (Catch::Session().run(argc, argv) != 0) return 1;
+    return slipway::test::anything_skipped() ? ctest_skip : 0;
+}

@@ -1,0 +1,51 @@
+#include "harness/harness.hpp"
+
+namespace slipway::test {
+
+TEST_CASE("a command's streams and exit code come back apart") {
+    const ProcessResult result = run_process({.argv = {"sh", "-c", "cat; echo bad >&2; exit 3"}, .input = "good"});
+    CHECK(result.out == "good");
+    CHECK(result.err == "bad\n");
+    CHECK(result.exit_code == 3);
+}
+
+TEST_CASE("input larger than a pipe does not deadlock") {
+    const std::string input(std::size_t{4} << 20U, 'x');
+    CHECK(output_of({.argv = {"cat"}, .input = input}).size() == input.size());
+}
+
+TEST_CASE("a command that reads stdin sees its end at once") { CHECK(output_of({.argv = {"cat"}}).empty()); }
+
+TEST_CASE("a time limit ends the command and its children") {
+    const TempDir dir;
+    const ProcessResult result =
+        run_process({.argv = {"sh", "-c", "flock held sleep 100 & wait"}, .folder = dir.path(), .timeout = Seconds{1}});
+    CHECK(result.status() == "timed out");
+    CHECK(shell(dir.path(), "test -e held && flock -w 20 held echo free") == "free\n");
+}
+
+TEST_CASE("tokens are not handed to other programs") {
+    setenv("GH_TOKEN", "secret-value", 1);
+    const std::string seen = output_of({.argv = {"env"}});
+    unsetenv("GH_TOKEN");
+    CHECK_THAT(seen, Contains("PATH=") && !Contains("secret-value"));
+}
+
+TEST_CASE("a missing program is named") {
+    CHECK_THAT(error_of([] { run_process({.argv = {"no-such-program"}}); }),
+               Contains("'no-such-program' is not on PATH"));
+}
+
+TEST_CASE("a log keeps its start and end within its limit") {
+    const TempDir dir;
+    {
+        Log log{dir / "log", 4096};
+        run_process({.argv = {"seq", "100000"}, .log = &log});
+        CHECK(log.tail(2) == Strings{"99999", "100000"});
+    }
+    const std::string text = read_file(dir / "log");
+    CHECK(text.size() <= 4096);
+    CHECK_THAT(text, Catch::StartsWith("1\n2\n") && Contains("left out") && Catch::EndsWith("100000\n"));
+}
+
+}  // namespace slipway::test

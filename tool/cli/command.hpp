@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace slipway {
+
+// A flag as plain data, so that only the parser's file pays for compiling CLI11.
+struct Flag {
+    // "--out", "-j,--jobs", or a name without dashes for a positional argument.
+    std::string names;
+    std::string value_name;
+    std::string help;
+    // A list may be given many times. The value held before parsing is the default.
+    std::variant<bool*, int*, std::string*, Strings*> target;
+    Strings choices;
+    bool required = false;
+};
+
+struct Subcommand {
+    std::string name;
+    std::string summary;
+    Strings examples;
+    std::vector<Flag> flags;
+    // Owns what the flags point to.
+    std::function<ExitCode()> run;
+};
+
+// In the order that help lists them.
+std::vector<Subcommand> all_commands();
+
+// Parses, runs the command and prints its error, if any.
+int run_command_line(int argc, const char* const* argv);
+
+}  // namespace slipway

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace slipway {}  // namespace slipway

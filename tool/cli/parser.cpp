@@ -1,0 +1,85 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "cli/command.hpp"
+#include "support/cancel.hpp"
+
+namespace slipway {
+namespace {
+
+void add_flag(CLI::App& app, const Flag& flag) {
+    if (const auto* toggle = std::get_if<bool*>(&flag.target)) {
+        app.add_flag(flag.names, **toggle, flag.help);
+        return;
+    }
+    CLI::Option* option = nullptr;
+    if (const auto* number = std::get_if<int*>(&flag.target)) {
+        option = app.add_option(flag.names, **number, flag.help)->check(CLI::Range(1, 4096).description(""));
+    } else if (const auto* text = std::get_if<std::string*>(&flag.target)) {
+        option = app.add_option(flag.names, **text, flag.help)->default_str(**text);
+    } else {
+        option = app.add_option(flag.names, *std::get<Strings*>(flag.target), flag.help);
+        // One value each time, so that `--only a RECIPE` leaves RECIPE alone.
+        if (flag.names.starts_with('-')) option->allow_extra_args(false);
+    }
+    option->type_name(flag.value_name)->required(flag.required);
+    if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices));
+}
+
+ExitCode parse_and_run(int argc, const char* const* argv) {
+    const std::vector<Subcommand> commands = all_commands();
+    CLI::App app{"Slipway turns one recipe into a tested, reproducible release.", "slipway"};
+    app.set_version_flag("--version", "slipway " SLIPWAY_VERSION);
+    app.require_subcommand(1);
+    Strings names;
+    for (const Subcommand& command : commands) {
+        names.push_back(command.name);
+        CLI::App* parser = app.add_subcommand(command.name, command.summary);
+        parser->footer("Examples:\n  " + join(command.examples, "\n  "));
+        for (const Flag& flag : command.flags) add_flag(*parser, flag);
+    }
+    const std::string first = argc > 1 ? argv[1] : "";
+    if (first.empty()) {
+        fmt::print(stderr, "{}", app.help());
+        return ExitCode::usage;
+    }
+    if (!first.starts_with('-') && !has(names, first)) {
+        throw UsageError{fmt::format("unknown command '{}'", printable(first)), suggest(first, names)};
+    }
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        app.exit(request);
+        return ExitCode::done;
+    } catch (const CLI::ParseError& error) {
+        throw UsageError{error.what(), fmt::format("see 'slipway {}--help'", has(names, first) ? first + " " : "")};
+    }
+    return std::ranges::find(commands, app.get_subcommands().front()->get_name(), &Subcommand::name)->run();
+}
+
+ExitCode run_and_report(int argc, const char* const* argv) {
+    try {
+        const ExitCode code = parse_and_run(argc, argv);
+        if (std::fflush(stdout) != 0 && errno != EPIPE) throw_errno("write the result");
+        return code;
+    } catch (const Cancelled&) {
+        std::fputs("interrupted\n", stderr);
+        return ExitCode::interrupted;
+    } catch (const Error& error) {
+        std::fputs(printable(error.render()).c_str(), stderr);
+        return error.exit_code();
+    } catch (const std::exception& error) {
+        std::fputs(printable(Error{error.what()}.render()).c_str(), stderr);
+        return ExitCode::failed;
+    }
+}
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv) {
+    install_signal_handlers();
+    const ExitCode code = run_and_report(argc, argv);
+    return static_cast<int>(interrupted_by_signal() ? ExitCode::interrupted : code);
+}
+
+}  // namespace slipway

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "support/text.hpp"
+
+namespace slipway {
+
+enum class Format : std::uint8_t { deb, rpm, stgz, wheel, archive };
+enum class Verified : std::uint8_t { not_run, passed, failed };
+
+std::string to_text(Format format);
+std::string to_text(Verified verified);
+// These throw UsageError.
+Format parse_format(std::string_view text);
+Verified parse_verified(std::string_view text);
+
+// One file of a release. A plan knows its name, format and cells; a build adds the rest.
+struct Artifact {
+    std::string file;
+    Format format = Format::archive;
+    Strings cells;
+    std::uint64_t size = 0;
+    std::string sha256;
+    Verified verified = Verified::not_run;
+    // Why it failed or was not run.
+    std::string reason;
+    // What its clean image was given beyond what the artifact declares.
+    Strings system_requires;
+};
+
+// Whether GitHub stores the name unchanged.
+bool is_portable_file_name(std::string_view name);
+
+}  // namespace slipway

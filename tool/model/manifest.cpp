@@ -1,0 +1,115 @@
+#include "model/manifest.hpp"
+
+#include "support/error.hpp"
+#include "support/json.hpp"
+
+namespace slipway {
+namespace {
+
+constexpr int manifest_schema = 1;
+
+Json artifact_json(const Artifact& artifact) {
+    Json json{{"file", artifact.file},   {"format", to_text(artifact.format)},
+              {"size", artifact.size},   {"sha256", artifact.sha256},
+              {"cells", artifact.cells}, {"verified", to_text(artifact.verified)}};
+    if (!artifact.reason.empty()) json["reason"] = artifact.reason;
+    if (!artifact.system_requires.empty()) json["system_requires"] = artifact.system_requires;
+    return json;
+}
+
+Artifact artifact_from(const Json& json) {
+    Artifact artifact{.file = json.at("file"),
+                      .format = parse_format(json.at("format").get<std::string>()),
+                      .cells = json.at("cells"),
+                      .size = json.at("size"),
+                      .sha256 = json.at("sha256"),
+                      .verified = parse_verified(json.at("verified").get<std::string>()),
+                      .reason = json.value("reason", ""),
+                      .system_requires = json.value("system_requires", Strings{})};
+    if (!is_portable_file_name(artifact.file)) {
+        throw Error{fmt::format("'{}' is not a plain file name", printable(artifact.file))};
+    }
+    return artifact;
+}
+
+Json cell_json(const CellRecord& cell) {
+    const SourceRecord& source = cell.source;
+    Json patches = Json::array();
+    for (const auto& [name, sha256] : source.patches) patches.push_back({{"name", name}, {"sha256", sha256}});
+    return {{"id", cell.id},
+            {"source",
+             {{"origin", source.origin},
+              {"commit", source.commit},
+              {"modified", source.modified},
+              {"epoch", source.epoch},
+              {"digest", source.digest},
+              {"patches", patches}}},
+            {"images", cell.images}};
+}
+
+CellRecord cell_from(const Json& json) {
+    const Json& source = json.at("source");
+    CellRecord cell{.id = json.at("id"),
+                    .source = {.origin = source.at("origin"),
+                               .commit = source.at("commit"),
+                               .modified = source.at("modified"),
+                               .epoch = source.at("epoch"),
+                               .digest = source.at("digest")},
+                    .images = json.at("images")};
+    for (const Json& patch : source.at("patches"))
+        cell.source.patches.emplace_back(patch.at("name"), patch.at("sha256"));
+    return cell;
+}
+
+Manifest manifest_from(const Json& json) {
+    if (json.at("schema") != manifest_schema) {
+        throw Error{
+            fmt::format("it has schema {}, and this Slipway reads {}", json.at("schema").dump(), manifest_schema)};
+    }
+    Manifest manifest{.name = json.at("name"), .version = json.at("version")};
+    for (const Json& artifact : json.at("artifacts")) manifest.artifacts.push_back(artifact_from(artifact));
+    for (const Json& cell : json.value("cells", Json::array())) manifest.cells.push_back(cell_from(cell));
+    for (const Json& image : json.value("images", Json::array())) {
+        manifest.images.push_back({.name = image.at("name"), .id = image.at("id"), .packages = image.at("packages")});
+    }
+    return manifest;
+}
+
+}  // namespace
+
+const Artifact* Manifest::find(std::string_view file) const {
+    const auto found = std::ranges::find(artifacts, file, &Artifact::file);
+    return found == artifacts.end() ? nullptr : &*found;
+}
+
+std::string to_json_text(const Manifest& manifest) {
+    Json json{{"schema", manifest_schema},  {"name", manifest.name},  {"version", manifest.version},
+              {"artifacts", Json::array()}, {"cells", Json::array()}, {"images", Json::array()}};
+    for (const Artifact& artifact : manifest.artifacts) json["artifacts"].push_back(artifact_json(artifact));
+    for (const CellRecord& cell : manifest.cells) json["cells"].push_back(cell_json(cell));
+    for (const ImageRecord& image : manifest.images) {
+        json["images"].push_back({{"name", image.name}, {"id", image.id}, {"packages", image.packages}});
+    }
+    return json_text(json);
+}
+
+std::optional<Manifest> read_manifest(const fs::path& folder) {
+    const fs::path path = folder / manifest_name;
+    if (!fs::exists(path)) return std::nullopt;
+    try {
+        return manifest_from(Json::parse(read_file(path)));
+    } catch (const std::exception& error) {
+        throw Error{fmt::format("cannot read {}: {}", path.string(), error.what()),
+                    "move it away and build again, or choose another folder with --out"};
+    }
+}
+
+std::string checksums_text(const std::vector<Artifact>& artifacts) {
+    Variables digests;
+    for (const Artifact& artifact : artifacts) digests[artifact.file] = artifact.sha256;
+    std::string text;
+    for (const auto& [file, sha256] : digests) text += fmt::format("{}  {}\n", sha256, file);
+    return text;
+}
+
+}  // namespace slipway

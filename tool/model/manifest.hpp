@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/artifact.hpp"
+#include "model/source_spec.hpp"
+
+namespace slipway {
+
+struct ImageRecord {
+    std::string name;
+    std::string id;
+    // Name and version of each installed package.
+    Variables packages;
+};
+
+// What one cell was built from.
+struct CellRecord {
+    std::string id;
+    SourceRecord source;
+    // Ids of entries of `Manifest::images`.
+    Strings images;
+};
+
+// manifest.json: what is in the output folder, and what went into it.
+struct Manifest {
+    std::string name;
+    std::string version;
+    std::vector<Artifact> artifacts;
+    std::vector<CellRecord> cells;
+    std::vector<ImageRecord> images;
+
+    [[nodiscard]] const Artifact* find(std::string_view file) const;
+};
+
+inline constexpr std::string_view manifest_name = "manifest.json";
+inline constexpr std::string_view checksums_name = "SHA256SUMS";
+
+std::string to_json_text(const Manifest& manifest);
+// Nothing if the folder has none. Throws if it is damaged or from a later schema.
+std::optional<Manifest> read_manifest(const fs::path& folder);
+// The text of SHA256SUMS, sorted by name.
+std::string checksums_text(const std::vector<Artifact>& artifacts);
+
+}  // namespace slipway

@@ -1,0 +1,116 @@
+#include "model/version.hpp"
+
+#include <cctype>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace slipway {
+namespace {
+
+bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; }
+
+class VersionScanner {
+public:
+    explicit VersionScanner(std::string_view text) : rest_{text} {}
+
+    [[nodiscard]] bool at_end() const { return rest_.empty(); }
+
+    // A number after one of the separators, or directly.
+    std::optional<std::uint64_t> number(std::string_view separators) {
+        const std::string_view text = rest_.substr(rest_.find_first_of(separators) == 0 ? 1 : 0);
+        const std::size_t length = std::min(text.find_first_not_of("0123456789"), text.size());
+        const auto value = parse_number(text.substr(0, length));
+        if (value) rest_ = text.substr(length);
+        return value;
+    }
+
+    // The number of a part such as "-rc.1", if it has one of these spellings.
+    std::optional<std::uint64_t> part(const Strings& spellings) {
+        const std::string_view text = rest_.substr(std::min(rest_.find_first_not_of("._-~"), rest_.size()));
+        for (const std::string& spelling : spellings) {
+            if (!text.starts_with(spelling)) continue;
+            rest_ = text.substr(spelling.size());
+            return number("._-").value_or(0);
+        }
+        return std::nullopt;
+    }
+
+private:
+    std::string_view rest_;
+};
+
+std::string dotted(const std::vector<std::uint64_t>& numbers) { return fmt::format("{}", fmt::join(numbers, ".")); }
+
+// Runs of digits and runs of letters.
+Strings version_runs(std::string_view text) {
+    Strings runs;
+    for (const std::string& word : words(text, "._-+~ ")) {
+        for (std::size_t i = 0; i < word.size(); ++i) {
+            if (i == 0 || is_digit(word[i]) != is_digit(word[i - 1])) runs.emplace_back();
+            runs.back() += word[i];
+        }
+    }
+    return runs;
+}
+
+}  // namespace
+
+Version Version::parse(std::string_view text) {
+    const std::string spelled = lower(text);
+    VersionScanner scanner{spelled};
+    Version version;
+    for (auto number = scanner.number("v"); number; number = scanner.number(".")) version.release.push_back(*number);
+    const std::map<std::string, Strings> stages{
+        {"a", {"alpha", "a"}}, {"b", {"beta", "b"}}, {"rc", {"rc", "preview", "pre", "c"}}};
+    for (const auto& [stage, spellings] : stages) {
+        if (const auto number = scanner.part(spellings)) {
+            version.stage = stage;
+            version.stage_number = *number;
+            break;
+        }
+    }
+    version.post = scanner.part({"post"});
+    version.dev = scanner.part({"dev"});
+    if (version.release.empty() || !scanner.at_end()) {
+        throw UsageError{fmt::format("'{}' is not a version", printable(text)),
+                         "write numbers with dots, then optionally a stage: 1.4.0, 1.4.0-rc1, 1.4.0.post1, 1.4.0.dev3"};
+    }
+    return version;
+}
+
+std::string Version::text() const {
+    std::string result = dotted(release);
+    if (!stage.empty()) result += fmt::format("{}{}", stage, stage_number);
+    if (post) result += fmt::format(".post{}", *post);
+    if (dev) result += fmt::format(".dev{}", *dev);
+    return result;
+}
+
+// `~` sorts before the end of the text, and `~~` before `~`: a dev version comes before an alpha, as in PEP 440.
+std::string Version::native() const {
+    std::string result = dotted(release);
+    if (!stage.empty()) result += fmt::format("~{}{}", stage, stage_number);
+    if (post) result += fmt::format("+post{}", *post);
+    if (dev) result += fmt::format("~~dev{}", *dev);
+    return result;
+}
+
+std::weak_ordering compare_dotted(std::string_view a, std::string_view b) {
+    const auto is_set = [](std::string_view text) { return !text.empty() && text != "none"; };
+    if (!is_set(a) || !is_set(b)) return static_cast<int>(is_set(a)) <=> static_cast<int>(is_set(b));
+    const Strings left = version_runs(a);
+    const Strings right = version_runs(b);
+    // Letters sort below numbers, and a missing part is zero, so 1.0rc1 < 1.0.
+    const auto rank = [](const Strings& runs, std::size_t index) {
+        const std::string run = index < runs.size() ? runs[index] : "0";
+        const auto number = parse_number(run);
+        return std::tuple{number.has_value(), number.value_or(0), number ? "" : run};
+    };
+    for (std::size_t i = 0; i < std::max(left.size(), right.size()); ++i) {
+        if (const auto order = rank(left, i) <=> rank(right, i); std::is_neq(order)) return order;
+    }
+    return std::weak_ordering::equivalent;
+}
+
+}  // namespace slipway

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/fingerprint.hpp"
+
+namespace slipway {
+
+// The version of a release. Any two sort the same way in pip, dpkg and rpm.
+struct Version {
+    std::vector<std::uint64_t> release;
+    // "a", "b", "rc" or empty.
+    std::string stage;
+    std::uint64_t stage_number = 0;
+    std::optional<std::uint64_t> post;
+    std::optional<std::uint64_t> dev;
+    SLIPWAY_FIELDS(release, stage, stage_number, post, dev)
+
+    // Takes the spellings of PEP 440, tags and semantic versions: "v1.4.0-rc1". Throws UsageError.
+    static Version parse(std::string_view text);
+
+    // "1.4.0rc1": for wheels, file names and the manifest.
+    [[nodiscard]] std::string text() const;
+    // "1.4.0~rc1": inside a deb or rpm.
+    [[nodiscard]] std::string native() const;
+    [[nodiscard]] bool is_prerelease() const { return !stage.empty() || dev.has_value(); }
+};
+
+// Compares dotted text such as ROCm and Python versions, numbers by value: 6.10 > 6.9, and 6.2 == 6.2.0.
+// "none" and empty text are lowest.
+std::weak_ordering compare_dotted(std::string_view a, std::string_view b);
+
+}  // namespace slipway

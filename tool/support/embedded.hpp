@@ -1,0 +1,11 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+
+namespace slipway {
+
+// The text of distros/*.yaml and tool/*/assets/*, by path in the source tree.
+const std::map<std::string_view, std::string_view>& embedded_files();
+
+}  // namespace slipway

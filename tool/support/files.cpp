@@ -1,0 +1,167 @@
+#include "support/files.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <random>
+#include <vector>
+
+#include "support/cancel.hpp"
+#include "support/error.hpp"
+#include "support/process.hpp"
+
+namespace slipway {
+namespace {
+
+fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
+
+void create_folder(const fs::path& folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    errno = error.value();
+    if (error) throw_errno("create the folder " + folder.string());
+}
+
+void make_removable(const fs::path& folder) {
+    std::error_code ignored;
+    if (!fs::is_directory(fs::symlink_status(folder, ignored))) return;
+    fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add, ignored);
+    for (const auto& entry : fs::directory_iterator{folder, ignored}) make_removable(entry.path());
+}
+
+}  // namespace
+
+void Descriptor::close() {
+    if (is_open()) ::close(std::exchange(number_, -1));
+}
+
+Descriptor open_file(const fs::path& path, int flags, unsigned mode) {
+    Descriptor file{::open(path.c_str(), flags | O_CLOEXEC, mode)};
+    if (!file.is_open()) throw_errno("open " + path.string());
+    return file;
+}
+
+void read_blocks(const fs::path& path, const std::function<void(std::string_view)>& take) {
+    const Descriptor file = open_file(path, O_RDONLY);
+    std::vector<char> block(std::size_t{64} << 10U);
+    while (const ssize_t size = ::read(file.get(), block.data(), block.size())) {
+        if (size < 0) throw_errno("read " + path.string());
+        take({block.data(), static_cast<std::size_t>(size)});
+    }
+}
+
+std::string read_file(const fs::path& path) {
+    std::string content;
+    read_blocks(path, [&](std::string_view block) { content += block; });
+    return content;
+}
+
+void write_file(const fs::path& path, std::string_view content, unsigned mode) {
+    PendingFile file{path, mode};
+    file.write(content);
+    file.commit();
+}
+
+PendingFile::PendingFile(fs::path destination, unsigned mode)
+    : destination_{std::move(destination)}, temporary_{folder_of(destination_) / (".partial-" + random_name())} {
+    create_folder(folder_of(destination_));
+    file_ = Descriptor{::open(folder_of(destination_).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode)};
+    if (!file_.is_open()) {
+        file_ = Descriptor{::open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode)};
+        if (!file_.is_open()) throw_errno("create " + destination_.string());
+        named_ = true;
+    }
+    ::fchmod(file_.get(), mode);
+}
+
+PendingFile::~PendingFile() {
+    if (named_) ::unlink(temporary_.c_str());
+}
+
+void PendingFile::write(std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t size = ::write(file_.get(), bytes.data(), bytes.size());
+        if (size < 0) throw_errno("write " + destination_.string());
+        bytes.remove_prefix(size);
+    }
+}
+
+void PendingFile::write_at(std::uint64_t offset, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t size = ::pwrite(file_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        if (size < 0) throw_errno("write " + destination_.string());
+        bytes.remove_prefix(size);
+        offset += size;
+    }
+}
+
+void PendingFile::commit() {
+    if (!named_) {
+        const std::string self = fmt::format("/proc/self/fd/{}", file_.get());
+        const auto link_as = [&](const fs::path& name) {
+            return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+        };
+        if (link_as(destination_)) return;
+        // A link cannot replace a file; a rename can.
+        if (!link_as(temporary_)) throw_errno("create " + destination_.string());
+        named_ = true;
+    }
+    if (::rename(temporary_.c_str(), destination_.c_str()) != 0) throw_errno("create " + destination_.string());
+    named_ = false;
+}
+
+TempDir::TempDir(const fs::path& parent) : path_{fs::absolute(parent) / ("slipway-" + random_name())} {
+    create_folder(parent);
+    if (::mkdir(path_.c_str(), 0700) != 0) throw_errno("create a folder in " + parent.string());
+}
+
+TempDir::~TempDir() {
+    try {
+        remove_tree(path_);
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "warning: {}\n", error.what());
+    }
+}
+
+FileLock::FileLock(const fs::path& path) {
+    std::optional<FileLock> lock = try_lock(path);
+    for (; !lock; lock = try_lock(path)) pause_for(std::chrono::milliseconds{50});
+    file_ = std::move(lock->file_);
+}
+
+std::optional<FileLock> FileLock::try_lock(const fs::path& path) {
+    create_folder(folder_of(path));
+    Descriptor file = open_file(path, O_CREAT | O_RDWR);
+    if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0) return FileLock{std::move(file)};
+    if (errno != EWOULDBLOCK) throw_errno("lock " + path.string());
+    return std::nullopt;
+}
+
+void remove_tree(const fs::path& path) {
+    std::error_code error;
+    fs::remove_all(path, error);
+    if (!error) return;
+    make_removable(path);
+    fs::remove_all(path, error);
+    errno = error.value();
+    if (error) throw_errno("remove " + path.string());
+}
+
+void copy_tree(const fs::path& from, const fs::path& to) {
+    create_folder(folder_of(to));
+    output_of({.argv = {"cp", "-RPT", "--preserve=mode,timestamps,links", "--reflink=auto", "--", from, to}});
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+    const fs::path relative = path.lexically_normal().lexically_relative(folder.lexically_normal());
+    return !relative.empty() && *relative.begin() != "..";
+}
+
+std::string random_name() {
+    std::random_device random;
+    return fmt::format("{:08x}{:08x}", random(), random());
+}
+
+}  // namespace slipway

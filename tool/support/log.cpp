@@ -1,0 +1,73 @@
+#include "support/log.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cctype>
+
+namespace slipway {
+namespace {
+
+std::string without_terminal_codes(std::string_view line) {
+    std::string text;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+        if (line.substr(i, 2) != "\x1b[") {
+            text += line[i];
+            continue;
+        }
+        while (i < line.size() && std::isalpha(static_cast<unsigned char>(line[i])) == 0) ++i;
+    }
+    return printable(text);
+}
+
+}  // namespace
+
+Log::Log(fs::path file, std::size_t limit) : path_{std::move(file)}, limit_{limit} {}
+
+Log::~Log() {
+    if (written_ <= start_size()) return;
+    const std::size_t unsaved = written_ - start_size();
+    const std::size_t kept = std::min(unsaved, end_size());
+    if (kept < unsaved) store(fmt::format("\n[{} left out]\n", human_size(unsaved - kept)));
+    store(std::string_view{end_}.substr(end_.size() - kept));
+}
+
+// A log that cannot be written must not fail the work, whose own error says more.
+void Log::store(std::string_view bytes) {
+    while (file_.is_open() && !bytes.empty()) {
+        const ssize_t size = ::write(file_.get(), bytes.data(), bytes.size());
+        if (size < 0) return;
+        bytes.remove_prefix(size);
+    }
+}
+
+void Log::write(std::string_view bytes) {
+    const std::scoped_lock lock{mutex_};
+    if (written_ == 0 && !path_.empty()) {
+        std::error_code ignored;
+        fs::create_directories(path_.parent_path(), ignored);
+        fs::remove(path_, ignored);
+        file_ = Descriptor{::open(path_.c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, 0644)};
+    }
+    if (written_ < start_size()) store(bytes.substr(0, start_size() - written_));
+    written_ += bytes.size();
+    end_ += bytes;
+    if (end_.size() > 2 * end_size()) end_.erase(0, end_.size() - end_size());
+}
+
+void Log::line(std::string_view text) { write(fmt::format("{}\n", text)); }
+
+Strings Log::tail(std::size_t count) const {
+    constexpr std::size_t longest_line = 400;
+    const std::scoped_lock lock{mutex_};
+    const std::size_t start = end_.size() - std::min(end_.size(), count * 4096);
+    Strings lines;
+    for (const std::string& line : words(std::string_view{end_}.substr(start), "\r\n")) {
+        if (!trim(line).empty()) lines.push_back(without_terminal_codes(line.substr(0, longest_line)));
+    }
+    lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(std::min(count, lines.size())));
+    return lines;
+}
+
+}  // namespace slipway

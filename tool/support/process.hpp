@@ -1,0 +1,53 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "support/files.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+
+namespace slipway {
+
+struct Command {
+    Strings argv;
+    // Added to this process's environment, from which tokens are always left out.
+    Variables env;
+    bool inherit_env = true;
+    fs::path folder;
+    // All that the command can read from stdin.
+    std::string input;
+    Seconds timeout = std::chrono::hours{1};
+    // If set, takes stdout and stderr in place of the result.
+    Log* log = nullptr;
+    // Clean-up must still run after Ctrl-C.
+    bool cancellable = true;
+    std::function<void(pid_t)> on_start;
+};
+
+struct ProcessResult {
+    // 128 + N after signal N.
+    int exit_code = 0;
+    bool timed_out = false;
+    std::string out;
+    std::string err;
+
+    [[nodiscard]] bool ok() const { return exit_code == 0 && !timed_out; }
+    // "exit 2" or "timed out".
+    [[nodiscard]] std::string status() const;
+};
+
+// Runs the command in a session of its own, with no terminal, under umask 022. When it ends, times out or is
+// cancelled, its whole process group is killed. Throws only if it cannot start, or on cancellation.
+ProcessResult run_process(const Command& command);
+// The command's stdout. Throws an Error with its stderr if it fails.
+std::string output_of(const Command& command);
+std::optional<fs::path> find_program(const std::string& name);
+
+// Whether an environment variable holds a credential for publishing.
+bool is_token_variable(std::string_view name);
+
+}  // namespace slipway

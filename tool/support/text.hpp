@@ -1,0 +1,71 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace slipway {
+
+using Strings = std::vector<std::string>;
+using Variables = std::map<std::string, std::string>;
+using Seconds = std::chrono::seconds;
+
+template <class T>
+void append(std::vector<T>& list, const std::vector<T>& more) {
+    list.insert(list.end(), more.begin(), more.end());
+}
+
+template <class T, class Value>
+bool has(const std::vector<T>& list, const Value& value) {
+    return std::find(list.begin(), list.end(), value) != list.end();
+}
+
+template <class Map>
+Strings keys_of(const Map& map) {
+    Strings keys;
+    keys.reserve(map.size());
+    for (const auto& entry : map) keys.emplace_back(entry.first);
+    return keys;
+}
+
+// Keeps empty parts: "a,,b" has three.
+Strings split(std::string_view text, char separator);
+// The non-empty parts between any of the separators.
+Strings words(std::string_view text, std::string_view separators = " \t\r\n");
+std::string join(const Strings& parts, std::string_view separator);
+std::string trim(std::string_view text);
+std::string lower(std::string_view text);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+bool contains(std::string_view text, std::string_view part);
+
+// True if the text holds only ASCII letters, digits and the `extra` characters.
+bool made_of(std::string_view text, std::string_view extra);
+// Digits only; nothing on overflow.
+std::optional<std::uint64_t> parse_number(std::string_view text);
+// As in a shell, except that `*` also matches `/`.
+bool glob_match(const std::string& pattern, const std::string& text);
+
+// "did you mean 'x'?" if one of `known` is close, else a list of them.
+std::string suggest(std::string_view word, const Strings& known);
+std::string shell_quote(std::string_view word);
+std::string shell_line(const Strings& argv);
+// Replaces control characters other than newline and tab, so that foreign text cannot drive a terminal.
+std::string printable(std::string_view text);
+std::size_t character_count(std::string_view utf8);
+
+std::string counted(std::size_t count, std::string_view noun);
+std::string human_size(std::uint64_t bytes);
+std::string human_duration(std::chrono::duration<double> duration);
+// "90s", "150m", "1h30m" or "7d".
+std::optional<Seconds> parse_duration(std::string_view text);
+
+// Empty if unset.
+std::string environment_variable(const std::string& name);
+Variables environment_variables();
+
+}  // namespace slipway
