@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/artifact.hpp"
+#include "model/publish_spec.hpp"
+#include "support/files.hpp"
+
+namespace slipway {
+
+struct PublishOptions {
+    // Reads the targets and reports what would change, but writes nothing.
+    bool dry_run = false;
+    // Allows replacing a file that differs, and changing a release that is already published.
+    bool replace = false;
+    // Uploads at once.
+    int jobs = 4;
+    // Takes a line for the user, without a newline. Never called by two threads at once.
+    std::function<void(const std::string&)> progress;
+};
+
+enum class FileAction : std::uint8_t { unchanged, uploaded, replaced, removed };
+
+struct PublishedFile {
+    std::string name;
+    FileAction action = FileAction::unchanged;
+    // Empty if the file has no lasting address yet, as on a draft.
+    std::string url;
+};
+
+// What happened at one target, or in a dry run would happen.
+struct Publication {
+    // As in "github example/saxpy v1.4.0".
+    std::string target;
+    // Empty if a dry run found no release.
+    std::string url;
+    bool draft = false;
+    std::vector<PublishedFile> files;
+};
+
+// Throws unless every target can be reached and written to. Changes nothing.
+void check_credentials(const PublishSpec& spec);
+
+// The gate, then the uploads: the planned files of `folder` and their SHA256SUMS go to each target.
+// Of `planned`, only file, format and cells are read.
+std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder,
+                                 const PublishOptions& options);
+
+// The same without the gate: the files go up under their own names.
+std::vector<Publication> upload_files(const PublishSpec& spec, const std::vector<fs::path>& files,
+                                      const PublishOptions& options);
+
+// For stdout: a line for each target, or JSON.
+std::string to_text(const std::vector<Publication>& publications, bool dry_run);
+std::string to_json_text(const std::vector<Publication>& publications, bool dry_run);
+
+}  // namespace slipway

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "support/files.hpp"
+
+// What the local checkout and the CI environment say about a release. None of this uses the network.
+namespace slipway {
+
+struct NearestTag {
+    std::string tag;
+    // Commits since the tag: 0 if HEAD itself is tagged.
+    std::uint64_t distance = 0;
+};
+
+// The nearest tag that looks like a version ("1.4.0", "v1.4.0-rc1"); the highest, if the commit has several.
+// Nothing outside git, or if there is none.
+std::optional<NearestTag> nearest_tag(const fs::path& folder);
+
+// The tag that GitHub Actions is running for, else the version tag on HEAD. Empty if there is neither.
+std::string default_tag(const fs::path& folder);
+
+// OWNER/NAME from GITHUB_REPOSITORY, else from the remote `origin`. Empty if there is neither.
+std::string default_repository(const fs::path& folder);
+
+// The commit being released, if the CI run or the checkout is of `repository`. Else empty.
+std::string commit_in_repository(const fs::path& folder, const std::string& repository);
+
+}  // namespace slipway
