@@ -89,7 +89,12 @@ std::string Version::text() const {
 
 // `~` sorts before the end of the text, and `~~` before `~`: a dev version comes before an alpha, as in PEP 440.
 std::string Version::native() const {
-    std::string result = dotted(release);
+    // To pip 1.0 equals 1.0.0, but to dpkg and rpm it is lower, even than 1.0.0~rc1. So each gets one spelling.
+    constexpr std::size_t usual_length = 3;
+    std::vector<std::uint64_t> numbers = release;
+    while (numbers.size() > usual_length && numbers.back() == 0) numbers.pop_back();
+    numbers.resize(std::max(numbers.size(), usual_length));
+    std::string result = dotted(numbers);
     if (!stage.empty()) result += fmt::format("~{}{}", stage, stage_number);
     if (post) result += fmt::format("+post{}", *post);
     if (dev) result += fmt::format("~~dev{}", *dev);

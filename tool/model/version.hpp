@@ -25,7 +25,7 @@ struct Version {
 
     // "1.4.0rc1": for wheels, file names and the manifest.
     [[nodiscard]] std::string text() const;
-    // "1.4.0~rc1": inside a deb or rpm.
+    // "1.4.0~rc1": inside a deb or rpm. 1.4 is written 1.4.0.
     [[nodiscard]] std::string native() const;
     [[nodiscard]] bool is_prerelease() const { return !stage.empty() || dev.has_value(); }
 };
