@@ -1,0 +1,83 @@
+#include "remote/checkout.hpp"
+
+#include "model/version.hpp"
+#include "remote/git.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+std::optional<Version> version_of_tag(const std::string& tag) {
+    try {
+        return Version::parse(tag);
+    } catch (const UsageError&) {
+        return std::nullopt;
+    }
+}
+
+// Orders the tags of one commit: v1.0.0 is above v1.0.0-rc1.
+auto tag_rank(const std::string& tag) {
+    const Version version = version_of_tag(tag).value_or(Version{});
+    return std::tuple{version.release, !version.is_prerelease(),
+                      version.stage,   version.stage_number,
+                      version.post,    !version.dev,
+                      version.dev,     tag};
+}
+
+Strings version_tags(const Git& git, const std::string& filter) {
+    Strings tags = words(git.output({"for-each-ref", filter, "--format=%(refname:strip=2)", "refs/tags"}));
+    std::erase_if(tags, [](const std::string& tag) { return !version_of_tag(tag); });
+    return tags;
+}
+
+std::string origin_repository(const fs::path& folder) {
+    if (checkout_root(folder).empty()) return {};
+    const std::string url = trim(Git{folder, GitSettings::users}.attempt({"config", "remote.origin.url"}).out);
+    const GitRemote remote{url};
+    const Strings parts = words(remote.url(), ":/");
+    if (remote.is_local() || parts.size() < (contains(url, "://") ? 4 : 3)) return {};
+    std::string name = parts.back();
+    if (name.ends_with(".git")) name.resize(name.size() - 4);
+    return fmt::format("{}/{}", parts[parts.size() - 2], name);
+}
+
+}  // namespace
+
+std::optional<NearestTag> nearest_tag(const fs::path& folder) {
+    const Git git{folder, GitSettings::users};
+    if (checkout_root(folder).empty() || git.commit_of("HEAD").empty()) return std::nullopt;
+    const Strings candidates = version_tags(git, "--merged=HEAD");
+    if (candidates.empty()) return std::nullopt;
+    Strings describe{"describe", "--tags", "--abbrev=0"};
+    for (const std::string& tag : candidates) describe.push_back("--match=" + tag);
+    const std::string described = trim(git.output(describe));
+    const std::string commit = git.commit_of("refs/tags/" + described);
+    Strings rivals = version_tags(git, "--points-at=" + commit);
+    rivals.push_back(described);
+    return NearestTag{
+        .tag = std::ranges::max(rivals, {}, tag_rank),
+        .distance = parse_number(trim(git.output({"rev-list", "--count", commit + "..HEAD"}))).value_or(0)};
+}
+
+std::string default_tag(const fs::path& folder) {
+    constexpr std::string_view tags = "refs/tags/";
+    if (const std::string ref = environment_variable("GITHUB_REF"); ref.starts_with(tags))
+        return ref.substr(tags.size());
+    if (environment_variable("GITHUB_REF_TYPE") == "tag") return environment_variable("GITHUB_REF_NAME");
+    const std::optional<NearestTag> nearest = nearest_tag(folder);
+    return nearest && nearest->distance == 0 ? nearest->tag : "";
+}
+
+std::string default_repository(const fs::path& folder) {
+    const std::string repository = environment_variable("GITHUB_REPOSITORY");
+    return repository.empty() ? origin_repository(folder) : repository;
+}
+
+std::string commit_in_repository(const fs::path& folder, const std::string& repository) {
+    if (repository.empty()) return {};
+    if (lower(origin_repository(folder)) == lower(repository)) return Git{folder, GitSettings::users}.commit_of("HEAD");
+    return lower(environment_variable("GITHUB_REPOSITORY")) == lower(repository) ? environment_variable("GITHUB_SHA")
+                                                                                 : "";
+}
+
+}  // namespace slipway

@@ -1,0 +1,189 @@
+#include <map>
+
+#include "source/history.hpp"
+#include "source/upstream.hpp"
+#include "support/cancel.hpp"
+#include "support/error.hpp"
+#include "support/parallel.hpp"
+
+namespace slipway {
+namespace {
+
+enum class EntryKind : std::uint8_t { file, program, link, folder };
+
+struct FolderEntry {
+    EntryKind kind = EntryKind::folder;
+    // A file's SHA-256, or a link's target.
+    std::string content;
+    SLIPWAY_FIELDS(kind, content)
+};
+
+// What belongs to a source folder. Paths are relative to it.
+class FolderListing {
+public:
+    FolderListing(const fs::path& folder, const SourceOptions& options)
+        : root_{fs::canonical(folder)}, timeout_{options.timeout} {
+        std::vector<fs::path> left_out = options.excluded;
+        append(left_out, {options.store, options.scratch});
+        for (const fs::path& path : left_out) exclude(path);
+
+        const fs::path top = checkout_root(root_);
+        // A folder that its checkout ignores, such as an unpacked download, is no part of that checkout.
+        if (top.empty() || (top != root_ && git_in({}).attempt({"check-ignore", "-q", "."}).ok())) {
+            add_plain({});
+        } else {
+            add_checkout({}, top == root_);
+        }
+        hash_files();
+    }
+
+    [[nodiscard]] Upstream describe() const {
+        return {.record = {.commit = head_.commit, .modified = modified_},
+                .identity = fingerprint("folder", entries_, histories_, epoch())};
+    }
+
+    [[nodiscard]] WrittenTree write(const fs::path& tree) const {
+        fs::create_directories(tree);
+        for (const auto& [name, entry] : entries_) copy_entry(root_ / name, entry, tree / name);
+        WrittenTree written{.epoch = epoch()};
+        for (const auto& [name, history] : histories_) {
+            written.repositories.push_back(name.empty() ? tree : tree / name);
+            write_history(history, git_in(name), written.repositories.back());
+        }
+        return written;
+    }
+
+private:
+    [[nodiscard]] std::int64_t epoch() const { return head_.commit.empty() ? fixed_epoch : head_.time; }
+    [[nodiscard]] Git git_in(const fs::path& name) const { return {root_ / name, GitSettings::users, timeout_}; }
+
+    void exclude(const fs::path& path) {
+        if (path.empty()) return;
+        const fs::path real = fs::weakly_canonical(fs::absolute(path));
+        if (real == root_) {
+            throw UsageError{fmt::format("the source folder {} is also the output folder or the cache", root_.string()),
+                             "choose another with --out or --cache-dir; a subfolder will do"};
+        }
+        // The second spelling is for a link in the source that leads to the excluded folder.
+        for (const fs::path& each : {real, fs::weakly_canonical(fs::absolute(path).parent_path()) / path.filename()}) {
+            if (is_within(each, root_)) excluded_.push_back(each.lexically_relative(root_));
+        }
+    }
+
+    void add_plain(const fs::path& folder) {
+        for (const auto& entry : fs::directory_iterator{root_ / folder}) {
+            if (entry.path().filename() != ".git") add(folder / entry.path().filename());
+        }
+    }
+
+    void add_checkout(const fs::path& folder, bool is_root) {
+        const Git git = git_in(folder);
+        const auto with_paths = [&](Strings arguments) {
+            append(arguments, {"--", "."});
+            for (const fs::path& path : excluded_) {
+                if (!is_within(root_ / path, root_ / folder)) continue;
+                arguments.push_back(":(exclude,literal)" + (root_ / path).lexically_relative(root_ / folder).string());
+            }
+            return arguments;
+        };
+        if (const std::string commit = git.commit_of("HEAD"); !commit.empty()) {
+            const History history = read_history(git, commit);
+            if (is_root) histories_[folder] = history;
+            if (folder.empty()) {
+                head_ = history;
+                modified_ = !git.output(with_paths({"status", "--porcelain", "--untracked-files=all"})).empty();
+            }
+        }
+        for (std::string name :
+             git.entries(with_paths({"ls-files", "-z", "--cached", "--others", "--exclude-standard"}))) {
+            if (name.ends_with('/')) name.pop_back();
+            // The index still lists the files of a folder that has been replaced by a link.
+            const fs::path parent = (root_ / folder / name).parent_path();
+            if (parent != last_real_folder_ && fs::weakly_canonical(parent) != parent) continue;
+            last_real_folder_ = parent;
+            add(folder / name);
+        }
+    }
+
+    void add(const fs::path& name) {
+        throw_if_cancelled();
+        if (std::ranges::any_of(excluded_, [&](const fs::path& path) { return is_within(name, path); })) return;
+        const fs::path path = root_ / name;
+        const fs::file_status status = fs::symlink_status(path);
+        if (fs::is_symlink(status)) {
+            entries_[name] = {EntryKind::link, fs::read_symlink(path)};
+        } else if (fs::is_regular_file(status)) {
+            const bool executable = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+            entries_[name] = {executable ? EntryKind::program : EntryKind::file};
+        } else if (fs::is_directory(status)) {
+            add_folder(name);
+        }
+    }
+
+    void add_folder(const fs::path& name) {
+        // The first run creates the folders above its output, and must not change the source by that.
+        if (std::ranges::none_of(excluded_, [&](const fs::path& path) { return is_within(path, name); })) {
+            entries_[name] = {};
+        }
+        if (fs::exists(root_ / name / ".git") && checkout_root(root_ / name) == root_ / name) {
+            add_checkout(name, true);
+        } else {
+            add_plain(name);
+        }
+    }
+
+    void hash_files() {
+        std::vector<std::pair<fs::path, FolderEntry*>> files;
+        for (auto& [name, entry] : entries_) {
+            if (entry.kind == EntryKind::file || entry.kind == EntryKind::program) files.emplace_back(name, &entry);
+        }
+        parallel_for(files.size(), core_count(), [&](std::size_t i) {
+            throw_if_cancelled();
+            files[i].second->content = sha256_of_file(root_ / files[i].first);
+        });
+    }
+
+    static void copy_entry(const fs::path& from, const FolderEntry& entry, const fs::path& to) {
+        throw_if_cancelled();
+        fs::create_directories(entry.kind == EntryKind::folder ? to : to.parent_path());
+        if (entry.kind == EntryKind::link) fs::create_symlink(entry.content, to);
+        if (entry.kind == EntryKind::link || entry.kind == EntryKind::folder) return;
+        PendingFile file{to, entry.kind == EntryKind::program ? 0755U : 0644U};
+        Hash hash;
+        read_blocks(from, [&](std::string_view block) {
+            file.write(block);
+            hash.update(block);
+        });
+        if (hash.hex() != entry.content) {
+            throw Error{fmt::format("{} changed while the source was being copied", from.string()),
+                        "run the same command again; if something keeps writing to the file, let git ignore it"};
+        }
+        file.commit();
+    }
+
+    fs::path root_;
+    Seconds timeout_;
+    std::vector<fs::path> excluded_;
+    fs::path last_real_folder_;
+    std::map<std::string, FolderEntry> entries_;
+    std::map<std::string, History> histories_;
+    History head_;
+    bool modified_ = false;
+};
+
+}  // namespace
+
+Upstream folder_upstream(const SourceSpec& spec, const SourceOptions& options, Log& log) {
+    if (!fs::is_directory(spec.path)) {
+        throw Error{fmt::format("the source folder {} does not exist", spec.path.string()), "correct `source.path`"};
+    }
+    const auto listing = std::make_shared<const FolderListing>(spec.path, options);
+    Upstream upstream = listing->describe();
+    upstream.write = [listing, &spec, &log](const fs::path& tree) {
+        log.line("copying " + spec.path.string());
+        return listing->write(tree);
+    };
+    return upstream;
+}
+
+}  // namespace slipway
