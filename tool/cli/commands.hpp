@@ -2,4 +2,8 @@
 
 #include "cli/command.hpp"
 
-namespace slipway {}  // namespace slipway
+namespace slipway {
+
+Subcommand upload_command();
+
+}  // namespace slipway

@@ -8,6 +8,8 @@
 namespace slipway {
 
 struct GithubTarget {
+    // The address of a Gitea or Forgejo server. Empty means GitHub.
+    std::string server;
     // OWNER/NAME
     std::string repository;
     std::string tag;
@@ -30,5 +32,10 @@ struct PublishSpec {
     Strings allow_unverified;
     std::vector<GithubTarget> github;
 };
+
+// OWNER/NAME
+bool is_repository_name(std::string_view text);
+// Whether git takes the text as the name of a tag or branch.
+bool is_ref_name(std::string_view text);
 
 }  // namespace slipway

@@ -19,13 +19,13 @@ std::uint64_t number_setting(const std::string& name, std::uint64_t fallback) {
 
 }  // namespace
 
-void pause_units(double units) {
+std::chrono::milliseconds pause_length(double units) {
     const auto unit = static_cast<double>(number_setting("SLIPWAY_RETRY_PAUSE_MS", 1000));
-    pause_for(std::chrono::milliseconds{static_cast<std::int64_t>(units * unit)});
+    return std::chrono::milliseconds{static_cast<std::int64_t>(units * unit)};
 }
 
-void with_retries(const Notify& notify, const std::function<void()>& work) {
-    const std::uint64_t retries = number_setting("SLIPWAY_RETRIES", 6);
+void with_retries(const Notify& notify, const std::function<void()>& work, std::uint64_t at_least) {
+    const std::uint64_t retries = std::max(at_least, number_setting("SLIPWAY_RETRIES", 6));
     std::random_device random;
     double units = 0.5;
     for (std::uint64_t retry = 1;; ++retry) {
@@ -37,7 +37,7 @@ void with_retries(const Notify& notify, const std::function<void()>& work) {
             if (notify) notify(fmt::format("{}; retry {} of {}", error.what(), retry, retries));
         }
         // Uneven, so that jobs which failed together do not come back together.
-        pause_units(units * std::uniform_real_distribution{0.5, 1.0}(random));
+        pause_for(pause_length(units * std::uniform_real_distribution{0.5, 1.0}(random)));
         units = std::min(units * 2, 30.0);
     }
 }

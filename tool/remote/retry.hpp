@@ -19,11 +19,12 @@ public:
         : Error{message, "check the address and the network, then run the same command again"} {}
 };
 
-// Calls `work` until it throws no TransientError, with growing pauses. SLIPWAY_RETRIES limits the repeats.
-void with_retries(const Notify& notify, const std::function<void()>& work);
+// Calls `work` until it throws no TransientError, with growing pauses. SLIPWAY_RETRIES limits the repeats, though
+// not below `at_least`.
+void with_retries(const Notify& notify, const std::function<void()>& work, std::uint64_t at_least = 0);
 
-// Sleeps for a number of the pauses that Slipway chooses itself, each SLIPWAY_RETRY_PAUSE_MS long (one second).
-void pause_units(double units);
+// The pauses that Slipway chooses itself are counted in units of SLIPWAY_RETRY_PAUSE_MS, one second by default.
+std::chrono::milliseconds pause_length(double units);
 
 // Throws a TransientError or a plain one for the failed `action`, such as "download URL".
 [[noreturn]] void throw_http_error(const std::string& action, const HttpResponse& response, const std::string& detail,

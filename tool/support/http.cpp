@@ -40,7 +40,7 @@ public:
         set(CURLOPT_HEADERFUNCTION, on_data<&Transfer::take_header>);
         set(CURLOPT_WRITEFUNCTION, on_data<&Transfer::take_body>);
         set(CURLOPT_XFERINFOFUNCTION, on_progress);
-        set(CURLOPT_NOPROGRESS, 0L);
+        set(CURLOPT_NOPROGRESS, request_.cancellable ? 0L : 1L);
         for (const CURLoption data :
              {CURLOPT_HEADERDATA, CURLOPT_WRITEDATA, CURLOPT_READDATA, CURLOPT_SEEKDATA, CURLOPT_XFERINFODATA}) {
             set(data, this);
@@ -53,7 +53,7 @@ public:
     HttpResponse perform() {
         const CURLcode code = curl_easy_perform(curl_);
         if (thrown_) std::rethrow_exception(thrown_);
-        throw_if_cancelled();
+        if (code == CURLE_ABORTED_BY_CALLBACK) throw Cancelled{};
         if (code == CURLE_OK) {
             response_.status = status();
             return std::move(response_);
@@ -199,7 +199,7 @@ std::string HttpResponse::header(const std::string& name) const {
 std::string HttpResponse::outcome() const { return status == 0 ? failure : fmt::format("HTTP {}", status); }
 
 HttpResponse http_send(const HttpRequest& request) {
-    throw_if_cancelled();
+    if (request.cancellable) throw_if_cancelled();
     return Transfer{request}.perform();
 }
 

@@ -37,6 +37,8 @@ struct HttpRequest {
     std::optional<AwsSigning> aws;
     // A transfer that stalls for two minutes ends sooner.
     Seconds timeout = std::chrono::hours{6};
+    // The second half of a change must still be sent after Ctrl-C.
+    bool cancellable = true;
 };
 
 struct HttpResponse {

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "support/text.hpp"
+
+namespace slipway {
+
+// Which files of a rolling release Slipway put there, build by build. It lives in a comment in the release's notes:
+//   <!-- slipway builds, oldest first
+//   1.4.0.dev20261224 saxpy-1.4.0.dev20261224.sh SHA256SUMS
+//   -->
+class BuildLedger {
+public:
+    explicit BuildLedger(const std::string& notes);
+
+    // `notes` with this ledger in place of the one it may have.
+    [[nodiscard]] std::string written_into(const std::string& notes) const;
+    // Whether a build other than `except` has the file.
+    [[nodiscard]] bool owns(const std::string& file, const std::string& except = {}) const;
+
+    void record(const std::string& build, const Strings& files);
+    // Forgets all but the last `count` builds, though never `current`. Returns the files that only they had.
+    Strings keep_last(std::size_t count, const std::string& current);
+
+private:
+    std::vector<std::pair<std::string, Strings>> builds_;
+};
+
+}  // namespace slipway

@@ -1,0 +1,69 @@
+#include "publish/gate.hpp"
+
+#include "model/manifest.hpp"
+#include "support/error.hpp"
+#include "support/parallel.hpp"
+
+namespace slipway {
+namespace {
+
+struct Objection {
+    std::string problem;
+    std::string cure;
+};
+
+Objection objection_to(const Artifact* built, const fs::path& path, const Strings& allow_unverified) {
+    const std::string build_again = "`slipway build` makes what is missing or changed";
+    if (!fs::is_regular_file(path)) return {"is missing", build_again};
+    if (built == nullptr) return {fmt::format("is not in {}", manifest_name), build_again};
+    const LocalFile file = local_file(path);
+    if (file.sha256 != built->sha256 || file.size != built->size)
+        return {"has changed since it was built", build_again};
+
+    const std::string reason = built->reason.empty() ? "" : ": " + built->reason;
+    if (built->verified == Verified::failed) {
+        return {"failed verification" + reason,
+                "fix what failed, then run `slipway release`; the logs are in the output folder"};
+    }
+    const auto allows = [&](const std::string& pattern) { return glob_match(pattern, built->file); };
+    if (built->verified == Verified::not_run && std::ranges::none_of(allow_unverified, allows)) {
+        return {"is not verified" + reason,
+                "run `slipway verify`, or name the exception in `publish.allow-unverified`"};
+    }
+    return {};
+}
+
+}  // namespace
+
+std::vector<Artifact> pass_gate(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder) {
+    const std::optional<Manifest> manifest = read_manifest(folder);
+    if (!manifest) {
+        throw Error{fmt::format("refusing to publish: {} has no {}", folder.string(), manifest_name),
+                    "run `slipway build` and `slipway verify` first, or name their folder with --out"};
+    }
+    if (manifest->name != spec.name || manifest->version != spec.version) {
+        throw Error{fmt::format("refusing to publish {} {}: {} holds {} {}", spec.name, spec.version, folder.string(),
+                                manifest->name, manifest->version),
+                    "give the same --tag, --channel and --set as to the build, or build again"};
+    }
+    std::vector<Objection> objections(planned.size());
+    parallel_for(planned.size(), core_count(), [&](std::size_t i) {
+        objections[i] = objection_to(manifest->find(planned[i].file), folder / planned[i].file, spec.allow_unverified);
+    });
+
+    Strings problems;
+    Strings cures;
+    std::vector<Artifact> passed;
+    for (std::size_t i = 0; i < planned.size(); ++i) {
+        if (objections[i].problem.empty()) {
+            passed.push_back(*manifest->find(planned[i].file));
+        } else {
+            problems.push_back(fmt::format("{} {}", planned[i].file, objections[i].problem));
+            cures.push_back(objections[i].cure);
+        }
+    }
+    refuse_if_any("refusing to publish", problems, cures);
+    return passed;
+}
+
+}  // namespace slipway

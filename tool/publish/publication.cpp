@@ -1,0 +1,57 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "publish/publish.hpp"
+#include "support/json.hpp"
+
+namespace slipway {
+namespace {
+
+// In the order of FileAction.
+constexpr std::array<std::string_view, 4> actions_done{"unchanged", "uploaded", "replaced", "removed"};
+constexpr std::array<std::string_view, 4> actions_planned{"unchanged", "to upload", "to replace", "to remove"};
+
+std::string publication_text(const Publication& publication, bool dry_run) {
+    const auto& names = dry_run ? actions_planned : actions_done;
+    std::array<std::size_t, 4> counts{};
+    std::string details;
+    for (const PublishedFile& file : publication.files) {
+        const auto action = static_cast<std::size_t>(file.action);
+        ++counts.at(action);
+        if (dry_run && file.action != FileAction::unchanged)
+            details += fmt::format("  {}: {}\n", names.at(action), file.name);
+    }
+    Strings parts{fmt::format("{} {}", counts[1], names[1])};
+    for (const std::size_t action : {2, 3, 0}) {
+        if (counts.at(action) > 0) parts.push_back(fmt::format("{} {}", counts.at(action), names.at(action)));
+    }
+    if (!publication.url.empty()) details += fmt::format("  {}\n", publication.url);
+    return fmt::format("{}{}: {}\n{}", publication.target, publication.draft ? " (draft)" : "", join(parts, ", "),
+                       details);
+}
+
+}  // namespace
+
+std::string to_text(const std::vector<Publication>& publications, bool dry_run) {
+    std::string text;
+    for (const Publication& publication : publications) text += publication_text(publication, dry_run);
+    return printable(text);
+}
+
+std::string to_json_text(const std::vector<Publication>& publications, bool dry_run) {
+    Json targets = Json::array();
+    for (const Publication& publication : publications) {
+        Json files = Json::array();
+        for (const PublishedFile& file : publication.files) {
+            files.push_back({{"name", file.name},
+                             {"action", actions_done.at(static_cast<std::size_t>(file.action))},
+                             {"url", file.url}});
+        }
+        targets.push_back(
+            {{"target", publication.target}, {"url", publication.url}, {"draft", publication.draft}, {"files", files}});
+    }
+    return json_text({{"dry_run", dry_run}, {"targets", targets}});
+}
+
+}  // namespace slipway

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "remote/paced_http.hpp"
+
+namespace slipway {
+
+struct Release {
+    std::uint64_t id = 0;
+    std::string tag;
+    std::string title;
+    std::string notes;
+    // Where a new tag goes; sent only if not empty.
+    std::string commit;
+    bool draft = true;
+    bool prerelease = false;
+    bool immutable = false;
+    std::string page_url;
+    std::string upload_url;
+};
+
+struct Asset {
+    std::uint64_t id = 0;
+    std::string name;
+    std::uint64_t size = 0;
+    // Empty if the server does not tell.
+    std::string sha256;
+    // A failed upload leaves an asset that is listed but cannot be downloaded.
+    bool complete = true;
+    std::string content_url;
+    std::string public_url;
+};
+
+// The release was deleted under us, as happens to the loser when two publishers each create a draft.
+class ReleaseGone : public Error {
+public:
+    using Error::Error;
+};
+
+// The releases of one repository on GitHub, or on Gitea or Forgejo, whose API is modelled on GitHub's.
+// Each call is one attempt, and throws TransientError when looking again and repeating it may help.
+class ReleaseApi {
+public:
+    // An empty `gitea_server` means GitHub. Throws without a token.
+    ReleaseApi(const std::string& gitea_server, std::string repository, Notify notify);
+
+    // Changes nothing.
+    void require_write_access(const std::string& tag);
+    // Drafts included, which a lookup by tag would miss.
+    std::vector<Release> releases_for(const std::string& tag);
+    std::string generate_notes(const std::string& tag, const std::string& commit);
+    Release create(const Release& release);
+    Release update(const Release& release);
+    void remove(const Release& release);
+
+    std::vector<Asset> assets(const Release& release);
+    Asset upload(const Release& release, const std::string& name, const FileSlice& file,
+                 const std::function<void(std::uint64_t)>& on_sent);
+    // Sent even after Ctrl-C, like `remove`, so that no replacement stops between the two.
+    Asset rename(const Release& release, const Asset& asset, const std::string& name);
+    void remove(const Release& release, const Asset& asset);
+    std::string download_sha256(const Asset& asset);
+
+private:
+    [[nodiscard]] bool is_gitea() const { return !gitea_server_.empty(); }
+    [[nodiscard]] std::string release_url(const Release& release) const;
+    [[nodiscard]] std::string asset_url(const Release& release, const Asset& asset) const;
+    HttpResponse send(HttpRequest request);
+    // The bodies of all pages.
+    Strings get_pages(const std::string& url, const std::string& action, bool of_release);
+    HttpResponse request_notes(const std::string& tag, const std::string& commit);
+    void require_ok(const HttpResponse& response, const std::string& action) const;
+    [[nodiscard]] std::string cure_for(const HttpResponse& response) const;
+
+    std::string gitea_server_;
+    std::string repository_;
+    std::string token_;
+    std::string base_url_;
+    PacedHttp http_;
+};
+
+}  // namespace slipway
