@@ -4,6 +4,8 @@
 
 namespace slipway {
 
+Subcommand pack_command();
 Subcommand upload_command();
+Subcommand inspect_command();
 
 }  // namespace slipway

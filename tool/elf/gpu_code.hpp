@@ -14,4 +14,7 @@ bool may_hold_gpu_code(std::string_view start);
 // or not. Empty for any other file. Throws if a bundle is damaged.
 std::set<std::string> gpu_targets_of(const fs::path& path);
 
+// The SHA-256 of the sections that hold GPU code, to show that an edit has left it alone.
+std::string gpu_code_digest(const fs::path& path);
+
 }  // namespace slipway

@@ -70,6 +70,13 @@ Compression Compression::parse(std::string_view text) {
     return compression;
 }
 
+void append(Relations& relations, const Relations& more) {
+    for (const auto list : {&Relations::depends, &Relations::recommends, &Relations::provides, &Relations::conflicts,
+                            &Relations::replaces}) {
+        append(relations.*list, more.*list);
+    }
+}
+
 std::vector<PackageOutput> package_outputs(const PackageSpec& package, Format format) {
     if (format == Format::wheel) {
         const WheelSpec wheel{.name = package.name,
@@ -103,11 +110,8 @@ std::vector<Component> all_components(const PackageSpec& package) {
     }
     Component& main = components.front();
     std::erase(main.needs, main_component);
-    for (const auto list : {&Relations::depends, &Relations::recommends, &Relations::provides, &Relations::conflicts,
-                            &Relations::replaces}) {
-        append(main.deb.*list, package.deb.*list);
-        append(main.rpm.*list, package.rpm.*list);
-    }
+    append(main.deb, package.deb);
+    append(main.rpm, package.rpm);
     for (const auto script : {&MaintainerScripts::pre_install, &MaintainerScripts::post_install,
                               &MaintainerScripts::pre_remove, &MaintainerScripts::post_remove}) {
         if ((main.scripts.*script).empty()) main.scripts.*script = package.scripts.*script;

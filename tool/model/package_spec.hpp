@@ -34,6 +34,8 @@ struct Relations {
     SLIPWAY_FIELDS(depends, recommends, provides, conflicts, replaces)
 };
 
+void append(Relations& relations, const Relations& more);
+
 // The text of each script. One without a `#!` line runs under `sh -e`.
 struct MaintainerScripts {
     std::string pre_install;

@@ -23,6 +23,8 @@ struct WriteOptions {
     fs::path dpkg_info;
     // Whether each artifact is read once more, for its `sha256`.
     bool digests = true;
+    // The most that the ten digits of an ar header can say.
+    std::uint64_t deb_member_limit = 9'999'999'999;
 };
 
 struct WrittenPackages {

@@ -1,0 +1,214 @@
+#include "cli/commands.hpp"
+#include "package/write.hpp"
+#include "source/upstream.hpp"
+#include "support/json.hpp"
+#include "support/parallel.hpp"
+
+namespace slipway {
+namespace {
+
+// Flags that name a file hold its path here; `pack_spec` reads them.
+struct PackFlags {
+    std::string folder;
+    std::string version;
+    Strings formats;
+    std::string compression = "gzip";
+    std::string out = "dist";
+    int jobs = core_count();
+    bool json = false;
+    bool no_find_dependencies = false;
+    PackageSpec package{.arch = host_architecture()};
+    Relations both;
+    MaintainerScripts script_files;
+    std::string license_file;
+    std::string changelog_file;
+    Strings components;
+    Strings include;
+    Strings exclude;
+    WheelSpec wheel;
+    Strings console_scripts;
+    Strings extras;
+};
+
+std::pair<std::string, std::string> pack_assignment(const std::string& text, std::string_view form) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos || equals + 1 == text.size()) {
+        throw UsageError{fmt::format("'{}' has no value after '='", text), fmt::format("write {}", form)};
+    }
+    return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+std::string text_of_named_file(const std::string& path) {
+    try {
+        return path.empty() ? "" : read_file(path);
+    } catch (const Error& error) {
+        throw UsageError{error.what(), "name a text file that exists"};
+    }
+}
+
+PackageSpec pack_spec(const PackFlags& flags) {
+    PackageSpec package = flags.package;
+    package.version = Version::parse(flags.version);
+    package.compression = Compression::parse(flags.compression);
+    if (package.prefix.empty()) package.prefix = "/opt/" + package.name;
+    while (package.prefix.size() > 1 && package.prefix.ends_with('/')) package.prefix.pop_back();
+    package.find_dependencies = !flags.no_find_dependencies;
+    package.license_text = text_of_named_file(flags.license_file);
+    package.changelog = text_of_named_file(flags.changelog_file);
+    const MaintainerScripts& files = flags.script_files;
+    package.scripts = {text_of_named_file(files.pre_install), text_of_named_file(files.post_install),
+                       text_of_named_file(files.pre_remove), text_of_named_file(files.post_remove)};
+    append(package.deb, flags.both);
+    append(package.rpm, flags.both);
+    for (const std::string& text : flags.components) {
+        const auto [name, patterns] = pack_assignment(text, "--component NAME=PATTERN[,PATTERN...]");
+        package.components.push_back({.name = name, .paths = words(patterns, ",")});
+    }
+    return package;
+}
+
+WheelSpec pack_wheel_spec(const PackFlags& flags, const WheelSpec& defaults) {
+    WheelSpec wheel = flags.wheel;
+    wheel.name = defaults.name;
+    wheel.version = defaults.version;
+    wheel.label = flags.package.label;
+    if (wheel.platform_tag.empty()) wheel.platform_tag = defaults.platform_tag;
+    for (const std::string& text : flags.console_scripts) {
+        wheel.console_scripts.insert(pack_assignment(text, "--console-script COMMAND=bin/PROGRAM"));
+    }
+    for (const std::string& text : flags.extras) {
+        const auto [extra, requirement] = pack_assignment(text, "--extra NAME=REQUIREMENT");
+        wheel.extras[extra].push_back(requirement);
+    }
+    return wheel;
+}
+
+std::vector<PackageOutput> pack_outputs(const PackFlags& flags, const PackageSpec& package) {
+    const Strings known{"deb", "rpm", "stgz", "wheel", "tar", "tar.gz", "tar.zst", "tar.xz", "zip"};
+    std::vector<PackageOutput> outputs;
+    Strings seen;
+    for (const std::string& name : split(join(flags.formats, ","), ',')) {
+        if (!has(known, name)) throw UsageError{fmt::format("unknown format '{}'", name), suggest(name, known)};
+        if (has(seen, name)) continue;
+        seen.push_back(name);
+        const bool is_archive = name.starts_with("tar") || name == "zip";
+        for (PackageOutput output : package_outputs(package, is_archive ? Format::archive : parse_format(name))) {
+            if (is_archive) output.file.replace(output.file.rfind("tar.gz"), std::string::npos, name);
+            if (output.format == Format::wheel) {
+                output.wheel = pack_wheel_spec(flags, output.wheel);
+                output.file = file_name(output.wheel);
+            }
+            output.include = flags.include;
+            output.exclude = flags.exclude;
+            outputs.push_back(output);
+        }
+    }
+    return outputs;
+}
+
+std::int64_t pack_epoch() {
+    const std::string text = environment_variable("SOURCE_DATE_EPOCH");
+    if (text.empty()) return fixed_epoch;
+    const auto seconds = parse_number(text);
+    if (!seconds || *seconds > UINT32_MAX) {
+        throw UsageError{fmt::format("SOURCE_DATE_EPOCH is '{}'", text),
+                         "set it to the seconds since 1970, as 'date +%s' prints them, or unset it"};
+    }
+    return static_cast<std::int64_t>(*seconds);
+}
+
+void check_pack_folders(const PackFlags& flags) {
+    if (!fs::is_directory(flags.folder)) {
+        throw UsageError{fmt::format("'{}' is not a folder", flags.folder),
+                         "name the folder that holds the prefix's content: bin/, lib/ and so on"};
+    }
+    if (flags.out.empty() || (fs::exists(flags.out) && fs::equivalent(flags.folder, flags.out))) {
+        throw UsageError{"the packages need a folder other than the one being packed", "choose one with --out"};
+    }
+}
+
+ExitCode run_pack(const PackFlags& flags) {
+    const PackageSpec package = pack_spec(flags);
+    const std::vector<PackageOutput> outputs = pack_outputs(flags, package);
+    check_pack_folders(flags);
+    const WriteOptions options{.out = flags.out,
+                               .epoch = pack_epoch(),
+                               .jobs = flags.jobs,
+                               .dpkg_info = "/var/lib/dpkg/info",
+                               .digests = flags.json};
+    const WrittenPackages written =
+        write_packages({.root = flags.folder, .location = package.prefix}, package, outputs, options);
+
+    for (const std::string& warning : written.warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+    Json artifacts = Json::array();
+    for (const Artifact& artifact : written.artifacts) {
+        if (!flags.json) fmt::print("{}\n", (options.out / artifact.file).string());
+        artifacts.push_back({{"file", artifact.file},
+                             {"format", to_text(artifact.format)},
+                             {"size", artifact.size},
+                             {"sha256", artifact.sha256}});
+    }
+    if (flags.json) fmt::print("{}", json_text({{"artifacts", artifacts}, {"warnings", written.warnings}}));
+    return ExitCode::done;
+}
+
+std::vector<Flag> pack_flags(PackFlags& flags) {
+    PackageSpec& package = flags.package;
+    return {
+        {"folder", "DIR", "The content of the prefix", &flags.folder, {}, true},
+        {"--name", "NAME", "The package's name", &package.name, {}, true},
+        {"--version", "VERSION", "Such as 1.4.0 or 1.4.0-rc1", &flags.version, {}, true},
+        {"--format", "LIST", "Any of deb,rpm,stgz,wheel,tar,tar.gz,tar.zst,tar.xz,zip", &flags.formats, {}, true},
+        {"--prefix", "PATH", "Where a deb or rpm installs DIR (default /opt/NAME)", &package.prefix},
+        {"--compression", "CODEC[:LEVEL]", "gzip, zstd or xz, for deb and rpm", &flags.compression},
+        {"--out", "DIR", "The output folder", &flags.out},
+        {"-j,--jobs", "N", "Threads to use (default: all cores)", &flags.jobs},
+        {"--json", "", "Print each file's size and SHA-256 as JSON", &flags.json},
+        {"--label", "TEXT", "Tells builds of one version apart, as in rocm6.2", &package.label},
+        {"--arch", "ARCH", "As 'uname -m' names it, or noarch", &package.arch},
+        {"--summary", "TEXT", "One line about the package", &package.summary},
+        {"--description", "TEXT", "Any number of lines about it", &package.description},
+        {"--maintainer", "TEXT", "As in 'Name <address>'", &package.maintainer},
+        {"--homepage", "URL", "The project's page", &package.homepage},
+        {"--license", "NAME", "Such as MIT", &package.license},
+        {"--license-file", "FILE", "The licence's text", &flags.license_file},
+        {"--changelog", "FILE", "The project's changelog", &flags.changelog_file},
+        {"--depends", "PACKAGE", "For deb and rpm, as in 'name >= 1.0'; may be repeated", &flags.both.depends},
+        {"--deb-depends", "PACKAGE", "The same, for deb alone", &package.deb.depends},
+        {"--rpm-depends", "PACKAGE", "The same, for rpm alone", &package.rpm.depends},
+        {"--recommends", "PACKAGE", "Installed with it by default", &flags.both.recommends},
+        {"--provides", "PACKAGE", "Another name that it answers to", &flags.both.provides},
+        {"--conflicts", "PACKAGE", "Cannot be installed beside it", &flags.both.conflicts},
+        {"--replaces", "PACKAGE", "A package that it succeeds", &flags.both.replaces},
+        {"--no-find-dependencies", "", "Take no dependencies from ELF files", &flags.no_find_dependencies},
+        {"--pre-install", "FILE", "A maintainer script", &flags.script_files.pre_install},
+        {"--post-install", "FILE", "A maintainer script", &flags.script_files.post_install},
+        {"--pre-remove", "FILE", "A maintainer script", &flags.script_files.pre_remove},
+        {"--post-remove", "FILE", "A maintainer script", &flags.script_files.post_remove},
+        {"--config-file", "PATTERN", "Keep edits on upgrade, as for files in /etc", &package.config_files},
+        {"--component", "NAME=PATTERNS", "Give these files a deb and rpm of their own", &flags.components},
+        {"--debug-symbols", "", "Strip ELF files, and package their symbols apart", &package.debug_symbols},
+        {"--include", "PATTERN", "Pack only these paths", &flags.include},
+        {"--exclude", "PATTERN", "Leave these paths out", &flags.exclude},
+        {"--keep-modes", "", "Do not undo the umask that DIR was made under", &package.keep_modes},
+        {"--wheel-platform", "TAG", "The wheel's platform (default linux_ARCH)", &flags.wheel.platform_tag},
+        {"--wheel-folder", "PATH", "Where DIR goes in site-packages (default NAME)", &flags.wheel.folder},
+        {"--console-script", "COMMAND=TARGET", "A command of the wheel (default: bin/*)", &flags.console_scripts},
+        {"--requirement", "TEXT", "What pip installs with the wheel", &flags.wheel.requirements},
+        {"--extra", "NAME=REQUIREMENT", "The same, for an extra", &flags.extras},
+    };
+}
+
+}  // namespace
+
+Subcommand pack_command() {
+    const auto flags = std::make_shared<PackFlags>();
+    return {.name = "pack",
+            .summary = "Package an installed tree, with no recipe or container",
+            .examples = {"slipway pack stage --name tool --version 1.4.0 --format deb,rpm,stgz,wheel",
+                         "slipway pack stage --name tool --version 1.4.0 --format deb --component 'dev=include,*.a'"},
+            .flags = pack_flags(*flags),
+            .run = [flags] { return run_pack(*flags); }};
+}
+
+}  // namespace slipway

@@ -1,0 +1,112 @@
+#!/bin/sh
+# A self-extracting installer: this script, then a tar.gz. Run it with --help.
+set -u
+name='@name@'
+version='@version@'
+arch='@arch@'
+subfolder='@subfolder@'
+strip_components='@strip_components@'
+payload_start='@payload_start@'
+file_size='@file_size@'
+license='@license@'
+
+usage() {
+    cat <<END
+Usage: sh $subfolder.sh [OPTION]...
+Installs $name $version for $arch. Needs no root.
+
+  --prefix=FOLDER    install into FOLDER, creating it if need be (default: the current folder)
+  --skip-license     accept the licence, and ask nothing
+  --exclude-subdir   the same: the files go straight into FOLDER
+  --include-subdir   the same, but the files go into FOLDER/$subfolder
+  --version          print the version
+  --help             print this text
+END
+}
+
+# fail STATUS MESSAGE HINT
+fail() {
+    printf 'error: %s\nhint: %s\n' "$2" "$3" >&2
+    exit "$1"
+}
+
+# ask QUESTION DEFAULT
+ask() {
+    while :; do
+        printf '%s ' "$1"
+        read -r answer || [ -n "$answer" ] ||
+            fail 1 'there is no answer; nothing was installed' 'pass --skip-license to install without questions'
+        case ${answer:-$2} in
+            [yY]*) return 0 ;;
+            [nN]*) return 1 ;;
+        esac
+    done
+}
+
+payload() {
+    tail -c "+$((payload_start + 1))" <"$0"
+}
+
+target=.
+interactive=yes
+use_subfolder=no
+while [ $# -gt 0 ]; do
+    case $1 in
+        --prefix=*) target=${1#--prefix=} ;;
+        --prefix)
+            target=${2-}
+            [ $# -lt 2 ] || shift
+            ;;
+        --skip-license) interactive=no ;;
+        --exclude-subdir) interactive=no use_subfolder=no ;;
+        --include-subdir) interactive=no use_subfolder=yes ;;
+        --version)
+            printf '%s %s\n' "$name" "$version"
+            exit 0
+            ;;
+        --help | -h)
+            usage
+            exit 0
+            ;;
+        *) fail 2 "unknown option '$1'" 'see --help' ;;
+    esac
+    shift
+done
+case $target in
+    '') fail 2 '--prefix needs a folder' 'write --prefix=FOLDER' ;;
+    /*) ;;
+    \~ | \~/*) target=$HOME${target#?} ;;
+    *) target=$PWD/$target ;;
+esac
+
+unset GZIP TAR_OPTIONS
+for program in gzip mkdir tail tar wc; do
+    command -v "$program" >/dev/null || fail 1 "$program is not installed" "install $program"
+done
+[ -f "$0" ] || fail 1 'the installer cannot find its own file' 'save it, and run: sh FILE'
+if [ "$(($(wc -c <"$0")))" -ne "$((file_size))" ] || ! payload | gzip -t; then
+    fail 1 'this installer is damaged; nothing was installed' 'download it again'
+fi
+
+if [ "$interactive" = yes ]; then
+    if [ -n "$license" ]; then
+        printf '%s\n\n' "$license"
+        ask 'Do you accept the licence? [y/N]' no || fail 1 'the licence was not accepted' 'nothing was installed'
+    fi
+    if ask "Install into the subfolder $subfolder of $target? [Y/n]" yes; then
+        use_subfolder=yes
+    fi
+fi
+[ "$use_subfolder" = no ] || target=$target/$subfolder
+
+umask 022
+mkdir -p "$target" || fail 1 "cannot create $target" 'choose a --prefix that you can write to'
+set -- "--strip-components=$strip_components"
+case $(tar --version 2>/dev/null) in
+    # Links come last, so read-only folders must stay writable until then. A linked folder in the target stays a link.
+    *GNU*) set -- "$@" --delay-directory-restore --keep-directory-symlink ;;
+esac
+payload | gzip -dc | (cd "$target" && tar -xpof - "$@") ||
+    fail 1 "cannot unpack into $target" 'check its free space and permissions, and run this again'
+printf 'Installed %s %s in %s\n' "$name" "$version" "$target"
+exit 0

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace slipway {
+
+void append_little_endian(std::string& out, std::uint64_t value, std::size_t size);
+void append_big_endian(std::string& out, std::uint64_t value, std::size_t size);
+std::uint64_t big_endian(std::string_view bytes);
+
+// How many bytes bring `size` to a multiple of `alignment`.
+constexpr std::size_t padding_for(std::uint64_t size, std::size_t alignment) {
+    return (alignment - size % alignment) % alignment;
+}
+
+// pread(2) until `size` bytes or the end of the file.
+std::size_t read_at(int descriptor, std::uint64_t offset, char* into, std::size_t size);
+
+bool is_utf8(std::string_view text);
+
+}  // namespace slipway

@@ -1,0 +1,74 @@
+// A .deb is an ar archive of three members, and dpkg requires this order:
+//   debian-binary    the format version
+//   control.tar.gz   metadata, checksums and maintainer scripts
+//   data.tar.*       the files to install, with every folder above them
+// After "!<arch>\n" each member has a header of padded text, then its bytes, then a newline if their count is odd:
+//   name[16] mtime[12] uid[6] gid[6] mode[8] size[10] "`\n"
+#include "package/deb_control.hpp"
+#include "package/deflate.hpp"
+#include "package/payload.hpp"
+#include "package/tar.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+void write_ar_member(const PackageJob& job, Sink& sink, std::string_view name, const std::function<void()>& write) {
+    const auto header = [&](std::uint64_t size) {
+        return fmt::format("{:<16}{:<12}{:<6}{:<6}{:<8}{:<10}`\n", name, job.options.epoch, 0, 0, 100644, size);
+    };
+    const std::uint64_t header_start = sink.position();
+    sink.write(header(0));
+    const std::uint64_t start = sink.position();
+    write();
+    const std::uint64_t size = sink.position() - start;
+    if (size > job.options.deb_member_limit) {
+        throw Error{fmt::format("{} would hold {} bytes of {}, but a deb's limit is {} bytes", job.output.file,
+                                fmt::group_digits(size), name, fmt::group_digits(job.options.deb_member_limit)),
+                    "split it into components, or compress it harder"};
+    }
+    sink.patch(header_start, header(size));
+    if (size % 2 != 0) sink.write("\n");
+}
+
+std::string deb_control_archive(const PackageJob& job, const Listing& entries, Variables files) {
+    std::string& sums = files["md5sums"];
+    for (const Entry* entry : entries) {
+        // dpkg keeps the checksums of configuration files itself.
+        if (entry->content == nullptr || job.is_config_file(*entry)) continue;
+        sums.append(to_hex(job.store.md5_of(*entry->content))).append("  ").append(entry->path).append("\n");
+    }
+    if (sums.empty()) files.erase("md5sums");
+    std::string tar;
+    append_tar_file(tar, "./", 0755, "", job.options.epoch);
+    for (auto& [name, text] : files) {
+        const bool is_script = name.starts_with("pre") || name.starts_with("post");
+        append_tar_file(tar, "./" + name, is_script ? 0755 : 0644, std::exchange(text, {}), job.options.epoch);
+    }
+    return gzip_of(tar.append(tar_end()), job.store.level());
+}
+
+}  // namespace
+
+FinishPackage prepare_deb(const PackageJob& job) {
+    Part part = job.part();
+    if (part.component.name != debug_component) add_deb_documents(job, part);
+    for (const Entry* entry : part.entries) {
+        if (contains(entry->path, "\n")) job.refuse(*entry, "dpkg allows no line break in a name", "rename it");
+        if (entry->content != nullptr) job.store.want(*entry->content, Store::md5);
+    }
+    Variables control = deb_control_files(job, part);
+    Payload data{tar_sections(part.entries, {.prefix = job.prefix(), .epoch = job.options.epoch}),
+                 job.package.compression, job.store};
+
+    return [&job, entries = std::move(part.entries), control = std::move(control), data = std::move(data)](Sink& sink) {
+        const Strings data_names{"data.tar.gz", "data.tar.zst", "data.tar.xz"};
+        sink.write("!<arch>\n");
+        write_ar_member(job, sink, "debian-binary", [&] { sink.write("2.0\n"); });
+        write_ar_member(job, sink, "control.tar.gz", [&] { sink.write(deb_control_archive(job, entries, control)); });
+        write_ar_member(job, sink, data_names.at(static_cast<std::size_t>(job.package.compression.codec)),
+                        [&] { data.write(sink, job.options.jobs); });
+    };
+}
+
+}  // namespace slipway

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace slipway {
+
+// Ends a deflate stream that was spliced from open chunks: an empty final block.
+inline constexpr std::string_view deflate_end{"\x03\x00", 2};
+// No name and no time; made on Unix.
+inline constexpr std::string_view gzip_header{"\x1f\x8b\x08\0\0\0\0\0\0\x03", 10};
+
+// Each returns a view of this thread's buffer, valid until its next call.
+// A whole deflate stream.
+std::string_view deflate_whole(std::string_view bytes, int level);
+// Blocks that end on a byte border and are not final, so that any other chunk can follow.
+std::string_view deflate_open(std::string_view bytes, int level);
+
+// The last of a stream's blocks, counted in bits from the stream's start.
+struct FinalBlock {
+    std::size_t start = 0;
+    std::size_t end = 0;
+};
+// How far `find_final_block` may read past the stream.
+inline constexpr std::size_t deflate_slack = 32;
+// Only for a stream that this program has just made.
+FinalBlock find_final_block(std::string_view stream);
+
+std::uint32_t crc32_of(std::string_view bytes, std::uint32_t so_far = 0);
+// The CRC of two pieces in a row.
+std::uint32_t crc32_joined(std::uint32_t first, std::uint32_t second, std::uint64_t second_size);
+
+std::string gzip_trailer(std::uint32_t crc, std::uint64_t size);
+// A whole .gz file.
+std::string gzip_of(std::string_view bytes, int level);
+
+}  // namespace slipway

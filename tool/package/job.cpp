@@ -1,0 +1,79 @@
+#include "package/job.hpp"
+
+#include <ctime>
+
+#include "support/error.hpp"
+
+namespace slipway {
+
+Part PackageJob::part() const {
+    const auto found = std::ranges::find(parts, output.component, [](const Part& each) { return each.component.name; });
+    if (found == parts.end()) {
+        throw Error{fmt::format("{} is for the unknown component '{}'", output.file, output.component)};
+    }
+    return {found->component, select_entries(tree, found->entries, output, prefix())};
+}
+
+Listing PackageJob::prefix_entries() const {
+    const std::string folder = prefix();
+    Listing inside;
+    Listing settings;
+    for (const Entry* entry : select_entries(tree, tree.listing(), output, folder)) {
+        if (is_below(entry->path, folder)) {
+            inside.push_back(entry);
+        } else if (entry->type != EntryType::folder && is_below(entry->path, "etc")) {
+            settings.push_back(entry);
+        } else if (entry->type != EntryType::folder) {
+            refuse(*entry, "it lies outside the prefix " + package.prefix,
+                   fmt::format("install it under the prefix, or exclude '/{}' from this file", entry->path));
+        }
+    }
+    // These tie a package into the system, which a relocatable one never is.
+    if (!settings.empty()) warn(fmt::format("holds only the prefix, so it leaves out {}", some_paths(settings)));
+    return inside;
+}
+
+const Entry* PackageJob::add_document(Listing& entries, const std::string& path, std::string_view text) const {
+    for (std::string_view above = path; !above.empty(); above = parent_of(above)) {
+        const Entry* found = find_entry(tree.listing(), above);
+        if (found != nullptr && (above == path || found->type != EntryType::folder)) return nullptr;
+    }
+    const Entry* added = tree.add_text(path, text);
+    entries.push_back(added);
+    entries = tree.with_parents(std::move(entries));
+    return added;
+}
+
+bool PackageJob::is_config_file(const Entry& entry) const {
+    return entry.type == EntryType::file &&
+           (is_below(entry.path, "etc") || matches_any(package.config_files, entry.path, prefix()));
+}
+
+std::string PackageJob::summary(const Component& component) const {
+    if (!trim(component.summary).empty()) return trim(component.summary);
+    const std::string text = trim(package.summary).empty() ? package.name : trim(package.summary);
+    return component.name.empty() || component.name == main_component ? text
+                                                                      : fmt::format("{} ({})", text, component.name);
+}
+
+std::string PackageJob::description() const {
+    const std::string text = trim(replace_all(package.description, "\r\n", "\n"));
+    return text.empty() ? fmt::format("Release {} of {}.", package.version.text(), package.name) : text;
+}
+
+void PackageJob::refuse(const Entry& entry, std::string_view reason, const std::string& hint) const {
+    throw Error{fmt::format("{} cannot hold /{}: {}", output.file, replace_all(entry.path, "\n", "\\n"), reason), hint};
+}
+
+void PackageJob::warn(std::string_view text) const { warnings.push_back(fmt::format("{} {}", output.file, text)); }
+
+std::string utc_text(std::int64_t epoch, const char* format) {
+    const std::time_t seconds = epoch;
+    std::tm time{};
+    ::gmtime_r(&seconds, &time);
+    std::array<char, 64> text{};
+    // The program never leaves the C locale.
+    return {text.data(), std::strftime(text.data(), text.size(), format, &time)};
+}
+
+}  // namespace slipway

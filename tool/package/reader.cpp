@@ -1,0 +1,173 @@
+#include "package/reader.hpp"
+
+#include <fcntl.h>
+
+#include "elf/gpu_code.hpp"
+#include "package/bytes.hpp"
+#include "package/mail_headers.hpp"
+#include "package/rpm_header.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+std::string bytes_at(const Descriptor& file, std::uint64_t offset, std::size_t size) {
+    std::string bytes(size, '\0');
+    bytes.resize(read_at(file.get(), offset, bytes.data(), size));
+    return bytes;
+}
+
+void describe_deb(const MailHeaders& control, Inspection& result) {
+    const std::map<std::string, std::string*> singles{
+        {"package", &result.name}, {"version", &result.version}, {"architecture", &result.arch}};
+    Relations& relations = result.relations;
+    const std::map<std::string, Strings*> lists{
+        {"pre-depends", &relations.depends}, {"depends", &relations.depends},     {"recommends", &relations.recommends},
+        {"provides", &relations.provides},   {"conflicts", &relations.conflicts}, {"replaces", &relations.replaces}};
+    for (const auto& [spelled, value] : control.fields()) {
+        const std::string key = lower(spelled);
+        if (singles.contains(key)) {
+            *singles.at(key) = value;
+        } else if (lists.contains(key)) {
+            for (const std::string& item : words(value, ",")) lists.at(key)->push_back(join(words(item), " "));
+        } else if (key == "description") {
+            Strings lines = split(value, '\n');
+            result.metadata["summary"] = lines.front();
+            lines.erase(lines.begin());
+            for (std::string& line : lines) line = line == " ." ? "" : line.substr(1);
+            result.metadata[key] = join(lines, "\n");
+        } else {
+            result.metadata[key] = value;
+        }
+    }
+}
+
+// See deb.cpp for the layout.
+Inspection read_deb(const fs::path& path, const VisitEntry& visit) {
+    constexpr std::size_t header_size = 60;
+    const Descriptor file = open_file(path, O_RDONLY);
+    Inspection result{.format = "deb"};
+    for (std::uint64_t offset = 8;;) {
+        const std::string header = bytes_at(file, offset, header_size);
+        const auto size = header.size() == header_size ? parse_number(trim(header.substr(48, 10))) : std::nullopt;
+        offset += header_size;
+        if (!size || offset + *size > fs::file_size(path)) throw Error{"it is cut short"};
+        if (header.starts_with("control.tar")) {
+            ArchiveReader{path, ArchiveReader::entries, offset, *size}.for_each(
+                [&](const ReadEntry& entry, const ReadBytes& read) {
+                    if (entry.file.path == "control") describe_deb(MailHeaders{read_text(read)}, result);
+                });
+        } else if (header.starts_with("data.tar")) {
+            ArchiveReader{path, ArchiveReader::entries, offset, *size}.for_each(visit);
+            return result;
+        }
+        offset += *size + *size % 2;
+    }
+}
+
+// Ours or CPack's: a script, with a tar.gz on the line after its last.
+Inspection read_stgz(const fs::path& path, const VisitEntry& visit) {
+    constexpr std::size_t longest_script = std::size_t{8} << 20U;
+    std::string script = bytes_at(open_file(path, O_RDONLY), 0, longest_script);
+    const std::size_t end = script.find("\n\x1f\x8b\x08");
+    if (end == std::string::npos) throw Error{"it is a script with no archive behind it"};
+    script.resize(end + 1);
+    const auto between = [&](const std::string& before, std::string_view after) {
+        const std::size_t start = script.find(before);
+        if (start == std::string::npos) return std::string{};
+        const std::string rest = script.substr(start + before.size());
+        return trim(replace_all(rest.substr(0, rest.find(after)), "'", ""));
+    };
+    const bool is_ours = contains(script, "\npayload_start=");
+    if (is_ours && parse_number(between("\nfile_size=", "\n")) != fs::file_size(path)) {
+        throw Error{"it does not have the size that it states"};
+    }
+    ArchiveReader{path, ArchiveReader::entries, script.size()}.for_each(
+        visit, is_ours ? parse_number(between("\nstrip_components=", "\n")).value_or(0) : 0);
+    return {.format = "stgz",
+            .name = is_ours ? between("\nname=", "\n") : between("cpack_version()\n{\n  echo \"", " Installer"),
+            .version = is_ours ? between("\nversion=", "\n") : between("Installer Version:", ","),
+            .arch = is_ours ? between("\narch=", "\n") : ""};
+}
+
+Inspection describe_wheel(const WheelInfo& info) {
+    const MailHeaders metadata{info.metadata};
+    const Strings tags = MailHeaders{info.wheel}.all("Tag");
+    Inspection result{.format = "wheel",
+                      .name = metadata.first("Name"),
+                      .version = metadata.first("Version"),
+                      .arch = tags.empty() ? "" : split(tags.front(), '-').back(),
+                      .metadata = {{"summary", metadata.first("Summary")},
+                                   {"description", trim(metadata.body())},
+                                   {"license", metadata.first("License-Expression") + metadata.first("License")},
+                                   {"maintainer", metadata.first("Maintainer-email")},
+                                   {"homepage", metadata.first("Home-page")},
+                                   {"requires-python", metadata.first("Requires-Python")},
+                                   {"extras", join(metadata.all("Provides-Extra"), " ")},
+                                   {"tags", join(tags, " ")}},
+                      .relations = {.depends = metadata.all("Requires-Dist")}};
+    return result;
+}
+
+Inspection read_loose_file(const fs::path& path, bool is_elf, const VisitEntry& visit) {
+    const Descriptor file = open_file(path, O_RDONLY);
+    std::uint64_t offset = 0;
+    visit({{.path = path.filename(), .mode = static_cast<unsigned>(fs::status(path).permissions())}},
+          [&](char* into, std::size_t size) {
+              size = read_at(file.get(), offset, into, size);
+              offset += size;
+              return size;
+          });
+    return {.format = is_elf ? "elf" : "offload-bundle"};
+}
+
+bool looks_like_archive(std::string_view start) {
+    constexpr std::size_t tar_magic_offset = 257;
+    const Strings magics{"PK", "\x1f\x8b", "\x28\xb5\x2f\xfd", "\3757zXZ", "BZh", std::string(512, '\0')};
+    return std::ranges::any_of(magics, [&](const std::string& magic) { return start.starts_with(magic); }) ||
+           (start.size() > tar_magic_offset && start.substr(tar_magic_offset).starts_with("ustar"));
+}
+
+}  // namespace
+
+std::optional<WheelInfo> read_wheel_info(const fs::path& file) {
+    std::map<std::string, WheelInfo> found;
+    ArchiveReader{file, ArchiveReader::entries}.for_each([&](const ReadEntry& entry, const ReadBytes& read) {
+        const Strings steps = split(entry.file.path, '/');
+        if (steps.size() != 2 || !steps[0].ends_with(".dist-info")) return;
+        WheelInfo& info = found.try_emplace(steps[0], WheelInfo{steps[0]}).first->second;
+        if (steps[1] == "METADATA") info.metadata = read_text(read);
+        if (steps[1] == "WHEEL") info.wheel = read_text(read);
+    });
+    std::erase_if(found, [](const auto& item) { return item.second.metadata.empty() || item.second.wheel.empty(); });
+    return found.size() == 1 ? std::optional{found.begin()->second} : std::nullopt;
+}
+
+Inspection read_package(const fs::path& file, const VisitEntry& visit) {
+    if (!fs::is_regular_file(file)) {
+        throw Error{fs::exists(file) ? "it is not a file" : "there is no such file", "name a package or an ELF file"};
+    }
+    const std::string start = bytes_at(open_file(file, O_RDONLY), 0, 512);
+    if (start.starts_with("!<arch>\ndebian-binary")) return read_deb(file, visit);
+    if (start.starts_with(rpm_lead_magic)) return read_rpm(file, visit);
+    if (start.starts_with("#!")) return read_stgz(file, visit);
+    if (may_hold_gpu_code(start)) return read_loose_file(file, has_elf_magic(start), visit);
+    if (!looks_like_archive(start)) {
+        throw Error{"it is neither a package nor an ELF file", "the formats are deb, rpm, stgz, wheel, tar and zip"};
+    }
+    ArchiveReader{file, ArchiveReader::entries}.for_each(visit);
+    const bool may_be_wheel = start.starts_with("PK") && file.extension() != ".zip";
+    const std::optional<WheelInfo> info = may_be_wheel ? read_wheel_info(file) : std::nullopt;
+    return info ? describe_wheel(*info) : Inspection{.format = "archive"};
+}
+
+void naming_file(const fs::path& file, const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const Error& error) {
+        throw Error{fmt::format("cannot read {}: {}", file.string(), error.what()),
+                    error.hint().empty() ? "download or build it again" : error.hint()};
+    }
+}
+
+}  // namespace slipway

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "package/archive_reader.hpp"
+
+namespace slipway {
+
+// Visits each entry of a package in any format, and returns what it declares: all but the files and what they need.
+Inspection read_package(const fs::path& file, const VisitEntry& visit);
+Inspection read_rpm(const fs::path& file, const VisitEntry& visit);
+
+// A wheel's .dist-info folder, and the text of two of its files.
+struct WheelInfo {
+    std::string folder;
+    std::string metadata;
+    std::string wheel;
+};
+// Nothing if the archive is not a wheel.
+std::optional<WheelInfo> read_wheel_info(const fs::path& file);
+
+// Runs `work`, and puts the file's name into any Error.
+void naming_file(const fs::path& file, const std::function<void()>& work);
+
+}  // namespace slipway

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "package/section.hpp"
+
+namespace slipway {
+
+struct TarLayout {
+    // Entries below this folder get sections of their own, which a deb and an stgz can then share.
+    std::string prefix;
+    // Whether names are relative to the prefix, rather than "./opt/p/...".
+    bool is_relative = false;
+    std::int64_t epoch = 0;
+};
+
+// A whole GNU tar stream, with symbolic links last, as dpkg wants them.
+std::vector<Section> tar_sections(const Listing& entries, const TarLayout& layout);
+
+// For a small archive that is built in memory. A name that ends in a slash is a folder.
+void append_tar_file(std::string& out, std::string_view name, unsigned mode, std::string_view text, std::int64_t epoch);
+std::string tar_end();
+
+}  // namespace slipway

@@ -1,0 +1,55 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "package/inspect.hpp"
+#include "package/reader.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+constexpr unsigned unpacked_mode_bits = 01777;
+
+// Creates the folders above the path. None of them may be a link, or a package could write wherever that points.
+fs::path safe_destination(const fs::path& folder, const std::string& path) {
+    fs::path place = folder;
+    for (const std::string& step : split(path, '/')) {
+        if (step == ".." || (place != folder && fs::is_symlink(place))) {
+            throw Error{fmt::format("'{}' would be written outside the folder", path), "do not trust this package"};
+        }
+        if (place != folder && ::mkdir(place.c_str(), 0755) == 0) ::chmod(place.c_str(), 0755);
+        place /= step;
+    }
+    return place;
+}
+
+}  // namespace
+
+void unpack_package(const fs::path& file, const fs::path& folder) {
+    fs::create_directories(folder);
+    // Set last and deepest first, so that a read-only folder can be filled.
+    std::map<fs::path, unsigned, std::greater<>> folder_modes;
+    const auto visit = [&](const ReadEntry& entry, const ReadBytes& read) {
+        const fs::path place = safe_destination(folder, entry.file.path);
+        const auto created = [&](bool succeeded) {
+            if (!succeeded) throw_errno("create " + place.string());
+        };
+        ::unlink(place.c_str());
+        if (entry.file.type == EntryType::folder) {
+            created(::mkdir(place.c_str(), 0700) == 0 || errno == EEXIST);
+            folder_modes[place] = entry.file.mode & unpacked_mode_bits;
+        } else if (entry.file.type == EntryType::symlink) {
+            created(::symlink(entry.file.link_target.c_str(), place.c_str()) == 0);
+        } else if (!entry.same_as.empty()) {
+            created(::link(safe_destination(folder, entry.same_as).c_str(), place.c_str()) == 0);
+        } else {
+            PendingFile pending{place, entry.file.mode & unpacked_mode_bits};
+            read_rest(read, [&](std::string_view block) { pending.write(block); });
+            pending.commit();
+        }
+    };
+    naming_file(file, [&] { read_package(file, visit); });
+    for (const auto& [path, mode] : folder_modes) fs::permissions(path, static_cast<fs::perms>(mode));
+}
+
+}  // namespace slipway

@@ -1,0 +1,106 @@
+#include "package/write.hpp"
+
+#include "model/package_checks.hpp"
+#include "package/debug_symbols.hpp"
+#include "package/job.hpp"
+#include "support/error.hpp"
+#include "support/parallel.hpp"
+
+namespace slipway {
+namespace {
+
+FinishPackage prepare_package(const PackageJob& job) {
+    switch (job.output.format) {
+        case Format::deb: return prepare_deb(job);
+        case Format::rpm: return prepare_rpm(job);
+        case Format::stgz: return prepare_stgz(job);
+        case Format::wheel: return prepare_wheel(job);
+        case Format::archive: break;
+    }
+    return prepare_archive(job);
+}
+
+void warn_of_mismatches(const Tree& tree, const PackageSpec& package, Strings& warnings) {
+    Listing foreign;
+    std::ranges::copy_if(tree.listing(), std::back_inserter(foreign), [&](const Entry* entry) {
+        return entry->elf() != nullptr && entry->elf()->arch != package.arch && entry->elf()->arch != "amdgpu";
+    });
+    if (!foreign.empty()) {
+        warnings.push_back(fmt::format("the packages are for {}, but hold code for {}: {}", package.arch,
+                                       foreign.front()->elf()->arch, some_paths(foreign)));
+    }
+    for (const std::string& pattern : package.config_files) {
+        const auto matches = [&](const Entry* entry) {
+            return matches_any({pattern}, entry->path, package.prefix.substr(1));
+        };
+        if (std::ranges::none_of(tree.listing(), matches)) {
+            warnings.push_back(fmt::format("no file matches the configuration file '{}'", pattern));
+        }
+    }
+}
+
+std::string sha256_of_pending(const PendingFile& file) {
+    Hash hash;
+    std::string block(std::size_t{256} << 10U, '\0');
+    std::uint64_t offset = 0;
+    while (const std::size_t size = read_at(file.descriptor(), offset, block.data(), block.size())) {
+        hash.update({block.data(), size});
+        offset += size;
+    }
+    return hash.hex();
+}
+
+std::vector<Artifact> finish_packages(const std::deque<PackageJob>& jobs, const std::vector<FinishPackage>& writers,
+                                      const WriteOptions& options) {
+    std::deque<PendingFile> files;
+    std::vector<Artifact> artifacts;
+    for (const PackageJob& job : jobs) {
+        files.emplace_back(options.out / job.output.file, job.output.format == Format::stgz ? 0755 : 0644);
+        artifacts.push_back({.file = job.output.file, .format = job.output.format});
+    }
+    parallel_for(jobs.size(), options.jobs, [&](std::size_t index) {
+        Sink sink{files[index]};
+        writers[index](sink);
+        sink.flush();
+        artifacts[index].size = sink.position();
+        if (options.digests) artifacts[index].sha256 = sha256_of_pending(files[index]);
+    });
+    for (PendingFile& file : files) file.commit();
+    return artifacts;
+}
+
+}  // namespace
+
+WrittenPackages write_packages(const StagedTree& staged, const PackageSpec& package,
+                               const std::vector<PackageOutput>& outputs, const WriteOptions& options) {
+    check_packages(package, outputs);
+    if (options.epoch < 0 || options.epoch > UINT32_MAX) {
+        throw UsageError{fmt::format("the time {} does not fit a package", options.epoch),
+                         "set SOURCE_DATE_EPOCH to the seconds since 1970, at most 4294967295"};
+    }
+    WrittenPackages written;
+    Tree tree{staged.root, staged.location.substr(1), options.out};
+    if (const auto mask = package.keep_modes ? std::nullopt : tree.undo_umask()) {
+        written.warnings.push_back(
+            fmt::format("the tree was made under umask {:03o}; its modes are packed as 0755 and 0644", *mask));
+    }
+    warn_of_mismatches(tree, package, written.warnings);
+    std::vector<Part> parts = split_into_parts(tree, package, staged);
+    if (package.debug_symbols) {
+        parts.back().entries = split_debug_symbols(tree, package.arch, options.jobs, written.warnings);
+    }
+
+    const Compression& compression = package.compression;
+    Store store{tree, compression.codec == Codec::gzip ? compression.level : std::nullopt};
+    std::deque<PackageJob> jobs;
+    std::vector<FinishPackage> writers;
+    for (const PackageOutput& output : outputs) {
+        jobs.push_back({package, output, options, parts, tree, store, written.warnings});
+        writers.push_back(prepare_package(jobs.back()));
+    }
+    store.fill(options.out, options.jobs);
+    written.artifacts = finish_packages(jobs, writers, options);
+    return written;
+}
+
+}  // namespace slipway
