@@ -4,6 +4,11 @@
 
 namespace slipway {
 
+Subcommand plan_command();
+Subcommand build_command();
+Subcommand verify_command();
+Subcommand publish_command();
+Subcommand release_command();
 Subcommand pack_command();
 Subcommand upload_command();
 Subcommand inspect_command();

@@ -28,6 +28,7 @@ struct Artifact {
     std::string reason;
     // What its clean image was given beyond what the artifact declares.
     Strings system_requires;
+    Strings gpu_targets;
 };
 
 // Whether GitHub stores the name unchanged.

@@ -14,6 +14,7 @@ Json artifact_json(const Artifact& artifact) {
               {"cells", artifact.cells}, {"verified", to_text(artifact.verified)}};
     if (!artifact.reason.empty()) json["reason"] = artifact.reason;
     if (!artifact.system_requires.empty()) json["system_requires"] = artifact.system_requires;
+    if (!artifact.gpu_targets.empty()) json["gpu_targets"] = artifact.gpu_targets;
     return json;
 }
 
@@ -25,7 +26,8 @@ Artifact artifact_from(const Json& json) {
                       .sha256 = json.at("sha256"),
                       .verified = parse_verified(json.at("verified").get<std::string>()),
                       .reason = json.value("reason", ""),
-                      .system_requires = json.value("system_requires", Strings{})};
+                      .system_requires = json.value("system_requires", Strings{}),
+                      .gpu_targets = json.value("gpu_targets", Strings{})};
     if (!is_portable_file_name(artifact.file)) {
         throw Error{fmt::format("'{}' is not a plain file name", printable(artifact.file))};
     }

@@ -40,4 +40,22 @@ Alternatives parse_relation(std::string_view text) {
     return alternatives;
 }
 
+std::string deb_spelling(std::string_view text) {
+    Strings choices;
+    for (const auto& [name, comparison, version] : parse_relation(text)) {
+        // To dpkg a single `<` means "at most".
+        const std::string sign = comparison == "<" || comparison == ">" ? comparison + comparison : comparison;
+        choices.push_back(sign.empty() ? name : fmt::format("{} ({} {})", name, sign, version));
+    }
+    return join(choices, " | ");
+}
+
+std::string rpm_spelling(std::string_view text) {
+    Strings choices;
+    for (const auto& [name, comparison, version] : parse_relation(text)) {
+        choices.push_back(trim(join({name, comparison, version}, " ")));
+    }
+    return choices.size() == 1 ? choices.front() : "(" + join(choices, " or ") + ")";
+}
+
 }  // namespace slipway

@@ -14,15 +14,7 @@ std::string deb_maintainer(const PackageSpec& package) {
 
 Strings deb_relations(const Strings& items) {
     Strings written;
-    for (const std::string& item : items) {
-        Strings choices;
-        for (const auto& [name, comparison, version] : parse_relation(item)) {
-            // To dpkg a single `<` means "at most".
-            const std::string sign = comparison == "<" || comparison == ">" ? comparison + comparison : comparison;
-            choices.push_back(sign.empty() ? name : fmt::format("{} ({} {})", name, sign, version));
-        }
-        written.push_back(join(choices, " | "));
-    }
+    for (const std::string& item : items) written.push_back(deb_spelling(item));
     return written;
 }
 

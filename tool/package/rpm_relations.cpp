@@ -28,11 +28,7 @@ public:
         bool has_choice = false;
         for (const std::string& text : declared) {
             const Alternatives choices = parse_relation(text);
-            Strings written;
-            for (const Relation& choice : choices) {
-                written.push_back(trim(join({choice.name, choice.comparison, choice.version}, " ")));
-            }
-            add(choices.size() == 1 ? choices.front() : Relation{"(" + join(written, " or ") + ")"});
+            add(choices.size() == 1 ? choices.front() : Relation{rpm_spelling(text)});
             has_choice = has_choice || choices.size() > 1;
         }
         return has_choice;

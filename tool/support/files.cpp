@@ -133,7 +133,7 @@ FileLock::FileLock(const fs::path& path) {
 
 std::optional<FileLock> FileLock::try_lock(const fs::path& path) {
     create_folder(folder_of(path));
-    Descriptor file = open_file(path, O_CREAT | O_RDWR);
+    Descriptor file = open_file(path, fs::is_directory(path) ? O_RDONLY : O_CREAT | O_RDWR);
     if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0) return FileLock{std::move(file)};
     if (errno != EWOULDBLOCK) throw_errno("lock " + path.string());
     return std::nullopt;

@@ -1,0 +1,3 @@
+extends: _rpm-on-debian
+installer: dnf
+vars: {installer: dnf}

@@ -1,0 +1,3 @@
+extends: _rpm-on-debian
+installer: zypper
+vars: {installer: zypper}

@@ -1,0 +1,46 @@
+#include "harness/containers.hpp"
+
+#include "container/images.hpp"
+#include "container/package_managers.hpp"
+#include "plan/images.hpp"
+
+namespace slipway::test {
+
+struct CleanContainer::Parts {
+    Engine engine{"podman", random_name()};
+    std::string functions;
+    std::unique_ptr<Container> container;
+};
+
+CleanContainer::CleanContainer(const std::string& distro, bool python) : parts_{std::make_unique<Parts>()} {
+    Mistakes mistakes;
+    const auto resolved = std::make_shared<Distro>(Distros{{}, mistakes}.resolve(distro, "none", ""));
+    const Environment environment{
+        .distro = resolved, .base = resolved->base, .rocm = "none", .timeout = std::chrono::minutes{20}};
+    const TempDir scratch;
+    ImageStore images{parts_->engine, scratch.path(), scratch.path(), false};
+    Log log;
+    try {
+        const Image image =
+            images.provide(clean_image(environment, true, python ? resolved->default_python : "").image, log);
+        fs::permissions(folder(), static_cast<fs::perms>(0755));
+        parts_->container = parts_->engine.start({.image = image.id, .workspace = folder()});
+    } catch (const Error& error) {
+        FAIL(error.render() << join(log.tail(20), "\n"));
+    }
+    parts_->functions = package_functions(resolved->installer);
+}
+
+CleanContainer::~CleanContainer() = default;
+
+ProcessResult CleanContainer::run(const std::string& script) const {
+    return parts_->container->run({.text = parts_->functions + script}, nullptr);
+}
+
+std::string CleanContainer::shell(const std::string& script) const {
+    const ProcessResult result = run(script);
+    if (!result.ok()) throw Error{fmt::format("{} ({})\n{}{}", script, result.status(), result.out, result.err)};
+    return result.out;
+}
+
+}  // namespace slipway::test

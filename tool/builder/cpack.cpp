@@ -1,0 +1,109 @@
+#include "builder/cpack.hpp"
+
+#include "builder/cpack_settings.hpp"
+#include "package/inspect.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+// CPack lists files in the order of the disk, and with the builder's name. The installer's header stays as it is.
+constexpr std::string_view sort_payload = R"sh(
+lines=0
+if [[ $file == *.sh ]]; then
+    lines=$(($(grep -am1 -oP '^\s*tail .*\+\K[0-9]+(?= )' "$file") - 1))
+fi
+mkdir tree
+tail -n "+$((lines + 1))" "$file" | tar -xzpf - -C tree
+{
+    head -n "$lines" "$file"
+    (cd tree && find . -mindepth 1 -printf '%P\0' | LC_ALL=C sort -z |
+        tar -cf - --format=gnu --null --no-recursion -T - --owner=0 --group=0 --numeric-owner \
+            --mtime="@$SOURCE_DATE_EPOCH") | gzip -n
+} >sorted
+chmod --reference="$file" sorted
+mv sorted "$file"
+)sh";
+
+const std::map<Format, std::string> generators{
+    {Format::deb, "DEB"}, {Format::rpm, "RPM"}, {Format::stgz, "STGZ"}, {Format::archive, "TGZ"}};
+
+// Returns the folder that it wrote to, relative to the workspace.
+fs::path generate(const CPackRun& run, Format format, const BuildSite& site) {
+    const std::string& generator = generators.at(format);
+    fs::path folder = fs::path{"home/cpack"} / generator;
+    write_file(site.folder / folder / "settings.cmake", cpack_configuration(run, format));
+    for (const Component& component : all_components(run.packaging.package)) {
+        for (const auto& [name, script] : named_scripts(component.scripts)) {
+            write_file(site.folder / folder / "scripts" / component.name / name, script, 0755);
+        }
+    }
+    const fs::path inside = site.container.inside(folder);
+    Script script = site.script(
+        run.toolchain, shell_line({"cpack", "-G", generator, "--config", inside / "settings.cmake", "-B", inside}) +
+                           R"( || { tail -n 20 "$OUTPUT"/_CPack_Packages/*/*/*.{err,log} 2>/dev/null; exit 1; })");
+    // CPack chooses its own staging folder.
+    script.env["STAGE"] = script.env.extract("DESTDIR").mapped();
+    script.env["OUTPUT"] = inside;
+    script.folder = site.container.inside(workspace::build);
+    if (format == Format::stgz || format == Format::archive) {
+        script.text += fmt::format("\ncd \"$OUTPUT\"\nfile=$(echo *.{}){}", format == Format::stgz ? "sh" : "tar.gz",
+                                   sort_payload);
+    }
+    site.run("cpack -G " + generator, script);
+    return folder;
+}
+
+fs::path generated_file(const fs::path& folder, const PackageOutput& output) {
+    Strings made;
+    for (const auto& entry : fs::directory_iterator{folder}) {
+        const bool has_format = entry.path().extension() == fs::path{output.file}.extension();
+        if (has_format && fs::is_regular_file(entry.symlink_status())) made.push_back(entry.path().filename());
+    }
+    if (has(made, output.file)) return folder / output.file;
+    if (made.size() == 1 && (output.format == Format::stgz || output.format == Format::archive))
+        return folder / made.front();
+    std::ranges::sort(made);
+    throw Error{
+        fmt::format("CPack did not make {}; it made: {}", output.file, made.empty() ? "nothing" : join(made, ", ")),
+        "each of 'packages.components' must name CPack components that install something, one must be left for "
+        "the main package, and file names belong in 'file', not in 'packages.cpack'"};
+}
+
+void check_identity(const fs::path& file, const PackageOutput& output, const PackageSpec& package) {
+    if (output.format != Format::deb && output.format != Format::rpm) return;
+    const Inspection made = inspect_file(file);
+    const std::string name = package_name(package, output.format, output.component);
+    const std::string version = package_version(package, output.format);
+    // A project may put an epoch in front.
+    if (made.name == name && split(made.version, ':').back() == version) return;
+    throw Error{fmt::format("CPack made {} {}, and the recipe plans {} {}", made.name, made.version, name, version),
+                "set 'name', 'version' and 'packages.label' in the recipe, not in 'packages.cpack' or a "
+                "CPACK_PROJECT_CONFIG_FILE"};
+}
+
+}  // namespace
+
+WrittenPackages run_cpack(const CPackRun& run, const BuildSite& site) {
+    if (!fs::exists(site.folder / workspace::build / "CPackConfig.cmake")) {
+        throw Error{"the project has no CPack configuration",
+                    "add include(CPack) to its CMakeLists.txt, or remove 'packager: cpack'"};
+    }
+    WrittenPackages written;
+    std::map<Format, fs::path> folders;
+    fs::create_directories(site.folder / workspace::out);
+    for (const PackageOutput& output : run.packaging.outputs) {
+        if (!folders.contains(output.format)) folders[output.format] = site.folder / generate(run, output.format, site);
+        const fs::path made = generated_file(folders.at(output.format), output);
+        check_identity(made, output, run.packaging.package);
+        const fs::path file = site.folder / workspace::out / output.file;
+        fs::copy_file(made, file);
+        written.artifacts.push_back({.file = output.file,
+                                     .format = output.format,
+                                     .size = fs::file_size(file),
+                                     .sha256 = sha256_of_file(file)});
+    }
+    return written;
+}
+
+}  // namespace slipway

@@ -1,0 +1,122 @@
+#include "builder/native.hpp"
+
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+// The recipe's options come later on the command line, and so win.
+Variables default_options(const CMakeSpec& cmake, const Toolchain& toolchain) {
+    Variables options{{"CMAKE_BUILD_TYPE", cmake.build_type},
+                      {"CMAKE_INSTALL_PREFIX", toolchain.prefix},
+                      {"CMAKE_BUILD_RPATH_USE_ORIGIN", "ON"}};
+    // Outside /usr the loader would not find the project's own libraries.
+    if (toolchain.prefix != "/usr") options["CMAKE_INSTALL_RPATH"] = "$ORIGIN/../lib;$ORIGIN/../lib64";
+    if (!toolchain.gpu_targets.empty()) {
+        for (const char* name : {"GPU_TARGETS", "AMDGPU_TARGETS", "CMAKE_HIP_ARCHITECTURES"}) {
+            options[name] = join(toolchain.gpu_targets, ";");
+        }
+    }
+    if (!toolchain.cross_arch.empty()) {
+        options.insert({{"CMAKE_SYSTEM_NAME", "Linux"}, {"CMAKE_SYSTEM_PROCESSOR", toolchain.cross_arch}});
+    }
+    return options;
+}
+
+// Only forms that the CMake 3.10 of old distros knows.
+void build_with_cmake(const CMakeSpec& cmake, Script script, const Toolchain& toolchain, const BuildSite& site) {
+    const auto run = [&](const std::string& what, const Strings& argv) {
+        script.text = shell_line(argv);
+        site.log.line("+ " + script.text);
+        site.run(what, script);
+    };
+    if (!fs::exists(site.folder / workspace::source / cmake.folder / "CMakeLists.txt")) {
+        throw Error{fmt::format("the source has no {}",
+                                (fs::path{cmake.folder} / "CMakeLists.txt").lexically_normal().string()),
+                    "name its folder in 'build.cmake.folder'"};
+    }
+    Strings configure{"cmake", "--no-warn-unused-cli", (script.folder / cmake.folder).lexically_normal()};
+    script.folder = site.container.inside(workspace::build);
+    if (!cmake.generator.empty()) append(configure, {"-G", cmake.generator});
+    for (const Variables& options : {default_options(cmake, toolchain), cmake.options}) {
+        for (const auto& [name, value] : options) configure.push_back(fmt::format("-D{}={}", name, value));
+    }
+    run("configure", configure);
+    Strings compile{"cmake", "--build", ".", "--", fmt::format("-j{}", site.jobs)};
+    append(compile, cmake.targets);
+    run("compile", compile);
+    run("install", {"cmake", "-P", "cmake_install.cmake"});
+
+    // CMake tells what a component holds only by installing it.
+    for (const std::string& component : cmake.components) {
+        script.env["DESTDIR"] = site.container.inside(workspace::facts / "components" / component);
+        run("installing the component " + component,
+            {"cmake", "-DCOMPONENT=" + component, "-P", "cmake_install.cmake"});
+    }
+}
+
+// Packaging happens on the host, and needs the image's library database and the project's CPack settings.
+constexpr std::string_view collect_facts = R"sh(
+mkdir -p dpkg cpack
+shopt -s nullglob
+for file in /var/lib/dpkg/info/*.{shlibs,symbols}; do printf '%s\0' "$file"; done | xargs -0r cp -t dpkg
+for file in /var/lib/dpkg/info/*.list; do printf '%s\0' "$file"; done |
+    { xargs -0r grep -lZ '\.so' || true; } | xargs -0r cp -t dpkg
+if [[ -f $BUILD_DIR/CPackConfig.cmake ]] && command -v cmake >/dev/null; then
+    cat >read.cmake <<'END'
+include("$ENV{BUILD_DIR}/CPackConfig.cmake")
+get_cmake_property(names VARIABLES)
+foreach(name ${names})
+  if(name MATCHES "^CPACK_[A-Z_]+$")
+    file(WRITE "cpack/${name}" "${${name}}")
+    if(name MATCHES "_FILE(_LICENSE)?$" AND EXISTS "${${name}}" AND NOT "${${name}}" MATCHES "/Templates/CPack")
+      file(READ "${${name}}" text)
+      file(WRITE "cpack/${name}.text" "${text}")
+    endif()
+  endif()
+endforeach()
+END
+    cmake -Wno-dev -P read.cmake || echo "The project's CPack configuration cannot be read."
+fi
+)sh";
+
+}  // namespace
+
+void build_native(const BuildSpec& build, const BuildSite& site) {
+    Script script = site.script(build.toolchain, build.script);
+    if (!build.pythons.empty()) script.env.emplace("PYTHONS", "python" + join(build.pythons, " python"));
+    if (build.cmake) {
+        build_with_cmake(*build.cmake, script, build.toolchain, site);
+    } else {
+        site.run("the build script", script);
+    }
+    script.text = collect_facts;
+    script.folder = site.container.inside(workspace::facts);
+    site.run("reading the image's library database", script);
+}
+
+TestResult run_command(const NamedScript& command, Script script, Container& container, Log& log) {
+    script.text = command.script;
+    script.timeout = command.timeout;
+    for (const auto& [name, value] : command.env) script.env[name] = value;
+    log.line("== " + command.name);
+    const ProcessResult result = container.run(script, &log);
+    if (result.ok()) return {command.name, Verified::passed};
+    return {command.name, Verified::failed,
+            result.timed_out ? "timed out after " + human_duration(command.timeout) : result.status()};
+}
+
+std::vector<TestResult> run_checks(const CheckList& list, const BuildSite& site) {
+    Script script = site.script(list.toolchain, "");
+    if (!list.python.empty()) {
+        script.text = fmt::format("python{} -m venv --system-site-packages \"$HOME/venv\"", list.python);
+        site.run("making a venv", script);
+        script.search_paths["PATH"].push_back(site.container.inside("home/venv/bin"));
+    }
+    std::vector<TestResult> results;
+    for (const NamedScript& check : list.checks)
+        results.push_back(run_command(check, script, site.container, site.log));
+    return results;
+}
+
+}  // namespace slipway

@@ -1,0 +1,82 @@
+#include "builder/packaging.hpp"
+
+#include "builder/site.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+// The first of the settings that the project has set. CPack fills some with placeholders of its own.
+std::string cpack_setting(const fs::path& built, const Strings& names) {
+    for (const std::string& name : names) {
+        const fs::path file = built / workspace::facts / "cpack" / ("CPACK_" + name);
+        std::string value = fs::is_regular_file(fs::symlink_status(file)) ? trim(read_file(file)) : "";
+        if (!value.empty() && !value.ends_with(" built using CMake")) return value;
+    }
+    return {};
+}
+
+std::string source_text(const fs::path& built, const std::string& file, std::string_view key) {
+    const fs::path source = fs::canonical(built / workspace::source);
+    if (!fs::is_regular_file(source / file) || !is_within(fs::canonical(source / file), source)) {
+        throw Error{fmt::format("the source has no file {}", file), fmt::format("correct 'packages.{}'", key)};
+    }
+    return read_file(source / file);
+}
+
+std::string license_text(const Packaging& packaging, const fs::path& built) {
+    if (!packaging.license_file.empty()) return source_text(built, packaging.license_file, "license-file");
+    if (std::string text = cpack_setting(built, {"RESOURCE_FILE_LICENSE.text"}); !text.empty()) return text + "\n";
+    for (const char* name : {"LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE", "COPYING"}) {
+        if (fs::is_regular_file(fs::symlink_status(built / workspace::source / name)))
+            return source_text(built, name, "license-file");
+    }
+    return {};
+}
+
+Strings installed_paths(const fs::path& root) {
+    Strings paths;
+    for (const auto& entry : fs::recursive_directory_iterator{root}) {
+        const bool has_content = fs::is_directory(entry.symlink_status()) && !fs::is_empty(entry.path());
+        if (!has_content) paths.push_back("/" / entry.path().lexically_relative(root));
+    }
+    std::ranges::sort(paths);
+    return paths;
+}
+
+}  // namespace
+
+PackageSpec complete_metadata(const Packaging& packaging, const fs::path& built) {
+    PackageSpec package = packaging.package;
+    const auto fill_line = [&](std::string& field, const Strings& names) {
+        if (field.empty()) field = join(words(cpack_setting(built, names)), " ");
+    };
+    fill_line(package.summary, {"PACKAGE_DESCRIPTION_SUMMARY", "RPM_PACKAGE_SUMMARY"});
+    fill_line(package.license, {"RPM_PACKAGE_LICENSE"});
+    fill_line(package.maintainer, {"DEBIAN_PACKAGE_MAINTAINER", "PACKAGE_CONTACT"});
+    fill_line(package.homepage, {"PACKAGE_HOMEPAGE_URL", "DEBIAN_PACKAGE_HOMEPAGE", "RPM_PACKAGE_URL"});
+    if (package.description.empty()) {
+        package.description = cpack_setting(built, {"PACKAGE_DESCRIPTION", "DEBIAN_PACKAGE_DESCRIPTION",
+                                                    "RPM_PACKAGE_DESCRIPTION", "PACKAGE_DESCRIPTION_FILE.text"});
+    }
+    package.license_text = license_text(packaging, built);
+    if (!packaging.changelog_file.empty())
+        package.changelog = source_text(built, packaging.changelog_file, "changelog");
+    return package;
+}
+
+WrittenPackages package_build(const Packaging& packaging, const fs::path& built, WriteOptions options) {
+    StagedTree staged{.root = built / workspace::stage};
+    if (fs::is_empty(staged.root)) {
+        throw Error{"the build installed nothing",
+                    "a script must install into $DESTDIR$PREFIX, and a CMake project needs install() rules"};
+    }
+    std::error_code none;
+    for (const auto& component : fs::directory_iterator{built / workspace::facts / "components", none}) {
+        staged.cmake_components[component.path().filename()] = installed_paths(component.path());
+    }
+    options.dpkg_info = built / workspace::facts / "dpkg";
+    return write_packages(staged, complete_metadata(packaging, built), packaging.outputs, options);
+}
+
+}  // namespace slipway

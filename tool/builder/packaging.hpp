@@ -1,0 +1,15 @@
+#pragma once
+
+#include "model/build_spec.hpp"
+#include "package/write.hpp"
+
+namespace slipway {
+
+// The package's metadata, with what the recipe leaves out taken from the project's CPack configuration and licence
+// file. `built` is the workspace of a finished build.
+PackageSpec complete_metadata(const Packaging& packaging, const fs::path& built);
+
+// Packages what the build installed, with our own writers.
+WrittenPackages package_build(const Packaging& packaging, const fs::path& built, WriteOptions options);
+
+}  // namespace slipway

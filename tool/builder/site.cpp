@@ -1,0 +1,65 @@
+#include "builder/site.hpp"
+
+#include "support/embedded.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+std::string gnu_triplet(const std::string& arch) { return (arch == "ppc64le" ? "powerpc64le" : arch) + "-linux-gnu"; }
+
+Variables toolchain_variables(const Toolchain& toolchain) {
+    Variables env{{"PREFIX", toolchain.prefix}};
+    if (!toolchain.rocm_prefix.empty()) env["ROCM_PATH"] = toolchain.rocm_prefix;
+    if (!toolchain.gpu_targets.empty()) {
+        // hipcc reads the first; build systems read one of the others.
+        env["HCC_AMDGPU_TARGET"] = join(toolchain.gpu_targets, ",");
+        for (const char* name : {"GPU_TARGETS", "AMDGPU_TARGETS", "PYTORCH_ROCM_ARCH"})
+            env[name] = join(toolchain.gpu_targets, ";");
+    }
+    if (!toolchain.cross_arch.empty()) {
+        const std::string prefix = gnu_triplet(toolchain.cross_arch) + "-";
+        env.insert({{"CROSS_COMPILE", prefix},
+                    {"CC", prefix + "gcc"},
+                    {"CXX", prefix + "g++"},
+                    {"AR", prefix + "ar"},
+                    {"STRIP", prefix + "strip"}});
+    }
+    return env;
+}
+
+}  // namespace
+
+Script BuildSite::script(const Toolchain& toolchain, const std::string& text) const {
+    Script script{.text = text, .env = toolchain_variables(toolchain), .folder = container.inside(workspace::source)};
+    script.env.insert({{"SOURCE_DIR", script.folder},
+                       {"BUILD_DIR", container.inside(workspace::build)},
+                       {"DESTDIR", container.inside(workspace::stage)},
+                       {"SOURCE_DATE_EPOCH", std::to_string(epoch)},
+                       {"JOBS", std::to_string(jobs)},
+                       {"CMAKE_BUILD_PARALLEL_LEVEL", std::to_string(jobs)},
+                       {"CCACHE_DIR", container.inside(workspace::ccache)},
+                       // The time of a compiler in an image says nothing about it.
+                       {"CCACHE_COMPILERCHECK", "content"}});
+    for (const auto& [name, value] : toolchain.env) script.env[name] = value;
+    if (!toolchain.rocm_prefix.empty() && toolchain.rocm_prefix != "/usr") {
+        script.search_paths = {{"PATH", {toolchain.rocm_prefix + "/bin"}},
+                               {"CMAKE_PREFIX_PATH", {toolchain.rocm_prefix}}};
+    }
+    script.prelude = fmt::format("workspace={} on_host={}\n{}", shell_quote(container.inside(".").string()),
+                                 container.is_host(), embedded_files().at("tool/builder/assets/prelude.sh"));
+    return script;
+}
+
+void BuildSite::run(const std::string& what, Script script) const {
+    const auto used = std::chrono::duration_cast<Seconds>(std::chrono::steady_clock::now() - started);
+    script.timeout = std::max(timeout - used, Seconds{1});
+    const ProcessResult result = container.run(script, &log);
+    if (result.timed_out) {
+        throw Error{fmt::format("{} timed out after {}", what, human_duration(timeout)),
+                    "if it needs longer, raise 'build.timeout'"};
+    }
+    if (!result.ok()) throw Error{fmt::format("{} failed ({})", what, result.status())};
+}
+
+}  // namespace slipway

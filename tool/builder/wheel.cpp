@@ -1,0 +1,168 @@
+#include "builder/wheel.hpp"
+
+#include "elf/rocm_libraries.hpp"
+#include "package/inspect.hpp"
+#include "package/wheel_rewrite.hpp"
+#include "support/embedded.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+fs::path only_wheel_in(const fs::path& folder) {
+    std::vector<fs::path> wheels;
+    for (const auto& entry : fs::directory_iterator{folder}) {
+        if (entry.path().extension() == ".whl" && fs::is_regular_file(entry.symlink_status()))
+            wheels.push_back(entry.path());
+    }
+    if (wheels.size() != 1) throw Error{fmt::format("the build left {}, not one", counted(wheels.size(), "wheel"))};
+    return wheels.front();
+}
+
+Script wheel_script(const WheelBuild& build, const BuildSite& site) {
+    Script script = site.script(build.toolchain, "");
+    // The usual ways for a compiler, CMake and auditwheel to find the native build.
+    const std::string prefix = site.container.inside(workspace::stage).string() + build.toolchain.prefix;
+    const Strings libraries{prefix + "/lib", prefix + "/lib64"};
+    script.search_paths["CMAKE_PREFIX_PATH"].push_back(prefix);
+    script.search_paths["CPATH"] = {prefix + "/include"};
+    script.search_paths["LIBRARY_PATH"] = libraries;
+    script.search_paths["LD_LIBRARY_PATH"] = libraries;
+    script.search_paths["PKG_CONFIG_PATH"] = {libraries[0] + "/pkgconfig", libraries[1] + "/pkgconfig"};
+    script.env.emplace("SETUPTOOLS_SCM_PRETEND_VERSION", build.wheel.version.text());
+    // Else scikit-build-core compiles in a folder with a random name.
+    script.env.emplace("SKBUILD_BUILD_DIR", site.container.inside("home/skbuild"));
+    // A backend that installs with CMake would put its files under DESTDIR.
+    script.env["NATIVE_PREFIX"] = prefix;
+    script.env.erase("DESTDIR");
+    return script;
+}
+
+fs::path run_backend(const WheelBuild& build, const BuildSite& site) {
+    if (!fs::is_directory(site.folder / workspace::source / build.project)) {
+        throw Error{fmt::format("the source has no folder {}", build.project), "correct 'packages.wheel.project'"};
+    }
+    write_file(site.folder / "home/build_wheel.py", embedded_files().at("tool/builder/assets/build_wheel.py"));
+    Script script = wheel_script(build, site);
+    script.folder /= build.project;
+    Strings arguments{site.container.inside("home/build_wheel.py"), site.container.inside("home/built"),
+                      build.isolation ? "true" : "false"};
+    for (const auto& [name, value] : build.config_settings) arguments.push_back(fmt::format("{}={}", name, value));
+    script.text = fmt::format(R"(python=python{0}
+command -v $python >/dev/null || {{ echo "There is no $python on PATH." >&2; exit 127; }}
+if {1}; then
+    $python -m venv "$HOME/venv"
+    PATH=$HOME/venv/bin:$PATH python=python
+fi
+mkdir "$HOME/built"
+$python {2})",
+                              build.python, build.isolation, shell_line(arguments));
+    site.run("building the wheel", script);
+    return only_wheel_in(site.folder / "home/built");
+}
+
+void check_agreement(const WheelSpec& made, const WheelBuild& build) {
+    const WheelSpec& planned = build.wheel;
+    if (wheel_name(made.name) != wheel_name(planned.name)) {
+        throw Error{
+            fmt::format("the project calls itself '{}', and the recipe calls the wheel '{}'", made.name, planned.name),
+            fmt::format("set 'packages.wheel.name: {}'", made.name)};
+    }
+    if (made.version.release != build.base_version.release) {
+        throw Error{
+            fmt::format("the project has version {}, and the recipe {}", made.version.text(), planned.version.text()),
+            "change one of them, or hand the project ${{ version }} through 'packages.wheel.env'"};
+    }
+    const bool is_abi3 = made.abi_tag == "abi3" && planned.abi_tag == "abi3";
+    if (made.abi_tag != planned.abi_tag || (!is_abi3 && !has(split(made.python_tag, '.'), planned.python_tag))) {
+        const std::string abi = made.abi_tag == "abi3" || made.abi_tag == "none" ? made.abi_tag : "cpython";
+        throw Error{fmt::format("the project made a {}-{} wheel, and the recipe plans {}-{}", made.python_tag,
+                                made.abi_tag, planned.python_tag, planned.abi_tag),
+                    made.platform_tag == "any" ? "it is pure Python: set 'packages.wheel.platform: any'"
+                                               : fmt::format("set 'packages.wheel.abi: {}'", abi)};
+    }
+    if (planned.platform_tag == "any" && made.platform_tag != "any") {
+        throw Error{"the project made a wheel with native code, which is not for 'any' platform",
+                    "remove 'packages.wheel.platform'"};
+    }
+}
+
+// What the wheel links, and what the native build's libraries that a repair may copy in link.
+Strings linked_libraries(const fs::path& wheel, const fs::path& stage) {
+    Strings sonames = inspect_file(wheel).needed;
+    std::map<std::string, Strings> staged;
+    std::error_code no_stage;
+    for (const auto& entry : fs::recursive_directory_iterator{stage, no_stage}) {
+        if (!fs::is_regular_file(entry.symlink_status()) || !contains(entry.path().filename().native(), ".so"))
+            continue;
+        if (const auto elf = read_elf(entry.path())) staged[elf->soname] = elf->needed;
+    }
+    for (std::size_t i = 0; i < sonames.size(); ++i) {
+        for (const std::string& needed : staged[sonames[i]]) {
+            if (!has(sonames, needed)) sonames.push_back(needed);
+        }
+    }
+    return sonames;
+}
+
+Strings excluded_libraries(const WheelBuild& build, const Strings& linked, Strings& warnings) {
+    Strings excluded;
+    for (const std::string& pattern : build.exclude) {
+        const std::size_t before = excluded.size();
+        std::ranges::copy_if(linked, std::back_inserter(excluded),
+                             [&](const auto& soname) { return soname_matches(pattern, soname); });
+        if (excluded.size() == before)
+            warnings.push_back(fmt::format("the wheel links no library that '{}' would exclude", pattern));
+        append(excluded, {pattern, pattern + ".*"});
+    }
+    if (build.bundle_rocm) return excluded;
+    const std::size_t before = excluded.size();
+    std::ranges::copy_if(linked, std::back_inserter(excluded), is_rocm_library);
+    // auditwheel does not look at what it excludes, but the distro's ROCm needs the distro's glibc.
+    const Strings tag = split(build.wheel.platform_tag, '_');
+    if (excluded.size() > before && std::is_lt(compare_dotted(tag.at(1) + "." + tag.at(2), build.glibc))) {
+        throw Error{fmt::format("the wheel needs {}, built for glibc {}, so {} promises too much", excluded.back(),
+                                build.glibc, build.wheel.platform_tag),
+                    "remove 'packages.wheel.platform', or build on an older distro"};
+    }
+    return excluded;
+}
+
+fs::path repair(const WheelBuild& build, const fs::path& wheel, const Strings& excluded, const BuildSite& site) {
+    Strings argv{"auditwheel",
+                 "repair",
+                 "--only-plat",
+                 "--plat",
+                 build.wheel.platform_tag,
+                 "--wheel-dir",
+                 site.container.inside("home/repaired")};
+    for (const std::string& soname : excluded) argv.push_back("--exclude=" + soname);
+    argv.push_back(site.container.inside("home/built") / wheel.filename());
+    Script script = wheel_script(build, site);
+    script.search_paths["PATH"].emplace_back("/opt/slipway/tools/bin");
+    script.text = shell_line(argv);
+    try {
+        site.run("auditwheel", script);
+    } catch (const Error& error) {
+        throw Error{error.what(),
+                    "the wheel must fit its 'platform': choose a later policy or an older distro, list a "
+                    "library under 'exclude', or set 'platform: linux' for no repair"};
+    }
+    return only_wheel_in(site.folder / "home/repaired");
+}
+
+}  // namespace
+
+WrittenPackages build_wheel(const WheelBuild& build, const fs::path& stage, const BuildSite& site) {
+    fs::path wheel = run_backend(build, site);
+    check_agreement(read_wheel_spec(wheel), build);
+    WrittenPackages written;
+    if (build.needs_repair()) {
+        wheel = repair(build, wheel, excluded_libraries(build, linked_libraries(wheel, stage), written.warnings), site);
+    }
+    written.artifacts = {rewrite_wheel(wheel, build.wheel,
+                                       {.out = site.folder / workspace::out, .epoch = site.epoch, .jobs = site.jobs})};
+    return written;
+}
+
+}  // namespace slipway

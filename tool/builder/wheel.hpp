@@ -1,0 +1,12 @@
+#pragma once
+
+#include "builder/site.hpp"
+#include "package/write.hpp"
+
+namespace slipway {
+
+// Builds the project's wheel, repairs it if its platform asks, and writes it into the workspace's `out`.
+// `stage` is the host's path of what the native build installed, or empty.
+WrittenPackages build_wheel(const WheelBuild& build, const fs::path& stage, const BuildSite& site);
+
+}  // namespace slipway

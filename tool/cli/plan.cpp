@@ -1,0 +1,52 @@
+#include "cli/commands.hpp"
+#include "cli/recipe_flags.hpp"
+#include "container/package_managers.hpp"
+#include "report/plan_text.hpp"
+
+namespace slipway {
+namespace {
+
+// The fullest image that the cell builds in; if it builds nothing, the one that it verifies in.
+std::string containerfile_of(const Plan& whole, const std::string& cell) {
+    const Plan part = only_cells(whole, {cell});
+    if (part.cells.size() > 1)
+        throw UsageError{fmt::format("'{}' matches {} cells", cell, part.cells.size()), "name one"};
+    const ImageSpec* fullest = nullptr;
+    const Plan building = only_stages(part, true, false);
+    for (const Step& step : building.steps.empty() ? part.steps : building.steps) {
+        const auto* image = std::get_if<ImageSpec>(&step.work);
+        if (image != nullptr && (fullest == nullptr || image->layers.size() >= fullest->layers.size())) fullest = image;
+    }
+    if (fullest == nullptr || fullest->base.empty()) {
+        throw UsageError{fmt::format("the cell {} uses no image", cell),
+                         "give it a 'distro', an 'image' or a 'dockerfile'"};
+    }
+    return containerfile(*fullest);
+}
+
+}  // namespace
+
+Subcommand plan_command() {
+    const auto options = std::make_shared<RecipeFlags>();
+    const auto cell = std::make_shared<std::string>();
+    std::vector<Flag> flags = options->flags();
+    flags.push_back({"--containerfile", "CELL", "Print the Containerfile of a cell's build image", cell.get()});
+    return {"plan",
+            "Print the cells, steps and files of a release, without running anything",
+            {"slipway plan recipes/saxpy", "slipway plan --only 'debian-12-*' --json"},
+            flags,
+            [options, cell] {
+                const Plan whole = options->whole_plan();
+                if (!cell->empty()) {
+                    fmt::print("{}", containerfile_of(whole, *cell));
+                    return ExitCode::done;
+                }
+                const auto show = [&](const Plan& plan) {
+                    fmt::print("{}", options->json ? to_json_text(plan) : to_text(plan));
+                };
+                options->only.empty() ? show(whole) : show(only_cells(whole, options->only));
+                return ExitCode::done;
+            }};
+}
+
+}  // namespace slipway

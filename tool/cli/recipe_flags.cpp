@@ -1,0 +1,93 @@
+#include "cli/recipe_flags.hpp"
+
+#include "remote/checkout.hpp"
+#include "run/cache.hpp"
+
+namespace slipway {
+namespace {
+
+std::uint64_t nightly_date(const std::string& text) {
+    using namespace std::chrono;
+    year_month_day date{floor<days>(system_clock::now())};
+    if (!text.empty()) {
+        const std::string digits = replace_all(text, "-", "");
+        const auto number = static_cast<unsigned>(digits.size() == 8 ? parse_number(digits).value_or(0) : 0);
+        date = year{static_cast<int>(number / 10000)} / month{number / 100 % 100} / day{number % 100};
+        if (!date.ok()) throw UsageError{fmt::format("--date '{}' is not a date", text), "write it as 2026-12-25"};
+    }
+    return static_cast<int>(date.year()) * 10000ULL + static_cast<unsigned>(date.month()) * 100ULL +
+           static_cast<unsigned>(date.day());
+}
+
+Variables parse_inputs(const Strings& assignments) {
+    Variables inputs;
+    for (const std::string& assignment : assignments) {
+        const std::size_t equals = assignment.find('=');
+        if (equals == std::string::npos)
+            throw UsageError{fmt::format("--set '{}' has no value", assignment), "write --set INPUT=VALUE"};
+        inputs[assignment.substr(0, equals)] = assignment.substr(equals + 1);
+    }
+    return inputs;
+}
+
+CheckoutFacts checkout_facts() {
+    const auto last_tag = [](const fs::path& folder) {
+        const NearestTag nearest = nearest_tag(folder).value_or(NearestTag{});
+        return std::pair{nearest.tag, nearest.distance};
+    };
+    return {default_tag, last_tag, default_repository, commit_in_repository};
+}
+
+}  // namespace
+
+std::vector<Flag> RecipeFlags::flags() {
+    return {{"RECIPE", "PATH", "A recipe file, or a folder holding slipway.yaml", &recipe},
+            {"--only", "GLOB", "Only the cells whose id matches; may be repeated", &only},
+            {"--set", "INPUT=VALUE", "Set an input of the recipe; may be repeated", &set},
+            {"--tag", "TAG", "The release's tag, and the version if that is 'git'", &tag},
+            {"--channel", "", "A nightly has a dated version", &channel, {"release", "nightly"}},
+            {"--date", "DATE", "A nightly's date (default: today in UTC)", &date},
+            {"--json", "", "Print the result as JSON", &json},
+            {"--out", "DIR", "The output folder", &out},
+            {"--cache-dir", "DIR", "The cache (default: $SLIPWAY_CACHE_DIR, else under $XDG_CACHE_HOME)", &cache_dir},
+            {"--engine", "", "Where steps run", &engine, {"auto", "podman", "docker", "host"}},
+            {"-j,--jobs", "N", "Steps at once (default: 4)", &jobs},
+            {"--refresh", "", "Make the images and run the steps again", &refresh},
+            {"--fail-fast", "", "Stop all cells when one fails", &fail_fast},
+            {"--dry-run", "", "Say what would be done, and do nothing", &dry_run}};
+}
+
+Plan RecipeFlags::whole_plan() const {
+    const Invocation invocation{.inputs = parse_inputs(set),
+                                .environment = environment_variables(),
+                                .tag = tag,
+                                .channel = channel,
+                                .date = nightly_date(date),
+                                .arch = host_architecture(),
+                                .checkout = checkout_facts()};
+    return make_plan(read_settings(load_recipe(recipe), invocation));
+}
+
+RunOptions RecipeFlags::run_options(const std::string& command) const {
+    Strings retry{"slipway", command};
+    if (recipe != ".") retry.push_back(recipe);
+    const auto keep = [&](const std::string& flag, const std::string& value, std::string_view usual) {
+        if (value != usual) append(retry, {flag, value});
+    };
+    for (const std::string& assignment : set) keep("--set", assignment, "");
+    keep("--tag", tag, "");
+    keep("--channel", channel, "release");
+    if (channel == "nightly") keep("--date", std::to_string(nightly_date(date)), "");
+    keep("--out", out, "dist");
+    keep("--cache-dir", cache_dir, "");
+    keep("--engine", engine, "auto");
+    return {.out = out,
+            .cache = Cache::choose_root(cache_dir),
+            .engine = engine,
+            .jobs = jobs,
+            .refresh = refresh,
+            .fail_fast = fail_fast,
+            .command = retry};
+}
+
+}  // namespace slipway

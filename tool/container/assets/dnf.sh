@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# The package manager's verbs, for dnf, and for yum where there is no dnf.
+
+run_dnf() {
+    "$(command -v dnf || command -v yum)" -y --setopt=install_weak_deps=False \
+        --setopt=skip_missing_names_on_install=False --setopt=tsflags= \
+        ${SSL_CERT_FILE:+"--setopt=sslcacert=$SSL_CERT_FILE"} "$@"
+}
+
+# NAME URL SUITE KEY_FILE
+add_repository() {
+    local key=/etc/pki/rpm-gpg/$1.key
+    install -D -m 644 "$4" "$key"
+    mkdir -p /etc/yum.repos.d
+    printf '[%s]\nname=%s\nbaseurl=%s\nenabled=1\npriority=50\ngpgcheck=1\ngpgkey=file://%s\nskip_if_unavailable=0\n' \
+        "$1" "$1" "$2" "$key" >"/etc/yum.repos.d/$1.repo"
+}
+
+install_packages() {
+    run_dnf install "$@"
+    run_dnf clean packages
+}
+
+install_files() { run_dnf install "$@"; }
+
+remove_packages() { run_dnf remove --setopt=clean_requirements_on_remove=False "$@"; }

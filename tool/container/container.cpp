@@ -1,0 +1,89 @@
+#include "container/container.hpp"
+
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+// Sent on stdin, so that no value shows in a process list.
+std::string launcher(const Script& script, const Variables& variables, const fs::path& folder) {
+    std::string text = "set -e\numask 022\n";
+    for (const auto& [name, value] : variables) text += fmt::format("export {}={}\n", name, shell_quote(value));
+    for (const auto& [name, folders] : script.search_paths) {
+        if (folders.empty()) continue;
+        text += fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"\n", name, shell_quote(join(folders, ":")));
+    }
+    // `timeout` runs inside, because ending an engine's client does not end what it started.
+    return text + fmt::format(
+                      "mkdir -p \"$HOME\" 2>/dev/null || :\n{}\ncd {}\nexec timeout -k 2 {} bash -euo pipefail -c {} "
+                      "</dev/null\n",
+                      script.prelude, shell_quote(folder.string()), script.timeout.count(), shell_quote(script.text));
+}
+
+}  // namespace
+
+ProcessResult Container::run(const Script& script, Log* log) {
+    Variables variables = site_variables();
+    variables.insert({{"HOME", inside("home")}, {"LC_ALL", "C.UTF-8"}, {"TZ", "UTC"}, {"PYTHONHASHSEED", "0"}});
+    for (const auto& [name, value] : script.env) variables[name] = value;
+
+    Command command = command_for({"bash", "-c", "eval \"$(cat)\""}, script);
+    command.input = launcher(script, variables, script.folder.empty() ? inside(".") : script.folder);
+    command.timeout = script.timeout + Seconds{30};
+    command.log = log;
+    const auto start = std::chrono::steady_clock::now();
+    ProcessResult result = run_process(command);
+    if (!result.ok() && std::chrono::steady_clock::now() - start >= script.timeout) result.timed_out = true;
+    return result;
+}
+
+void Container::must(const std::string& what, const Script& script, Log& log) {
+    const ProcessResult result = run(script, &log);
+    if (result.timed_out) {
+        throw Error{fmt::format("{} timed out after {}", what, human_duration(script.timeout)),
+                    "if it needs longer, raise its 'timeout' in the recipe"};
+    }
+    if (!result.ok()) throw Error{fmt::format("{} failed ({})", what, result.status())};
+}
+
+std::string Container::output_of(const Script& script) {
+    ProcessResult result = run(script, nullptr);
+    if (result.ok()) return std::move(result.out);
+    throw Error{
+        fmt::format("a command in the container failed ({}): {}", result.status(), printable(trim(result.err)))};
+}
+
+Variables network_variables() {
+    static const Strings names{"http_proxy",  "https_proxy",         "ftp_proxy",           "all_proxy",
+                               "no_proxy",    "pip_index_url",       "pip_extra_index_url", "pip_trusted_host",
+                               "pip_retries", "pip_default_timeout", "conda_channel_alias"};
+    Variables variables = environment_variables();
+    std::erase_if(variables, [](const auto& entry) { return !has(names, lower(entry.first)); });
+    return variables;
+}
+
+Variables read_env_file(const fs::path& path) {
+    Variables variables;
+    for (const std::string& line : path.empty() ? Strings{} : words(read_file(path), "\r\n")) {
+        const std::size_t equals = line.find('=');
+        const std::string name = trim(line.substr(0, equals));
+        if (name.empty() || name.starts_with('#') || is_token_variable(name)) continue;
+        if (!made_of(name, "_")) {
+            throw Error{fmt::format("{}: '{}' is not a variable name", path.string(), printable(name)),
+                        "write one NAME=VALUE on each line"};
+        }
+        variables[name] = equals == std::string::npos ? environment_variable(name) : line.substr(equals + 1);
+    }
+    return variables;
+}
+
+fs::path certificate_bundle() {
+    for (const std::string& path : Strings{environment_variable("SSL_CERT_FILE"), "/etc/ssl/certs/ca-certificates.crt",
+                                           "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem"}) {
+        std::error_code ignored;
+        if (fs::is_regular_file(path, ignored)) return fs::canonical(path);
+    }
+    return {};
+}
+
+}  // namespace slipway

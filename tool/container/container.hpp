@@ -1,0 +1,72 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/image_spec.hpp"
+#include "support/process.hpp"
+
+namespace slipway {
+
+// Bash text, run under `-euo pipefail` with stdin closed. Values travel in `env`.
+struct Script {
+    std::string text;
+    Variables env;
+    // Bash that prepares the environment, kept apart so that an error's line number is one of `text`.
+    std::string prelude;
+    // Folders to put in front of variables such as PATH.
+    std::map<std::string, Strings> search_paths;
+    // The workspace if empty.
+    fs::path folder;
+    Seconds timeout = std::chrono::hours{1};
+    // Whatever user the container's settings name.
+    bool as_root = false;
+    // Another user than the container's.
+    std::string user;
+};
+
+// A place to run scripts: a container, or the host standing in for one. It ends with its object.
+class Container {
+public:
+    Container() = default;
+    Container(const Container&) = delete;
+    Container& operator=(const Container&) = delete;
+    virtual ~Container() = default;
+
+    // Output goes to `log`, or into the result if that is null.
+    ProcessResult run(const Script& script, Log* log);
+    // Throws "WHAT failed (exit 1)".
+    void must(const std::string& what, const Script& script, Log& log);
+    std::string output_of(const Script& script);
+
+    // How a script sees a path in the workspace, or a mount with that target.
+    [[nodiscard]] virtual fs::path inside(const fs::path& relative) const = 0;
+    [[nodiscard]] virtual bool is_host() const = 0;
+    // The paths that the image does not have, outside the mounts. None on the host.
+    [[nodiscard]] virtual std::set<std::string> added_paths() const { return {}; }
+
+protected:
+    // The command that runs `argv` in the container, with stdin attached.
+    [[nodiscard]] virtual Command command_for(const Strings& argv, const Script& script) const = 0;
+    // What every script sees of the host: proxies, certificates, package indexes.
+    [[nodiscard]] virtual Variables site_variables() const = 0;
+};
+
+struct ContainerRequest {
+    std::string image;
+    // A host folder to work in.
+    fs::path workspace;
+    // More host folders. A relative target lies in the workspace.
+    std::vector<Mount> mounts;
+    ContainerSettings settings;
+};
+
+// The host's proxy and package index settings, which reach scripts but never an image or a command line.
+Variables network_variables();
+// NAME=VALUE lines, as docker reads them; a name alone takes the host's value. Tokens are left out.
+Variables read_env_file(const fs::path& path);
+// The host's bundle of certificate authorities, or nothing.
+fs::path certificate_bundle();
+
+}  // namespace slipway

@@ -1,0 +1,217 @@
+#include "container/engine.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+// The same in every run, so that the host's paths cannot reach an artifact.
+const fs::path workspace_inside = "/slipway";
+const fs::path certificates_inside = "/run/slipway/ca.crt";
+constexpr Seconds engine_timeout{600};
+
+std::string choose_program(const std::string& choice) {
+    for (const char* program : {"podman", "docker"}) {
+        if ((choice == "auto" || choice == program) && find_program(program)) return program;
+    }
+    throw Error{choice == "auto" ? "neither podman nor docker is on PATH" : choice + " is not on PATH",
+                "on Debian: apt-get install podman runc catatonit mmdebstrap uidmap; or use --engine host"};
+}
+
+// --mount takes comma-separated values, so a path with a comma or a quote is quoted as in CSV.
+std::string mount_flag(const Mount& mount) {
+    const auto field = [](const std::string& text) { return fmt::format("\"{}\"", replace_all(text, "\"", "\"\"")); };
+    return fmt::format("--mount=type=bind,{},{}{}", field("source=" + mount.source.string()),
+                       field("target=" + (workspace_inside / mount.target).string()),
+                       mount.read_only ? ",readonly" : "");
+}
+
+Strings flags_for(const ContainerRequest& request, bool is_podman) {
+    const ContainerSettings& settings = request.settings;
+    Strings flags{"--network=" + settings.network, "--hostname=slipway", "--security-opt=label=disable",
+                  mount_flag({request.workspace, workspace_inside})};
+    // Proxies travel with each script, where a commit cannot pick them up.
+    if (is_podman) flags.emplace_back("--http-proxy=false");
+    for (const Mount& mount : request.mounts) flags.push_back(mount_flag(mount));
+    for (const Mount& mount : settings.mounts) flags.push_back(mount_flag(mount));
+    if (const fs::path bundle = certificate_bundle(); !bundle.empty()) {
+        flags.push_back(mount_flag({bundle, certificates_inside, true}));
+    }
+    for (const std::string& device : settings.devices) flags.push_back("--device=" + device);
+    for (const std::string& group : settings.groups) flags.push_back("--group-add=" + group);
+    if (!settings.ipc.empty()) flags.push_back("--ipc=" + settings.ipc);
+    // podman before 5 accepts --gpus and ignores it.
+    if (!settings.gpus.empty()) flags.push_back((is_podman ? "--device=nvidia.com/gpu=" : "--gpus=") + settings.gpus);
+    return flags;
+}
+
+}  // namespace
+
+Engine::Engine(const std::string& choice, std::string owner)
+    : program_{choose_program(choice)}, owner_{std::move(owner)}, rootless_{is_podman() && ::geteuid() != 0} {
+    if (is_podman()) return;
+    const ProcessResult info = run_process(command({"info", "--format={{.ServerVersion}} {{.SecurityOptions}}"}));
+    if (!info.ok() || info.out.starts_with(' ')) {
+        throw Error{"docker does not answer: " + printable(trim(info.err)),
+                    "start its daemon, or install podman, which needs none"};
+    }
+    rootless_ = contains(info.out, "rootless");
+}
+
+Command Engine::command(const Strings& arguments) const {
+    const std::scoped_lock lock{mutex_};
+    Command command{.argv = {program_}, .timeout = engine_timeout};
+    if (settings_) append(command.argv, settings_->global_flags);
+    append(command.argv, arguments);
+    return command;
+}
+
+// podman asks for higher limits than a caller in a sandbox may grant; the caller's own always work.
+Strings Engine::limit_flags() const {
+    Strings flags;
+    if (!is_podman()) return flags;
+    for (const auto& [name, resource] : {std::pair{"nofile", RLIMIT_NOFILE}, std::pair{"nproc", RLIMIT_NPROC}}) {
+        rlimit limit{};
+        ::getrlimit(resource, &limit);
+        flags.push_back(fmt::format("--ulimit={0}={1}:{1}", name, std::min<rlim_t>(limit.rlim_max, rlim_t{1} << 20U)));
+    }
+    return flags;
+}
+
+// crun refuses hybrid cgroups, and some sandboxes offer no cgroups at all.
+std::vector<Engine::Settings> Engine::candidates() const {
+    const std::scoped_lock lock{mutex_};
+    if (settings_) return {*settings_};
+    std::vector<Settings> list{{}};
+    if (!is_podman()) return list;
+    if (find_program("runc")) list.push_back({.global_flags = {"--runtime=runc"}});
+    if (find_program("crun")) list.push_back({{"--runtime=crun"}, {"--cgroups=disabled"}});
+    return list;
+}
+
+ProcessResult Engine::try_start(const Settings& settings, const Strings& arguments) const {
+    // Not cancellable: a client ended half-way could leave a container that is not yet there to be removed.
+    Command run{.argv = {program_}, .timeout = engine_timeout, .cancellable = false};
+    append(run.argv, settings.global_flags);
+    append(run.argv, {"run", "--detach", "--label=slipway.owner=" + owner_});
+    append(run.argv, settings.run_flags);
+    append(run.argv, limit_flags());
+    append(run.argv, arguments);
+    return run_process(run);
+}
+
+std::unique_ptr<Engine::Running> Engine::start(const ContainerRequest& request) {
+    fs::create_directories(request.workspace);
+    // Else the engine would create them, owned by root.
+    for (const Mount& mount : request.mounts) {
+        if (mount.target.is_relative()) fs::create_directories(request.workspace / mount.target);
+    }
+    if (!request.settings.user.empty()) output_of({.argv = {"chmod", "-R", "a+rwX", "--", request.workspace}});
+    const std::string name = "slipway-" + random_name();
+    Strings arguments = flags_for(request, is_podman());
+    // As process 1, bash reaps the orphans that a build leaves.
+    append(arguments,
+           {"--name=" + name, "--user=0:0", "--entrypoint=bash", request.image, "-c", "while :; do sleep 86400; done"});
+
+    auto container = std::make_unique<Running>(*this, name, request);
+    std::string said;
+    for (const Settings& settings : candidates()) {
+        const ProcessResult result = try_start(settings, arguments);
+        if (result.ok()) {
+            const std::scoped_lock lock{mutex_};
+            settings_ = settings;
+            return container;
+        }
+        said += "\n  " + printable(trim(result.err));
+        remove(name);
+    }
+    throw Error{fmt::format("{} cannot start a container:{}", program_, said),
+                "the image needs bash, and each device and mount must exist; podman may need the package runc"};
+}
+
+// Root in a rootless engine's container is the caller.
+std::string Engine::caller_inside() const { return rootless_ ? "0:0" : fmt::format("{}:{}", ::getuid(), ::getgid()); }
+
+void Engine::remove(const std::string& name) const {
+    const auto quietly = [&](const Strings& arguments) {
+        Command clean_up = command(arguments);
+        clean_up.cancellable = false;
+        run_process(clean_up);
+    };
+    if (::geteuid() != 0) {
+        // Files go back to the caller, who could not remove them otherwise. Writers are stopped first.
+        quietly({"exec", "--user=0:0", name, "bash", "-c", R"(kill -KILL -1; find "$1" -xdev -exec chown -h "$2" {} +)",
+                 "-", workspace_inside, caller_inside()});
+    }
+    quietly(is_podman() ? Strings{"rm", "--force", "--volumes", "--time=0", name}
+                        : Strings{"rm", "--force", "--volumes", name});
+}
+
+void Engine::remove_owned_by(const std::string& owner) const {
+    for (const std::string& id :
+         words(output_of(command({"ps", "--all", "--quiet", "--filter=label=slipway.owner=" + owner})))) {
+        remove(id);
+    }
+}
+
+Variables Engine::images() const {
+    Variables ids;
+    const Command list = command({"images", "--no-trunc", "--format={{.Repository}}:{{.Tag}} {{.ID}}"});
+    for (const std::string& line : words(output_of(list), "\n")) {
+        const Strings parts = words(line);
+        if (parts.size() == 2) ids[parts[0]] = replace_all(parts[1], "sha256:", "");
+    }
+    return ids;
+}
+
+std::string Engine::image_id(const std::string& reference) const {
+    return replace_all(trim(output_of(command({"image", "inspect", "--format={{.Id}}", reference}))), "sha256:", "");
+}
+
+Engine::Running::Running(const Engine& engine, std::string name, ContainerRequest request)
+    : engine_{engine}, name_{std::move(name)}, request_{std::move(request)} {}
+
+Engine::Running::~Running() {
+    try {
+        engine_.remove(name_);
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "warning: the container {} was not removed: {}\n", name_, error.what());
+    }
+}
+
+fs::path Engine::Running::inside(const fs::path& relative) const {
+    return relative == "." ? workspace_inside : workspace_inside / relative;
+}
+
+std::set<std::string> Engine::Running::added_paths() const {
+    std::set<std::string> paths;
+    for (const std::string& line : words(slipway::output_of(engine_.command({"diff", name_})), "\n")) {
+        if (line.starts_with("A /")) paths.insert(line.substr(2));
+    }
+    return paths;
+}
+
+Command Engine::Running::command_for(const Strings& argv, const Script& script) const {
+    const std::string user = script.user.empty() ? request_.settings.user : script.user;
+    Strings arguments{"exec", "--interactive"};
+    if (!script.as_root && !user.empty()) arguments.push_back("--user=" + user);
+    arguments.push_back(name_);
+    append(arguments, argv);
+    return engine_.command(arguments);
+}
+
+Variables Engine::Running::site_variables() const {
+    Variables variables = read_env_file(request_.settings.env_file);
+    variables.merge(network_variables());
+    if (certificate_bundle().empty()) return variables;
+    for (const char* name :
+         {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "MAMBA_SSL_VERIFY"}) {
+        variables.emplace(name, certificates_inside);
+    }
+    return variables;
+}
+
+}  // namespace slipway

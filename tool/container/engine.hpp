@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "container/container.hpp"
+
+namespace slipway {
+
+// podman or docker, through its command line.
+class Engine {
+public:
+    // `choice` is auto, podman or docker. Containers are labelled with `owner`, so that a later run can remove
+    // them if this one is killed. Throws if the engine is missing or does not answer.
+    Engine(const std::string& choice, std::string owner);
+
+    [[nodiscard]] const std::string& program() const { return program_; }
+    [[nodiscard]] bool is_podman() const { return program_ == "podman"; }
+    // With the settings that were found to work.
+    [[nodiscard]] Command command(const Strings& arguments) const;
+    // For `run` and `build`.
+    [[nodiscard]] Strings limit_flags() const;
+
+    class Running;
+    std::unique_ptr<Running> start(const ContainerRequest& request);
+
+    // Image ids by "repository:tag".
+    [[nodiscard]] Variables images() const;
+    [[nodiscard]] std::string image_id(const std::string& reference) const;
+    // Removes the containers of a run that is gone.
+    void remove_owned_by(const std::string& owner) const;
+
+private:
+    struct Settings {
+        Strings global_flags;
+        Strings run_flags;
+    };
+
+    [[nodiscard]] std::vector<Settings> candidates() const;
+    [[nodiscard]] ProcessResult try_start(const Settings& settings, const Strings& arguments) const;
+    void remove(const std::string& name) const;
+    [[nodiscard]] std::string caller_inside() const;
+
+    std::string program_;
+    std::string owner_;
+    bool rootless_ = false;
+    mutable std::mutex mutex_;
+    std::optional<Settings> settings_;
+};
+
+class Engine::Running : public Container {
+public:
+    Running(const Engine& engine, std::string name, ContainerRequest request);
+    ~Running() override;
+
+    [[nodiscard]] fs::path inside(const fs::path& relative) const override;
+    [[nodiscard]] bool is_host() const override { return false; }
+    [[nodiscard]] std::set<std::string> added_paths() const override;
+    [[nodiscard]] const std::string& name() const { return name_; }
+
+protected:
+    [[nodiscard]] Command command_for(const Strings& argv, const Script& script) const override;
+    [[nodiscard]] Variables site_variables() const override;
+
+private:
+    const Engine& engine_;
+    std::string name_;
+    ContainerRequest request_;
+};
+
+}  // namespace slipway

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "model/image_spec.hpp"
+
+namespace slipway {
+
+// Bash that defines add_repository, install_packages, install_files and remove_packages, and sets `manager`.
+std::string package_functions(PackageManager manager);
+
+// The commands of a layer, which call those functions. They expect each repository's key in `keys/NAME`.
+std::string layer_commands(const Layer& layer);
+// The functions and the commands together.
+std::string layer_script(const Layer& layer);
+
+// Prints the name and version of each installed package, a line each.
+std::string list_packages_script();
+
+// The image as text, for reading and review. Slipway runs the same commands layer by layer, because a build by
+// docker could not be lent the host's certificates.
+std::string containerfile(const ImageSpec& image);
+
+}  // namespace slipway

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "support/text.hpp"
+
+namespace slipway {
+
+// One combination of the matrix.
+struct Cell {
+    std::string id;
+    // The text as written, in the order of the axes. The parts of an object are under "axis.part".
+    std::vector<std::pair<std::string, std::string>> matrix;
+    // Resolved; `distro` and `python` may be empty, and `rocm` "none".
+    std::string distro;
+    std::string rocm;
+    std::string python;
+    std::string arch;
+    Strings gpu;
+    // The label of the CI runner that should take it.
+    std::string runner;
+};
+
+}  // namespace slipway

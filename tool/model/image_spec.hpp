@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support/fingerprint.hpp"
+#include "support/text.hpp"
+
+namespace slipway {
+
+// `found` is whichever of the others the image turns out to have.
+enum class PackageManager : std::uint8_t { found, apt, dnf, zypper };
+
+struct PackageRepository {
+    std::string name;
+    std::string url;
+    // For apt: the suite and the components, as in "jammy main".
+    std::string suite;
+    // The URL of its OpenPGP key.
+    std::string key;
+    SLIPWAY_FIELDS(name, url, suite, key)
+};
+
+// One change to an image. Its parts run in the order of the fields.
+struct Layer {
+    std::string name;
+    PackageManager manager = PackageManager::found;
+    std::vector<PackageRepository> repositories;
+    Strings packages;
+    // For `found`: more packages, by the name of the manager.
+    std::map<std::string, Strings> packages_by_manager;
+    // A Python version that is taken from conda-forge, unless the image has it.
+    std::string python;
+    std::string script;
+    SLIPWAY_FIELDS(name, manager, repositories, packages, packages_by_manager, python, script)
+
+    [[nodiscard]] bool empty() const {
+        return repositories.empty() && packages.empty() && packages_by_manager.empty() && python.empty() &&
+               script.empty();
+    }
+};
+
+struct Dockerfile {
+    fs::path path;
+    fs::path context;
+    // With the Dockerfile itself, the files whose content decides whether the image is built again.
+    std::vector<fs::path> depends;
+    SLIPWAY_FIELDS(path, context, depends)
+};
+
+// One of a Debian suite for mmdebstrap, a reference to pull, and a Dockerfile. None of them means the host.
+struct BaseImage {
+    std::string bootstrap;
+    // Lines of a sources.list, in place of mmdebstrap's default.
+    Strings mirrors;
+    std::string reference;
+    Dockerfile dockerfile;
+    SLIPWAY_FIELDS(bootstrap, mirrors, reference, dockerfile)
+
+    [[nodiscard]] bool empty() const { return bootstrap.empty() && reference.empty() && dockerfile.path.empty(); }
+};
+
+struct Registry {
+    // As in "registry.example.org/team/images". Empty if there is none.
+    std::string repository;
+    bool push = false;
+    // Allows plain HTTP.
+    bool insecure = false;
+    SLIPWAY_FIELDS(repository, push, insecure)
+};
+
+struct ImageSpec {
+    BaseImage base;
+    std::vector<Layer> layers;
+    Registry registry;
+    Seconds timeout = std::chrono::hours{1};
+    SLIPWAY_FIELDS(base, layers, registry, timeout)
+
+    // The same image without its last layer.
+    [[nodiscard]] ImageSpec parent() const { return {base, {layers.begin(), layers.end() - 1}, registry, timeout}; }
+    // As in "bookworm+rocm5.2+packages".
+    [[nodiscard]] std::string name() const;
+};
+
+struct Mount {
+    fs::path source;
+    fs::path target;
+    bool read_only = false;
+    SLIPWAY_FIELDS(source, target, read_only)
+};
+
+// The recipe's `environment.container`.
+struct ContainerSettings {
+    Strings devices;
+    Strings groups;
+    std::string gpus;
+    std::string ipc;
+    std::string user;
+    fs::path env_file;
+    std::vector<Mount> mounts;
+    std::string network = "host";
+    SLIPWAY_FIELDS(devices, groups, gpus, ipc, user, env_file, mounts, network)
+};
+
+std::string to_text(PackageManager manager);
+
+}  // namespace slipway

@@ -1,0 +1,108 @@
+#include "plan/images.hpp"
+
+namespace slipway {
+namespace {
+
+ImageSpec with_layer(ImageSpec image, const Layer& layer) {
+    if (!layer.empty() && !image.base.empty()) image.layers.push_back(layer);
+    return image;
+}
+
+ImageSpec base_image(const Environment& environment) {
+    return with_layer({.base = environment.base, .registry = environment.registry, .timeout = environment.timeout},
+                      environment.distro->setup);
+}
+
+Layer python_layer(const Distro& distro, const std::string& version, bool for_building) {
+    Layer layer{.name = "py" + version + (for_building ? "" : "-runtime"), .manager = distro.manager};
+    const auto own = distro.pythons.find(version);
+    if (own == distro.pythons.end()) return {.name = "py" + version, .python = version};
+    layer.packages = own->second.runtime;
+    if (for_building) append(layer.packages, own->second.build);
+    return layer;
+}
+
+Strings needed_tools(const CellSettings& cell) {
+    Strings tools;
+    const bool uses_cmake = cell.build && cell.build->cmake;
+    if (uses_cmake || cell.packages.wheel) tools.emplace_back("compiler");
+    if (uses_cmake) tools.emplace_back("cmake");
+    if (uses_cmake && cell.build->cmake->generator == "Ninja") tools.emplace_back("ninja");
+    if (cell.build && !cell.toolchain.cross_arch.empty()) tools.push_back("cross-" + cell.toolchain.cross_arch);
+    for (const PackageOutput& output : cell.packages.packaging.outputs) {
+        if (cell.packages.cpack) tools.push_back("cpack-" + to_text(output.format));
+    }
+    return tools;
+}
+
+// auditwheel gets a Python of its own: its recent releases, which know the recent policies, need 3.9.
+ImageSpec with_repair_tools(ImageSpec image, const Distro& distro) {
+    const std::string& own = distro.default_python;
+    const std::string python = std::is_gteq(compare_dotted(own, "3.9")) ? own : "3.12";
+    Layer layer = python_layer(distro, python, false);
+    layer.name = "auditwheel";
+    layer.script = fmt::format(
+        "command -v auditwheel && command -v patchelf && exit\n"
+        "python{} -m venv /opt/slipway/tools\n"
+        "/opt/slipway/tools/bin/pip install --no-cache-dir auditwheel patchelf",
+        python);
+    return with_layer(std::move(image), layer);
+}
+
+}  // namespace
+
+ImageSpec build_image(const CellSettings& cell) {
+    const Distro& distro = *cell.environment.distro;
+    Layer packages = cell.environment.packages;
+    for (const std::string& tool : needed_tools(cell)) {
+        if (distro.tools.contains(tool)) append(packages.packages, distro.tools.at(tool));
+    }
+    // So that the order they are written in does not make another image.
+    std::ranges::sort(packages.packages);
+    packages.packages.erase(std::ranges::unique(packages.packages).begin(), packages.packages.end());
+
+    ImageSpec image = with_layer(with_layer(base_image(cell.environment), distro.rocm.build), packages);
+    for (const std::string& python : cell.build ? cell.build->pythons : Strings{}) {
+        image = with_layer(std::move(image), python_layer(distro, python, true));
+    }
+    return image;
+}
+
+ImageSpec wheel_image(const CellSettings& cell) {
+    const Distro& distro = *cell.environment.distro;
+    const WheelBuild& wheel = cell.packages.wheel.value();
+    const ImageSpec image = wheel.needs_repair() ? with_repair_tools(build_image(cell), distro) : build_image(cell);
+    return with_layer(image, python_layer(distro, wheel.python, true));
+}
+
+ImageSpec python_image(const CellSettings& cell, const std::string& python) {
+    if (python.empty()) return build_image(cell);
+    return with_layer(build_image(cell), python_layer(*cell.environment.distro, python, true));
+}
+
+CleanImage clean_image(const Environment& environment, bool uses_installer, const std::string& python) {
+    const Distro& distro = *environment.distro;
+    CleanImage clean{base_image(environment)};
+    // A stand-in's installer has no repositories to fetch dependencies from.
+    const bool resolves_dependencies = uses_installer && distro.installer == distro.manager;
+    Layer runtime = distro.rocm.runtime;
+    if (resolves_dependencies) {
+        runtime.name = "rocm" + environment.rocm + "-repository";
+        runtime.packages.clear();
+        runtime.script.clear();
+    }
+    clean.image = with_layer(clean.image, runtime);
+    if (!resolves_dependencies) {
+        clean.image = with_layer(clean.image, environment.system_requires);
+        clean.system_requires = runtime.packages;
+        append(clean.system_requires, environment.system_requires.packages);
+        for (const auto& [manager, packages] : environment.system_requires.packages_by_manager) {
+            append(clean.system_requires, packages);
+        }
+    }
+    if (!python.empty()) clean.image = with_layer(clean.image, python_layer(distro, python, false));
+    if (uses_installer) clean.image = with_layer(clean.image, distro.installer_setup);
+    return clean;
+}
+
+}  // namespace slipway

@@ -1,0 +1,108 @@
+#include "plan/plan.hpp"
+
+#include "plan/images.hpp"
+#include "plan/verify_steps.hpp"
+
+namespace slipway {
+namespace {
+
+using Needs = std::vector<std::size_t>;
+
+// Adds the steps of one cell.
+class CellPlanner {
+public:
+    CellPlanner(StepGraph& graph, const CellSettings& cell, const std::string& machine_arch)
+        : graph_{graph}, cell_{cell}, machine_arch_{machine_arch} {}
+
+    void plan() {
+        graph_.begin_cell(cell_);
+        const PackageSettings& packages = cell_.packages;
+        if (cell_.source && (cell_.build || packages.wheel || !cell_.checks.empty())) {
+            built_.push_back(graph_.add({.name = "source", .work = *cell_.source}));
+        }
+        if (cell_.build) built_.push_back(in_container("build", *cell_.build, build_image(cell_)));
+        if (!cell_.checks.empty()) {
+            const std::string python = cell_.build ? "" : cell_.cell.python;
+            built_.push_back(
+                in_container("checks", CheckList{cell_.toolchain, cell_.checks, python}, python_image(cell_, python)));
+        }
+        add_packages();
+        if (packages.wheel) {
+            const std::size_t step = in_container("wheel", *packages.wheel, wheel_image(cell_));
+            deliver(step, {{.format = Format::wheel, .file = file_name(packages.wheel->wheel)}});
+        }
+        if (packages.packaging.package.name.empty()) add_verify_steps(graph_, cell_, {}, machine_arch_);
+    }
+
+private:
+    std::size_t in_container(const std::string& name, Work work, const ImageSpec& image) {
+        Needs needs = built_;
+        needs.push_back(graph_.add_image(image));
+        return graph_.add({.name = name,
+                           .work = std::move(work),
+                           .needs = needs,
+                           .container = cell_.environment.container,
+                           .timeout = cell_.build_timeout});
+    }
+
+    // CPack makes what it has a generator for, and our writers the rest.
+    void add_packages() {
+        Packaging native = cell_.packages.packaging;
+        if (cell_.packages.cpack) {
+            const auto by_cpack = [](const PackageOutput& output) {
+                const bool is_whole_tgz =
+                    output.file.ends_with(".tar.gz") && output.include.empty() && output.exclude.empty();
+                return output.format == Format::archive ? is_whole_tgz : output.format != Format::wheel;
+            };
+            CPackRun run{native, cell_.toolchain, *cell_.packages.cpack};
+            std::erase_if(run.packaging.outputs, std::not_fn(by_cpack));
+            std::erase_if(native.outputs, by_cpack);
+            if (!run.packaging.outputs.empty())
+                deliver(in_container("cpack", run, build_image(cell_)), run.packaging.outputs);
+        }
+        if (native.outputs.empty()) return;
+        deliver(graph_.add({.name = "package", .work = native, .needs = built_, .timeout = cell_.build_timeout}),
+                native.outputs);
+    }
+
+    void deliver(std::size_t step, const std::vector<PackageOutput>& outputs) {
+        std::vector<Delivery> deliveries;
+        for (const PackageOutput& output : outputs) {
+            graph_.add_artifact(step, output.file, output.format);
+            if (output.component == main_component) deliveries.push_back({.format = output.format, .step = step});
+            deliveries.back().files.push_back(output.file);
+        }
+        for (const Delivery& delivery : deliveries) add_verify_steps(graph_, cell_, delivery, machine_arch_);
+    }
+
+    StepGraph& graph_;
+    const CellSettings& cell_;
+    const std::string& machine_arch_;
+    // The source, the build and the checks, as far as the cell has them.
+    Needs built_;
+};
+
+}  // namespace
+
+std::string Step::kind() const {
+    static const Strings kinds{"source", "image", "build", "checks", "package", "package", "wheel", "verify"};
+    return kinds.at(work.index());
+}
+
+Plan make_plan(const RecipeSettings& settings) {
+    Plan plan{.name = settings.name,
+              .version = settings.version,
+              .tag = settings.tag,
+              .channel = settings.channel,
+              .publish = settings.publish};
+    StepGraph graph{plan};
+    Mistakes mistakes;
+    for (const CellSettings& cell : settings.cells) {
+        plan.cells.push_back(cell.cell);
+        mistakes.attempt([&] { CellPlanner{graph, cell, settings.arch}.plan(); });
+    }
+    mistakes.throw_if_any();
+    return plan;
+}
+
+}  // namespace slipway

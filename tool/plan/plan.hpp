@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "recipe/settings.hpp"
+
+namespace slipway {
+
+using Work = std::variant<SourceSpec, ImageSpec, BuildSpec, CheckList, Packaging, CPackRun, WheelBuild, VerifySpec>;
+
+// One piece of work, done once for all the cells that need it.
+struct Step {
+    // "build", "verify-deb", "bookworm+rocm5.2": unique within a cell.
+    std::string name;
+    Work work;
+    // Indexes of earlier steps.
+    std::vector<std::size_t> needs;
+    ContainerSettings container;
+    Seconds timeout = std::chrono::hours{1};
+    // The artifacts that are final after this step, and go to the output folder.
+    Strings delivers;
+    Strings cells;
+
+    // "source", "image", "build", "checks", "package", "wheel" or "verify".
+    [[nodiscard]] std::string kind() const;
+    // Unique within the plan.
+    [[nodiscard]] std::string id() const { return cells.front() + "/" + name; }
+};
+
+struct Plan {
+    std::string name;
+    Version version;
+    std::string tag;
+    std::string channel;
+    std::vector<Cell> cells;
+    std::vector<Step> steps;
+    std::vector<Artifact> artifacts;
+    PublishSpec publish;
+};
+
+// Pure. Throws UsageError if two different builds would have one file name.
+Plan make_plan(const RecipeSettings& settings);
+
+// The part of the plan for the cells whose ids match one of the patterns; with no patterns, all of it.
+// A pattern that matches nothing is a UsageError.
+Plan only_cells(const Plan& plan, const Strings& patterns);
+
+// The steps that `build` and `verify` run. Without the build, verify steps need only their images.
+Plan only_stages(const Plan& plan, bool build, bool verify);
+
+}  // namespace slipway

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "plan/plan.hpp"
+
+namespace slipway {
+
+// Collects the steps and artifacts of one cell after another. Equal steps with equal needs become one.
+class StepGraph {
+public:
+    explicit StepGraph(Plan& plan) : plan_{plan} {}
+
+    void begin_cell(const CellSettings& cell) { cell_ = &cell; }
+    // Returns the step's index.
+    std::size_t add(Step step);
+    std::size_t add_image(const ImageSpec& image);
+    // Declares that `step` leaves this file in the output folder.
+    void add_artifact(std::size_t step, const std::string& file, Format format);
+
+private:
+    void share(std::size_t step);
+
+    Plan& plan_;
+    const CellSettings* cell_ = nullptr;
+    std::unordered_map<std::string, std::size_t> steps_;
+    // By lower-case name, since GitHub ignores case: the artifact's index, and its step's.
+    std::unordered_map<std::string, std::pair<std::size_t, std::size_t>> files_;
+};
+
+}  // namespace slipway

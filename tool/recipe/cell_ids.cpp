@@ -1,0 +1,73 @@
+#include <set>
+
+#include "recipe/sections.hpp"
+#include "recipe/shape.hpp"
+
+namespace slipway {
+namespace {
+
+std::string label_of(const Combination& combination, const std::string& key) {
+    const MatrixEntry* entry = find_entry(combination, key);
+    return entry == nullptr ? "" : entry->label;
+}
+
+// The axes that distro, ROCm and Python are made from, and which their part of the id already stands for.
+std::set<std::string> spoken_for(const Node& root) {
+    std::set<std::string> axes;
+    const Node* environment = root.find("environment");
+    for (const char* name : {"distro", "rocm", "python"}) {
+        const Node* stated = environment == nullptr ? nullptr : environment->find(name);
+        if (stated == nullptr) {
+            axes.insert(name);
+            continue;
+        }
+        for_each_name(*stated, [&](const Node& /*holder*/, const std::string& used) {
+            const Strings path = split(used, '.');
+            if (path.size() == 2 && path[0] == "matrix") axes.insert(path[1]);
+        });
+    }
+    return axes;
+}
+
+Strings extended(Strings ids, const Matrix& matrix, const std::string& key) {
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        const std::string part = id_part(label_of(matrix.combinations[i], key));
+        if (!part.empty()) ids[i] += "-" + part;
+    }
+    return ids;
+}
+
+std::size_t distinct(const Strings& texts) { return std::set<std::string>{texts.begin(), texts.end()}.size(); }
+
+}  // namespace
+
+std::string id_part(std::string_view text) {
+    std::string part{text};
+    std::ranges::replace_if(part, [](char c) { return !made_of({&c, 1}, "._+-"); }, ' ');
+    return join(words(part), "_");
+}
+
+Strings default_cell_ids(const Recipe& recipe, const Matrix& matrix, Strings ids) {
+    const std::set<std::string> taken = spoken_for(recipe.root);
+    for (const std::string& axis : matrix.axes) {
+        Strings labels;
+        for (const Combination& combination : matrix.combinations) labels.push_back(label_of(combination, axis));
+        std::erase(labels, "");
+        if (!taken.contains(axis) && distinct(labels) > 1) ids = extended(ids, matrix, axis);
+    }
+    // What only `include` gives is mostly detail, such as flags: it joins the id only to tell cells apart.
+    Strings extras;
+    for (const Combination& combination : matrix.combinations) {
+        for (const MatrixEntry& entry : combination) {
+            if (!taken.contains(entry.key) && !has(extras, entry.key)) extras.push_back(entry.key);
+        }
+    }
+    for (const std::string& key : extras) {
+        const std::size_t before = distinct(ids);
+        if (before == ids.size()) break;
+        if (Strings longer = extended(ids, matrix, key); distinct(longer) > before) ids = std::move(longer);
+    }
+    return ids;
+}
+
+}  // namespace slipway

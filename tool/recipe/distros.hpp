@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "model/image_spec.hpp"
+#include "recipe/node.hpp"
+#include "recipe/scope.hpp"
+
+namespace slipway {
+
+// What a distro's file says about one ROCm version.
+struct RocmInstall {
+    Layer build;
+    Layer runtime;
+    std::string prefix;
+};
+
+// A distro as a cell with one ROCm version sees it. A cell that names only an image has a blank one.
+struct Distro {
+    std::string name;
+    BaseImage base;
+    PackageManager manager = PackageManager::found;
+    // Installs the artifacts. It differs from `manager` only on a stand-in.
+    PackageManager installer = PackageManager::found;
+    // "deb" or "rpm"; empty if unknown.
+    std::string format;
+    // What its installer can read; empty if unknown.
+    Strings compression;
+    // The glibc version that names its manylinux policy.
+    std::string glibc;
+    Layer setup;
+    // The last layer of a clean image for the distro's own format.
+    Layer installer_setup;
+    // Packages by purpose: compiler, cmake, cpack-deb, cpack-rpm, and cross-ARCH.
+    std::map<std::string, Strings> tools;
+    RocmInstall rocm;
+
+    struct Python {
+        Strings runtime;
+        Strings build;
+    };
+    std::map<std::string, Python> pythons;
+    std::string default_python;
+};
+
+// The built-in distro files, and those in a `distros` folder beside the recipe.
+class Distros {
+public:
+    Distros() = default;
+    Distros(const fs::path& own_folder, Mistakes& mistakes);
+
+    // Throws UsageError, without a place, for an unknown distro or a pair that cannot work.
+    // `mirror` replaces the address of AMD's repositories.
+    [[nodiscard]] Distro resolve(const std::string& name, const std::string& rocm, const std::string& mirror) const;
+    // Targets and families become targets, in order and without repeats.
+    [[nodiscard]] Strings gpu_targets(const Strings& names) const;
+    [[nodiscard]] Strings names() const;
+
+private:
+    [[nodiscard]] Node with_parents(const std::string& name, std::size_t depth) const;
+    [[nodiscard]] std::string rocm_choices(const std::string& name, const std::string& rocm) const;
+
+    std::map<std::string, Node> files_;
+    std::map<std::string, Strings> gpu_families_;
+};
+
+// Adds `rocm` and its parts.
+void add_rocm_names(const std::string& rocm, Scope& scope);
+
+}  // namespace slipway

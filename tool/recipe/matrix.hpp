@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "recipe/view.hpp"
+
+namespace slipway {
+
+// The value of one axis, or of a key that `include` adds.
+struct MatrixEntry {
+    std::string key;
+    // What stands for the value in a cell's id: its text, or an object's name or position.
+    std::string label;
+    // By path below `matrix`: "os" for a plain value, "target.arch" for part of an object.
+    std::vector<std::pair<std::string, Value>> leaves;
+    bool is_object = false;
+};
+
+using Combination = std::vector<MatrixEntry>;
+
+struct Matrix {
+    // Without the keys that only `include` has.
+    Strings axes;
+    std::vector<Combination> combinations;
+};
+
+// By the rules of GitHub Actions, except that values match as text. No matrix gives one empty combination.
+Matrix expand_matrix(const View& matrix);
+
+const MatrixEntry* find_entry(const Combination& combination, std::string_view key);
+// Adds the names `matrix.*`.
+void add_to_scope(const Combination& combination, Scope& scope);
+// Every name that some cell of this matrix could have.
+Strings matrix_names(const Node& matrix);
+
+}  // namespace slipway

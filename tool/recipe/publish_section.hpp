@@ -1,0 +1,13 @@
+#pragma once
+
+#include "recipe/sections.hpp"
+#include "recipe/shape.hpp"
+
+namespace slipway {
+
+// The recipe's top-level keys about publishing.
+std::vector<Field> publishing_fields();
+// `root` is the recipe as all cells share it.
+PublishSpec read_publish(const View& root, const RecipeContext& context);
+
+}  // namespace slipway

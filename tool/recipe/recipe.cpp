@@ -1,0 +1,110 @@
+#include "recipe/recipe.hpp"
+
+#include "recipe/matrix.hpp"
+#include "recipe/schema.hpp"
+#include "support/process.hpp"
+
+namespace slipway {
+namespace {
+
+const Strings built_in_names{"name",         "version",    "tag",        "channel",    "distro",
+                             "rocm",         "rocm.major", "rocm.minor", "rocm.patch", "rocm.number",
+                             "rocm.short",   "rocm.full",  "python",     "python.tag", "python.major",
+                             "python.minor", "gpu",        "gpu.extras", "arch",       "cell"};
+
+fs::path recipe_file(const fs::path& path) {
+    std::error_code ignored;
+    if (!fs::is_directory(path, ignored)) {
+        if (fs::exists(path, ignored)) return path;
+        throw UsageError{fmt::format("there is no recipe at {}", path.string()),
+                         "name a recipe file, or a folder that holds slipway.yaml"};
+    }
+    for (const char* name : {"slipway.yaml", "slipway.yml"}) {
+        if (fs::exists(path / name, ignored)) return (path / name).lexically_normal();
+    }
+    throw UsageError{fmt::format("there is no slipway.yaml in {}", fs::absolute(path).lexically_normal().string()),
+                     "write one, or name another recipe file"};
+}
+
+// The rest of each name that starts with the prefix.
+Strings names_under(const Strings& names, const std::string& prefix) {
+    Strings rests;
+    for (const std::string& name : names) {
+        if (name.starts_with(prefix)) rests.push_back(name.substr(prefix.size()));
+    }
+    return rests;
+}
+
+UsageError unknown_name(const Node& node, const std::string& name, const Strings& known) {
+    for (const auto& [prefix, noun] : Variables{{"matrix.", "matrix axis"}, {"inputs.", "input"}}) {
+        if (!name.starts_with(prefix)) continue;
+        const std::string rest = name.substr(prefix.size());
+        const Strings choices = names_under(known, prefix);
+        return {locate(node, name), fmt::format("unknown {} '{}'", noun, rest),
+                choices.empty() ? fmt::format("declare it under '{}'", split(prefix, '.').front())
+                                : suggest(rest, choices)};
+    }
+    const bool from_workflow =
+        name.starts_with("github.") || name.starts_with("secrets.") || name.starts_with("runner.");
+    return {
+        locate(node, name), fmt::format("unknown name '{}'", name),
+        from_workflow ? "use env.NAME or an input instead" : suggest(name, known) + " (text goes in single quotes)"};
+}
+
+void check_names(const Node& node, const Strings& known, Mistakes& mistakes) {
+    for_each_name(node, [&](const Node& holder, const std::string& name) {
+        if (!name.starts_with("env.")) {
+            if (!has(known, name)) mistakes.add(unknown_name(holder, name, known));
+        } else if (is_token_variable(name.substr(4))) {
+            mistakes.add({locate(holder, name), fmt::format("a recipe cannot use the token {}", name.substr(4)),
+                          "tokens are for publishing only; put another credential in a variable of another name"});
+        }
+    });
+}
+
+Strings with_matrix_names(Strings known, const Node& holder) {
+    if (const Node* matrix = holder.find("matrix")) append(known, matrix_names(*matrix));
+    return known;
+}
+
+// Before anything is evaluated, so that a misspelling is found in a branch that no cell takes, too.
+void check_all_names(const Node& root, Mistakes& mistakes) {
+    Strings known = with_matrix_names(built_in_names, root);
+    if (const Node* inputs = root.find("inputs")) {
+        for (const Node& input : inputs->items) known.push_back("inputs." + input.key);
+    }
+    for (const Node& section : root.items) {
+        if (section.key == "verify" && section.kind == Node::Kind::list) {
+            for (const Node& entry : section.items) check_names(entry, with_matrix_names(known, entry), mistakes);
+        } else {
+            check_names(section, with_matrix_names(known, section), mistakes);
+        }
+    }
+}
+
+}  // namespace
+
+Recipe load_recipe(const fs::path& path) {
+    const fs::path file = recipe_file(path);
+    Recipe recipe{.folder = fs::canonical(fs::absolute(file).parent_path())};
+    Mistakes mistakes;
+    try {
+        recipe.root = load_yaml(file, mistakes);
+    } catch (const UsageError& error) {
+        mistakes.add(error);
+        mistakes.throw_if_any();
+    }
+    const Node* schema = recipe.root.find("schema");
+    if (schema != nullptr && parse_number(schema->text).value_or(0) > 1) {
+        throw UsageError{schema->location,
+                         fmt::format("this recipe has schema {}, and this Slipway reads 1", schema->text),
+                         "install a newer Slipway"};
+    }
+    check_shape(recipe.root, recipe_shape(), mistakes);
+    check_all_names(recipe.root, mistakes);
+    recipe.distros = Distros{file.parent_path() / "distros", mistakes};
+    mistakes.throw_if_any();
+    return recipe;
+}
+
+}  // namespace slipway

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "model/version.hpp"
+#include "recipe/distros.hpp"
+#include "recipe/node.hpp"
+
+namespace slipway {
+
+// A recipe whose keys, types and names have been checked. It still holds its expressions and locations.
+struct Recipe {
+    // Absolute; the recipe's paths are relative to it.
+    fs::path folder;
+    Node root;
+    Distros distros;
+};
+
+// `path` is a file, or a folder holding slipway.yaml.
+Recipe load_recipe(const fs::path& path);
+
+// What the local checkout says about the release. Asked only when the recipe leaves it open.
+struct CheckoutFacts {
+    // The tag that is being built, if any.
+    std::function<std::string(const fs::path&)> tag;
+    // The last version tag before this commit, if any, and the number of commits since.
+    std::function<std::pair<std::string, std::uint64_t>(const fs::path&)> last_tag;
+    std::function<std::string(const fs::path&)> repository;
+    std::function<std::string(const fs::path&, const std::string& repository)> commit;
+};
+
+// All that a plan depends on besides files.
+struct Invocation {
+    Variables inputs;
+    Variables environment;
+    std::string tag;
+    std::string channel = "release";
+    // YYYYMMDD, for a nightly.
+    std::uint64_t date = 0;
+    // The machine's.
+    std::string arch;
+    CheckoutFacts checkout;
+};
+
+// What all cells share.
+struct ReleaseFacts {
+    std::string name;
+    Version version;
+    // Before a nightly's date is added.
+    Version base_version;
+    std::string tag;
+    // The names that every expression can use.
+    Scope scope;
+};
+
+ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation);
+
+}  // namespace slipway

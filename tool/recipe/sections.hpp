@@ -1,0 +1,51 @@
+#pragma once
+
+#include "recipe/matrix.hpp"
+#include "recipe/settings.hpp"
+
+// The readers of the recipe's sections, a file each. `root` is the whole recipe as one cell sees it.
+namespace slipway {
+
+// What the readers share. It remembers look-ups, because a large matrix repeats them many times.
+class RecipeContext {
+public:
+    RecipeContext(const Recipe& loaded, const Invocation& called, const ReleaseFacts& shared)
+        : recipe{loaded}, invocation{called}, release{shared} {}
+
+    const Recipe& recipe;
+    const Invocation& invocation;
+    const ReleaseFacts& release;
+
+    [[nodiscard]] fs::path path(const std::string& relative) const;
+    // The path that `view` holds, which must exist.
+    [[nodiscard]] fs::path existing_path(const View& view) const;
+    // The files that a name or a pattern stands for, sorted. None is an error at `place`.
+    const std::vector<fs::path>& files(const std::string& pattern, const View& place, std::string_view noun);
+    std::shared_ptr<const Distro> distro(const std::string& name, const std::string& rocm, const std::string& mirror);
+
+private:
+    std::map<std::string, std::vector<fs::path>> files_;
+    std::map<Strings, std::shared_ptr<const Distro>> distros_;
+};
+
+// A path inside the source, without a way out of it.
+std::string path_in_source(const View& view, const std::string& fallback);
+// "310" and "cp310" are "3.10".
+std::string python_version(const std::string& text, const View& place);
+
+// Also adds the resolved names to `scope`, which `root` must be looking through. The keys of `overrides` are axes of
+// a verify entry's matrix, which win over the recipe's `environment`.
+Environment read_environment(const View& root, Scope& scope, const Combination& overrides, RecipeContext& context);
+std::optional<SourceSpec> read_source(const View& root, RecipeContext& context);
+PackageSettings read_packages(const View& root, const CellSettings& cell, RecipeContext& context);
+// The wheel of a PEP 517 project, or of the installed files.
+void read_wheel(const View& view, const CellSettings& cell, const RecipeContext& context, PackageSettings& packages);
+NamedScript read_command(const View& entry, Seconds default_timeout);
+std::vector<VerifySettings> read_verify(const View& root, RecipeContext& context);
+
+// Adds the other axes to `ids`, which hold the distro, ROCm and Python of each combination.
+Strings default_cell_ids(const Recipe& recipe, const Matrix& matrix, Strings ids);
+// The text with only the characters that an id may have.
+std::string id_part(std::string_view text);
+
+}  // namespace slipway

@@ -1,0 +1,148 @@
+#include "recipe/settings.hpp"
+
+#include <set>
+
+#include "model/package_checks.hpp"
+#include "recipe/publish_section.hpp"
+#include "recipe/sections.hpp"
+
+namespace slipway {
+namespace {
+
+Cell describe_cell(const Combination& combination, const Environment& environment, const std::string& recipe_name) {
+    Cell cell{.id = environment.distro->name.empty() ? recipe_name : id_part(environment.distro->name),
+              .distro = environment.distro->name,
+              .rocm = environment.rocm,
+              .python = environment.python,
+              .arch = environment.arch,
+              .gpu = environment.gpu};
+    if (cell.rocm != "none") cell.id += "-rocm" + cell.rocm;
+    if (!cell.python.empty()) cell.id += "-py" + cell.python;
+    for (const MatrixEntry& entry : combination) {
+        if (entry.is_object && entry.leaves.at(0).first != entry.key) cell.matrix.emplace_back(entry.key, entry.label);
+        for (const auto& [path, value] : entry.leaves) cell.matrix.emplace_back(path, value.text);
+    }
+    return cell;
+}
+
+Toolchain read_toolchain(const View& root, const Environment& environment, const RecipeContext& context) {
+    const View prefix = root["packages"]["prefix"];
+    Toolchain toolchain{.prefix = prefix.text("/opt/" + context.release.name),
+                        .rocm_prefix = environment.distro->rocm.prefix,
+                        .gpu_targets = environment.gpu,
+                        .env = root["build"]["env"].variables()};
+    while (toolchain.prefix.size() > 1 && toolchain.prefix.ends_with('/')) toolchain.prefix.pop_back();
+    prefix.located([&] { check_prefix(toolchain.prefix); });
+    if (environment.rocm != "none" && toolchain.rocm_prefix.empty()) toolchain.rocm_prefix = "/opt/rocm";
+    if (environment.arch != context.invocation.arch && environment.arch != "noarch")
+        toolchain.cross_arch = environment.arch;
+    return toolchain;
+}
+
+CMakeSpec read_cmake(const View& root) {
+    const View view = root["build"]["cmake"];
+    const bool wants_symbols = root["packages"]["debug-symbols"].flag();
+    CMakeSpec cmake{.folder = path_in_source(view["folder"], "."),
+                    .build_type = view["build-type"].text(wants_symbols ? "RelWithDebInfo" : "Release"),
+                    .generator = view["generator"].text(),
+                    .options = view["options"].table(),
+                    .targets = view["targets"].texts()};
+    for (const View& option : view["options"].entries()) {
+        if (!option.key().starts_with('-') && !contains(option.key(), "=")) continue;
+        option.fail(fmt::format("'{}' is not the name of a CMake option", option.key()),
+                    "write NAME: VALUE, without -D");
+    }
+    for (const View& component : root["packages"]["components"].entries()) {
+        append(cmake.components,
+               component["cmake"] || component["paths"] ? component["cmake"].texts() : Strings{component.key()});
+    }
+    return cmake;
+}
+
+std::optional<BuildSpec> read_build(const View& root, const Toolchain& toolchain) {
+    const View section = root["build"];
+    if (!section["cmake"] && !section["run"]) {
+        if (section && !root["packages"]["wheel"]["project"] && !root["checks"]) {
+            section.fail("'build' needs one of 'cmake' and 'run'", "add 'cmake: {}' for a CMake project");
+        }
+        return std::nullopt;
+    }
+    if (section["cmake"] && section["run"]) section["run"].fail("'cmake' and 'run' exclude each other", "remove one");
+    if (!root["source"] && section["cmake"]) section.fail("a CMake build needs a 'source'", "add 'source: {path: .}'");
+    BuildSpec build{.toolchain = toolchain, .script = section["run"].script()};
+    if (section["cmake"]) build.cmake = read_cmake(root);
+    for (const std::string& python : section["python"].texts())
+        build.pythons.push_back(python_version(python, section["python"]));
+    return build;
+}
+
+void read_stages(const View& root, CellSettings& cell, RecipeContext& context, Mistakes& mistakes) {
+    const bool has_source = mistakes.attempt([&] { cell.source = read_source(root, context); });
+    if (!has_source) cell.source.emplace();
+    mistakes.attempt([&] {
+        cell.toolchain = read_toolchain(root, cell.environment, context);
+        cell.build_timeout = root["build"]["timeout"].duration(std::chrono::hours{6});
+        cell.build = read_build(root, cell.toolchain);
+        cell.packages = read_packages(root, cell, context);
+    });
+    mistakes.attempt([&] {
+        for (const View& check : root["checks"].items())
+            cell.checks.push_back(read_command(check, std::chrono::hours{1}));
+    });
+    mistakes.attempt([&] { cell.verify = read_verify(root, context); });
+}
+
+void check_id(const View& root, const std::string& id, std::set<std::string>& seen) {
+    const View place = root["cell-id"] ? root["cell-id"] : root["matrix"];
+    if (!is_portable_file_name(id)) {
+        place.fail(fmt::format("'{}' cannot be a cell's id", id),
+                   "set 'cell-id' to at most 255 of A-Z a-z 0-9 . _ + -");
+    }
+    if (seen.insert(id).second) return;
+    place.fail(fmt::format("two cells have the id '{}'", id),
+               "remove the repeated cell, or tell them apart with 'cell-id'");
+}
+
+}  // namespace
+
+RecipeSettings read_settings(const Recipe& recipe, const Invocation& invocation) {
+    const ReleaseFacts release = read_release(recipe, invocation);
+    RecipeContext context{recipe, invocation, release};
+    const View shared{recipe.root, release.scope};
+    const Matrix matrix = expand_matrix(shared["matrix"]);
+    const std::size_t count = matrix.combinations.size();
+    RecipeSettings settings{release.name, release.version, release.tag, invocation.channel, invocation.arch};
+    settings.cells.resize(count);
+
+    // Ids depend on all cells' environments, and the other sections may use the id.
+    Mistakes mistakes;
+    std::vector<Scope> scopes(count, Scope{.parent = &release.scope});
+    Strings ids(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        CellSettings& cell = settings.cells[i];
+        add_to_scope(matrix.combinations[i], scopes[i]);
+        mistakes.attempt([&] {
+            cell.environment = read_environment(shared.with(scopes[i]), scopes[i], {}, context);
+            cell.cell = describe_cell(matrix.combinations[i], cell.environment, release.name);
+            ids[i] = cell.cell.id;
+        });
+    }
+    ids = default_cell_ids(recipe, matrix, ids);
+    std::set<std::string> seen;
+    for (std::size_t i = 0; i < count; ++i) {
+        CellSettings& cell = settings.cells[i];
+        if (cell.cell.id.empty()) continue;
+        const View root = shared.with(scopes[i]);
+        mistakes.attempt([&] {
+            cell.cell.id = root["cell-id"].text(ids[i]);
+            check_id(root, cell.cell.id, seen);
+        });
+        scopes[i].values["cell"] = {cell.cell.id};
+        read_stages(root, cell, context, mistakes);
+    }
+    mistakes.attempt([&] { settings.publish = read_publish(shared, context); });
+    mistakes.throw_if_any();
+    return settings;
+}
+
+}  // namespace slipway

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "model/cell.hpp"
+#include "model/publish_spec.hpp"
+#include "model/source_spec.hpp"
+#include "model/verify_spec.hpp"
+#include "recipe/recipe.hpp"
+
+namespace slipway {
+
+// Where a cell builds, or where one of its artifacts is tried.
+struct Environment {
+    std::shared_ptr<const Distro> distro;
+    // The distro's, unless the recipe names an image or a Dockerfile.
+    BaseImage base;
+    std::string rocm;
+    std::string python;
+    std::string arch;
+    Strings gpu;
+    // The recipe's build packages and its `setup`.
+    Layer packages;
+    // `packages.system-requires`.
+    Layer system_requires;
+    Registry registry;
+    Seconds timeout{};
+    ContainerSettings container;
+};
+
+struct PackageSettings {
+    // Has no outputs if the cell makes only a PEP 517 wheel, or nothing.
+    Packaging packaging;
+    // Set if CPack is the packager.
+    std::optional<Variables> cpack;
+    std::optional<WheelBuild> wheel;
+    // The part of each VerifySpec that `packages` decides.
+    VerifySpec verify;
+    // For messages about file names.
+    Location location;
+};
+
+struct VerifySettings {
+    VerifyEntry entry;
+    // Empty means all but plain archives.
+    std::vector<Format> formats;
+    // Set by the entry's own matrix, with a name for it.
+    std::optional<Environment> elsewhere;
+    std::string place;
+};
+
+// All that the recipe says about one cell, as plain values.
+struct CellSettings {
+    Cell cell;
+    Environment environment;
+    std::optional<SourceSpec> source;
+    Toolchain toolchain;
+    std::optional<BuildSpec> build;
+    Seconds build_timeout{};
+    std::vector<NamedScript> checks;
+    PackageSettings packages;
+    std::vector<VerifySettings> verify;
+};
+
+struct RecipeSettings {
+    std::string name;
+    Version version;
+    std::string tag;
+    std::string channel;
+    // The machine's.
+    std::string arch;
+    std::vector<CellSettings> cells;
+    PublishSpec publish;
+};
+
+// Evaluates the recipe for every cell, and throws all the mistakes that this shows together.
+RecipeSettings read_settings(const Recipe& recipe, const Invocation& invocation);
+
+}  // namespace slipway

@@ -1,0 +1,122 @@
+#include "report/run_report.hpp"
+
+#include <unistd.h>
+
+#include "report/reporter.hpp"
+
+namespace slipway {
+namespace {
+
+bool any_step(const CellReport& cell, StepState state) {
+    return std::ranges::any_of(cell.steps, [&](const StepEvent* step) { return step->state == state; });
+}
+
+void judge(CellReport& cell) {
+    for (const StepState state : {StepState::failed, StepState::cancelled, StepState::not_run}) {
+        if (!any_step(cell, state)) continue;
+        cell.state = state;
+        cell.result = to_text(state);
+        return;
+    }
+    const bool was_verified =
+        std::ranges::any_of(cell.steps, [](const StepEvent* step) { return step->kind == "verify"; });
+    const bool was_checked =
+        std::ranges::any_of(cell.steps, [](const StepEvent* step) { return step->kind == "checks"; });
+    cell.result = was_verified || (was_checked && cell.artifacts.empty()) ? "passed" : "built";
+    if (cell.steps.empty()) {
+        cell.state = StepState::not_run;
+        cell.result = to_text(cell.state);
+    }
+}
+
+// "deb stgz wheel", with the failed step in place of the artifacts that it cost.
+std::string cell_detail(const CellReport& cell) {
+    Strings parts;
+    for (const StepEvent* step : cell.steps) {
+        if (step->state == StepState::failed && step->kind != "verify")
+            parts.push_back(fmt::format("stopped at {}", step->name));
+    }
+    for (const Artifact* artifact : cell.artifacts) {
+        const bool shows_state = artifact->verified != Verified::passed && cell.result != "built";
+        const std::string part =
+            to_text(artifact->format) + (shows_state ? fmt::format(" ({})", to_text(artifact->verified)) : "");
+        if (!has(parts, part)) parts.push_back(part);
+    }
+    return join(parts, ", ");
+}
+
+std::string failure_text(const StepEvent& step) {
+    const std::string others =
+        step.cells.size() > 1 ? fmt::format(" and {}", counted(step.cells.size() - 1, "other cell")) : "";
+    std::string text = fmt::format("\n{} {}{} at step '{}' ({})\n", coloured(STDERR_FILENO, step.state, "FAILED"),
+                                   step.cells.front(), others, step.name, human_duration(step.took));
+    for (const std::string& line : step.log_tail) text += fmt::format("  | {}\n", line);
+    for (const std::string& line : split(printable(step.message), '\n')) {
+        text += line.starts_with(' ') ? line + "\n" : fmt::format("error: {}\n", line);
+    }
+    if (!step.hint.empty()) text += fmt::format("hint:  {}\n", printable(step.hint));
+    return text + fmt::format("log:   {}\nretry: {}\n", step.log.string(), step.retry);
+}
+
+}  // namespace
+
+bool RunReport::succeeded() const {
+    return std::ranges::all_of(
+        steps, [](const StepEvent& step) { return step.succeeded() || step.state == StepState::not_run; });
+}
+
+std::vector<CellReport> cell_reports(const RunReport& report) {
+    std::map<std::string, CellReport> by_id;
+    for (const StepEvent& step : report.steps) {
+        for (const std::string& id : step.cells) by_id[id].steps.push_back(&step);
+    }
+    for (const Artifact& artifact : report.manifest.artifacts) {
+        for (const std::string& id : artifact.cells) by_id[id].artifacts.push_back(&artifact);
+    }
+    std::vector<CellReport> cells;
+    for (const Cell& cell : report.plan.cells) {
+        cells.push_back(by_id[cell.id]);
+        cells.back().cell = &cell;
+        judge(cells.back());
+    }
+    return cells;
+}
+
+std::string summary_table(const RunReport& report) {
+    std::size_t width = 4;
+    for (const Cell& cell : report.plan.cells) width = std::max(width, cell.id.size());
+    std::string text = fmt::format("{:{}}  {:9}  ARTIFACTS\n", "CELL", width, "RESULT");
+    for (const CellReport& cell : cell_reports(report)) {
+        text += trim(fmt::format("{:{}}  {}  {}", cell.cell->id, width,
+                                 coloured(STDOUT_FILENO, cell.state, fmt::format("{:9}", cell.result)),
+                                 cell_detail(cell))) +
+                "\n";
+    }
+    const auto count = [&](StepState state) {
+        return std::ranges::count_if(
+            report.steps, [&](const StepEvent& step) { return step.state == state && step.kind != "source"; });
+    };
+    return text + fmt::format("{} in {}; {} run, {} cached, {} failed, in {}\n",
+                              counted(report.manifest.artifacts.size(), "artifact"), report.out.string(),
+                              counted(count(StepState::done), "step"), count(StepState::cached),
+                              count(StepState::failed), human_duration(report.took));
+}
+
+std::string problems_text(const RunReport& report) {
+    std::string text;
+    for (const StepEvent& step : report.steps) {
+        if (step.state == StepState::not_run)
+            text += printable(fmt::format("not run: {}: {}\n", step_title(step), step.message));
+        for (const TestResult& test : step.tests) {
+            if (!test.optional || test.result == Verified::passed) continue;
+            text += printable(fmt::format("{} (optional): {}: {}: {}\n", to_text(test.result), step_title(step),
+                                          test.name, test.message));
+        }
+    }
+    for (const StepEvent& step : report.steps) {
+        if (step.state == StepState::failed) text += failure_text(step);
+    }
+    return text;
+}
+
+}  // namespace slipway

@@ -1,0 +1,113 @@
+#include "run/cache.hpp"
+
+#include "builder/site.hpp"
+#include "support/error.hpp"
+#include "support/json.hpp"
+
+namespace slipway {
+namespace {
+
+const fs::path result_name = "result.json";
+
+Json result_json(const StepResult& result) {
+    Json json{{"artifacts", Json::array()},
+              {"tests", Json::array()},
+              {"warnings", result.warnings},
+              {"packages", result.image.packages}};
+    for (const Artifact& artifact : result.artifacts) {
+        json["artifacts"].push_back(
+            {artifact.file, to_text(artifact.format), artifact.size, artifact.sha256, artifact.gpu_targets});
+    }
+    for (const TestResult& test : result.tests)
+        json["tests"].push_back({test.name, to_text(test.result), test.message, test.optional});
+    return json;
+}
+
+StepResult result_from(const Json& json) {
+    StepResult result{.image = {.packages = json.at("packages")}, .warnings = json.at("warnings")};
+    for (const Json& row : json.at("artifacts")) {
+        result.artifacts.push_back({.file = row.at(0),
+                                    .format = parse_format(row.at(1).get<std::string>()),
+                                    .size = row.at(2),
+                                    .sha256 = row.at(3),
+                                    .gpu_targets = row.at(4)});
+    }
+    for (const Json& row : json.at("tests")) {
+        result.tests.push_back({row.at(0), parse_verified(row.at(1).get<std::string>()), row.at(2), row.at(3)});
+    }
+    return result;
+}
+
+}  // namespace
+
+Cache::Cache(const fs::path& root) {
+    // Until the run holds its own lock, a sweep would take it for dead.
+    const FileLock starting{root / "locks/runs"};
+    root_ = fs::canonical(root);
+    fs::create_directories(scratch());
+    fs::create_directories(root_ / "ccache");
+    alive_.emplace(scratch());
+    if (!fs::exists(root_ / "CACHEDIR.TAG")) {
+        write_file(root_ / "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n# The cache of Slipway.\n");
+    }
+}
+
+Cache::~Cache() {
+    std::error_code left_for_the_next_sweep;
+    fs::remove_all(scratch(), left_for_the_next_sweep);
+}
+
+fs::path Cache::choose_root(const std::string& flag) {
+    if (!flag.empty()) return flag;
+    for (const auto& [variable, below] :
+         {std::pair{"SLIPWAY_CACHE_DIR", "."}, {"XDG_CACHE_HOME", "slipway"}, {"HOME", ".cache/slipway"}}) {
+        const fs::path value = environment_variable(variable);
+        if (!value.empty()) return (value / below).lexically_normal();
+    }
+    throw UsageError{"there is no HOME to keep the cache in", "pass --cache-dir, or set SLIPWAY_CACHE_DIR"};
+}
+
+std::optional<StepResult> Cache::find(const std::string& key) const {
+    const fs::path folder = root_ / "steps" / key;
+    if (!fs::exists(folder / result_name)) return std::nullopt;
+    StepResult result;
+    try {
+        result = result_from(Json::parse(read_file(folder / result_name)));
+        for (const Artifact& artifact : result.artifacts) {
+            if (sha256_of_file(folder / workspace::out / artifact.file) != artifact.sha256) return std::nullopt;
+        }
+    } catch (const Json::exception&) {
+        return std::nullopt;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+    std::error_code ignored;
+    fs::last_write_time(folder, fs::file_time_type::clock::now(), ignored);
+    result.digest = key;
+    result.folder = folder;
+    result.cached = true;
+    return result;
+}
+
+StepResult Cache::store(const std::string& key, const fs::path& folder, StepResult result) const {
+    write_file(folder / result_name, json_text(result_json(result)));
+    result.digest = key;
+    result.folder = root_ / "steps" / key;
+    fs::create_directories(result.folder.parent_path());
+    // In one move, so that a kill cannot leave half of a damaged entry looking whole.
+    if (fs::exists(result.folder)) fs::rename(result.folder, scratch() / random_name());
+    fs::rename(folder, result.folder);
+    return result;
+}
+
+void Cache::sweep(const std::function<void(const std::string&)>& stop) const {
+    const FileLock starting{locks() / "runs"};
+    for (const auto& run : fs::directory_iterator{root_ / "runs"}) {
+        const auto dead = FileLock::try_lock(run.path());
+        if (!dead) continue;
+        stop(run.path().filename());
+        remove_tree(run.path());
+    }
+}
+
+}  // namespace slipway

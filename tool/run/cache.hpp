@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "run/step_result.hpp"
+
+namespace slipway {
+
+// The folder that outlives a run:
+//   steps/KEY/   a finished step: its files, result.json and its log
+//   work/KEY/    a step at work, or what a failed one left
+//   runs/ID/     the scratch space of a live run, which holds a lock on it
+//   locks/  sources/  ccache/
+class Cache {
+public:
+    explicit Cache(const fs::path& root);
+    Cache(const Cache&) = delete;
+    Cache& operator=(const Cache&) = delete;
+    ~Cache();
+
+    // --cache-dir, else SLIPWAY_CACHE_DIR, else under XDG_CACHE_HOME.
+    static fs::path choose_root(const std::string& flag);
+
+    [[nodiscard]] const fs::path& root() const { return root_; }
+    [[nodiscard]] const std::string& run_id() const { return run_id_; }
+    [[nodiscard]] fs::path scratch() const { return root_ / "runs" / run_id_; }
+    [[nodiscard]] fs::path locks() const { return root_ / "locks"; }
+    [[nodiscard]] fs::path work_folder(const std::string& key) const { return root_ / "work" / key.substr(0, 16); }
+
+    // Nothing if there is no such entry, or its artifacts are not whole.
+    [[nodiscard]] std::optional<StepResult> find(const std::string& key) const;
+    // Moves `folder` into the cache. The caller holds the key's lock.
+    StepResult store(const std::string& key, const fs::path& folder, StepResult result) const;
+    [[nodiscard]] FileLock lock(const std::string& key) const { return FileLock{locks() / key.substr(0, 32)}; }
+
+    // Calls `stop` with the id of each run that was killed, then deletes its scratch space.
+    void sweep(const std::function<void(const std::string&)>& stop) const;
+
+private:
+    fs::path root_;
+    std::string run_id_ = random_name();
+    std::optional<FileLock> alive_;
+};
+
+}  // namespace slipway

@@ -1,0 +1,147 @@
+#include "run/output_folder.hpp"
+
+#include <set>
+
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+bool holds_bytes_of(const fs::path& path, const Artifact& artifact) {
+    std::error_code missing;
+    return fs::file_size(path, missing) == artifact.size && sha256_of_file(path) == artifact.sha256;
+}
+
+template <class Record>
+void put(std::vector<Record>& records, const Record& record, std::string Record::* key) {
+    std::erase_if(records, [&](const Record& other) { return other.*key == record.*key; });
+    records.insert(std::ranges::upper_bound(records, record.*key, {}, key), record);
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(const fs::path& path, const Plan& whole) : path_{path}, whole_{whole} {
+    std::error_code error;
+    fs::create_directories(path, error);
+    if (error)
+        throw UsageError{fmt::format("cannot use {} as the output folder: {}", path.string(), error.message()),
+                         "choose another with --out"};
+    lock_ = FileLock::try_lock(path);
+    if (!lock_) {
+        fmt::print(stderr, "waiting for another run that is using {}\n", path.string());
+        lock_.emplace(path);
+    }
+    manifest_ = read_manifest(path).value_or(Manifest{.name = whole.name, .version = whole.version.text()});
+    if (manifest_.name != whole.name && !manifest_.artifacts.empty()) {
+        throw UsageError{fmt::format("{} holds a release of {}, not of {}", path.string(), manifest_.name, whole.name),
+                         "choose another folder with --out, or move this one away"};
+    }
+}
+
+void OutputFolder::begin_build(const Plan& part) {
+    const bool same_release = manifest_.version == whole_.version.text();
+    const auto keeps = [&](const Artifact& old) {
+        const auto planned_in = [&](const Plan& plan) {
+            return std::ranges::count(plan.artifacts, old.file, &Artifact::file) > 0;
+        };
+        return same_release && planned_in(whole_) && !planned_in(part);
+    };
+    const auto rest = std::ranges::stable_partition(manifest_.artifacts, keeps);
+    withdrawn_.assign(rest.begin(), rest.end());
+    manifest_.artifacts.erase(rest.begin(), rest.end());
+    std::erase_if(manifest_.cells, [&](const CellRecord& cell) {
+        return std::ranges::none_of(manifest_.artifacts,
+                                    [&](const Artifact& kept) { return has(kept.cells, cell.id); });
+    });
+    manifest_.name = whole_.name;
+    manifest_.version = whole_.version.text();
+    save();
+}
+
+void OutputFolder::deliver(const Artifact& artifact, const fs::path& from) {
+    if (!holds_bytes_of(path_ / artifact.file, artifact)) {
+        PendingFile file{path_ / artifact.file, artifact.format == Format::stgz ? 0755U : 0644U};
+        read_blocks(from, [&](std::string_view block) { file.write(block); });
+        file.commit();
+    }
+    Artifact entry = artifact;
+    entry.cells = std::ranges::find(whole_.artifacts, artifact.file, &Artifact::file)->cells;
+    entry.reason = "verify has not run";
+    const std::scoped_lock lock{mutex_};
+    const auto old = std::ranges::find(withdrawn_, artifact.file, &Artifact::file);
+    // A result belongs to the bytes.
+    if (old != withdrawn_.end() && old->sha256 == artifact.sha256) {
+        entry.verified = old->verified;
+        entry.reason = old->reason;
+        entry.system_requires = old->system_requires;
+    }
+    put(manifest_.artifacts, entry, &Artifact::file);
+}
+
+void OutputFolder::record_cell(const CellRecord& cell, const std::vector<ImageRecord>& images) {
+    const std::scoped_lock lock{mutex_};
+    put(manifest_.cells, cell, &CellRecord::id);
+    for (const ImageRecord& image : images) put(manifest_.images, image, &ImageRecord::id);
+}
+
+Strings OutputFolder::end_build() {
+    const std::scoped_lock lock{mutex_};
+    Strings removed;
+    for (const Artifact& old : std::exchange(withdrawn_, {})) {
+        const fs::path file = path_ / old.file;
+        std::error_code missing;
+        // Only what this folder's manifest listed, and only if nobody has put something else there.
+        if (manifest_.find(old.file) != nullptr || fs::file_size(file, missing) != old.size) continue;
+        if (sha256_of_file(file) == old.sha256 && fs::remove(file)) removed.push_back(old.file);
+    }
+    return removed;
+}
+
+Artifact OutputFolder::intact(const std::string& file) const {
+    Artifact recorded;
+    {
+        const std::scoped_lock lock{mutex_};
+        if (const Artifact* found = manifest_.find(file)) recorded = *found;
+    }
+    const std::string path = path_ / file;
+    if (recorded.file.empty() || !fs::exists(path))
+        throw Error{path + " has not been built", "run 'slipway build' first"};
+    if (holds_bytes_of(path, recorded)) return recorded;
+    const std::uint64_t size = fs::file_size(path);
+    throw Error{size < recorded.size ? fmt::format("{} is truncated: it has {} of {} bytes", path, size, recorded.size)
+                                     : path + " has changed since it was built",
+                "run 'slipway build' to restore it"};
+}
+
+void OutputFolder::record_verdict(const std::string& file, Verified verified, const std::string& reason,
+                                  const Strings& system_requires) {
+    const std::scoped_lock lock{mutex_};
+    const auto artifact = std::ranges::find(manifest_.artifacts, file, &Artifact::file);
+    // Not running a test does not undo its failure.
+    if (artifact == manifest_.artifacts.end() ||
+        (artifact->verified == Verified::failed && verified == Verified::not_run))
+        return;
+    artifact->verified = verified;
+    artifact->reason = reason;
+    artifact->system_requires = system_requires;
+}
+
+void OutputFolder::save() {
+    const std::scoped_lock lock{mutex_};
+    std::set<std::string> used;
+    for (const CellRecord& cell : manifest_.cells) used.insert(cell.images.begin(), cell.images.end());
+    std::erase_if(manifest_.images, [&](const ImageRecord& image) { return !used.contains(image.id); });
+    write_file(path_ / manifest_name, to_json_text(manifest_));
+    if (manifest_.artifacts.empty()) {
+        fs::remove(path_ / checksums_name);
+    } else {
+        write_file(path_ / checksums_name, checksums_text(manifest_.artifacts));
+    }
+}
+
+Manifest OutputFolder::manifest() const {
+    const std::scoped_lock lock{mutex_};
+    return manifest_;
+}
+
+}  // namespace slipway

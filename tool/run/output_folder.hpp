@@ -1,0 +1,44 @@
+#pragma once
+
+#include <mutex>
+
+#include "model/manifest.hpp"
+#include "plan/plan.hpp"
+
+namespace slipway {
+
+// The artifacts in `--out` and their manifest. One run at a time holds it. Safe to share between threads.
+class OutputFolder {
+public:
+    // `whole` is the plan before any selection of cells.
+    OutputFolder(const fs::path& path, const Plan& whole);
+
+    [[nodiscard]] const fs::path& path() const { return path_; }
+
+    // Takes the artifacts that are about to be built off the manifest, so that no failure or kill can leave an
+    // older one looking current.
+    void begin_build(const Plan& part);
+    void deliver(const Artifact& artifact, const fs::path& from);
+    void record_cell(const CellRecord& cell, const std::vector<ImageRecord>& images);
+    // Deletes what an earlier run left and this release does not have. Returns the names.
+    Strings end_build();
+
+    // Throws unless the file is there, with the bytes that the manifest records.
+    [[nodiscard]] Artifact intact(const std::string& file) const;
+    void record_verdict(const std::string& file, Verified verified, const std::string& reason,
+                        const Strings& system_requires);
+
+    // Writes manifest.json and SHA256SUMS.
+    void save();
+    [[nodiscard]] Manifest manifest() const;
+
+private:
+    fs::path path_;
+    const Plan& whole_;
+    std::optional<FileLock> lock_;
+    mutable std::mutex mutex_;
+    Manifest manifest_;
+    std::vector<Artifact> withdrawn_;
+};
+
+}  // namespace slipway

@@ -1,0 +1,210 @@
+#include "run/runner.hpp"
+
+#include <atomic>
+
+#include "run/scheduler.hpp"
+#include "run/step_context.hpp"
+#include "support/cancel.hpp"
+#include "support/parallel.hpp"
+#include "verify/verify.hpp"
+
+namespace slipway {
+namespace {
+
+constexpr std::size_t tail_lines = 15;
+
+bool compiles(const Step& step) { return step.kind() == "build" || step.kind() == "wheel"; }
+
+int weight_of(const Step& step) {
+    if (contains(step.name, "+rocm") && !contains(step.name.substr(step.name.find("+rocm") + 1), "+")) return 20;
+    return compiles(step) || step.kind() == "image" ? 5 : 1;
+}
+
+class Runner {
+public:
+    Runner(const Plan& whole, const Plan& plan, const RunOptions& options, Reporter& reporter)
+        : plan_{plan},
+          options_{options},
+          reporter_{reporter},
+          cache_{options.cache},
+          machine_{cache_, options.engine, options.refresh},
+          output_{options.out, whole},
+          results_(plan.steps.size()),
+          events_(plan.steps.size()),
+          builds_left_{static_cast<int>(std::ranges::count_if(plan.steps, compiles))} {}
+
+    RunReport run() {
+        std::vector<Task> tasks;
+        for (const Step& step : plan_.steps) {
+            tasks.push_back({step.needs, weight_of(step)});
+            const auto* image = std::get_if<ImageSpec>(&step.work);
+            if (image != nullptr && !machine_.uses_host(*image)) machine_.require_engine();
+        }
+        if (options_.build) output_.begin_build(plan_);
+        reporter_.begin(plan_.steps.size());
+        schedule(
+            tasks, options_.jobs, [&](std::size_t index) { return run_step(index); },
+            [&](std::size_t index) { finish(index, cancel_requested() ? StepState::cancelled : StepState::blocked); });
+        reporter_.end();
+
+        if (options_.build) record_cells();
+        record_verdicts();
+        output_.save();
+        if (options_.build && !cancel_requested()) {
+            for (const std::string& file : output_.end_build())
+                reporter_.note(fmt::format("removed {}, which an earlier run left", file));
+        }
+        return {
+            .plan = plan_, .steps = events_, .manifest = output_.manifest(), .out = options_.out, .took = elapsed()};
+    }
+
+private:
+    [[nodiscard]] std::chrono::duration<double> elapsed() const { return std::chrono::steady_clock::now() - start_; }
+
+    StepEvent& describe(std::size_t index) {
+        const Step& step = plan_.steps[index];
+        StepEvent& event = events_[index];
+        if (!event.name.empty()) return event;
+        Strings retry = options_.command;
+        append(retry, {"--only", step.cells.front()});
+        const auto* verify = std::get_if<VerifySpec>(&step.work);
+        event = {.index = index,
+                 .kind = step.kind(),
+                 .name = step.name,
+                 .cells = step.cells,
+                 .started = elapsed(),
+                 .files = verify != nullptr ? verify->files : step.delivers,
+                 .log = options_.out / "logs" / step.cells.front() / (step.name + ".log"),
+                 .retry = shell_line(retry)};
+        return event;
+    }
+
+    bool finish(std::size_t index, StepState state) {
+        StepEvent& event = describe(index);
+        event.state = state;
+        event.took = elapsed() - event.started;
+        if (compiles(plan_.steps[index])) --builds_left_;
+        reporter_.report(event);
+        if (state == StepState::failed && options_.fail_fast) request_cancel();
+        return event.succeeded();
+    }
+
+    bool run_step(std::size_t index) {
+        if (cancel_requested()) return finish(index, StepState::cancelled);
+        StepEvent& event = describe(index);
+        event.state = StepState::running;
+        reporter_.report(event);
+        StepState state = StepState::failed;
+        {
+            Log log{event.log};
+            try {
+                state = attempt(index, log);
+            } catch (const Cancelled&) {
+                state = StepState::cancelled;
+            } catch (const Error& error) {
+                event.message = error.what();
+                event.hint = error.hint();
+            } catch (const std::exception& error) {
+                event.message = error.what();
+            }
+            if (state == StepState::failed) {
+                event.log_tail = log.tail(tail_lines);
+                log.line("error: " + event.message);
+            }
+        }
+        return finish(index, state);
+    }
+
+    StepState attempt(std::size_t index, Log& log) {
+        const Step& step = plan_.steps[index];
+        StepEvent& event = events_[index];
+        std::error_code none;
+        if (step.kind() != "image") fs::remove(event.log, none);
+        StepContext context{.step = step,
+                            .cache = cache_,
+                            .machine = machine_,
+                            .output = output_,
+                            .log = log,
+                            .log_file = event.log,
+                            .jobs = std::max(1, core_count() / std::clamp(builds_left_.load(), 1, options_.jobs)),
+                            .refresh = options_.refresh};
+        for (const std::size_t need : step.needs) context.needs[plan_.steps[need].kind()] = &results_[need];
+        results_[index] = std::visit([&](const auto& work) { return perform(work, context); }, step.work);
+
+        const StepResult& result = results_[index];
+        event.tests = result.tests;
+        event.warnings = result.warnings;
+        const TestResult outcome = verdict(result.tests);
+        event.message = outcome.message;
+        if (outcome.result != Verified::passed)
+            return outcome.result == Verified::failed ? StepState::failed : StepState::not_run;
+        for (const Artifact& artifact : result.artifacts) {
+            if (has(step.delivers, artifact.file)) output_.deliver(artifact, result.folder / "out" / artifact.file);
+        }
+        return result.cached ? StepState::cached : StepState::done;
+    }
+
+    // The source of each cell, and the images that it was built in.
+    void record_cells() {
+        std::map<std::string, CellRecord> cells;
+        std::map<std::string, std::vector<ImageRecord>> images;
+        for (std::size_t i = 0; i < plan_.steps.size(); ++i) {
+            const Step& step = plan_.steps[i];
+            if (!events_[i].succeeded() || step.kind() == "image" || step.kind() == "verify") continue;
+            for (const std::string& id : step.cells) {
+                CellRecord& cell = cells[id];
+                cell.id = id;
+                if (step.kind() == "source") cell.source = results_[i].source;
+                for (const std::size_t need : step.needs) {
+                    const ImageRecord& image = results_[need].image;
+                    if (image.id.empty() || has(cell.images, image.id)) continue;
+                    cell.images.push_back(image.id);
+                    images[id].push_back(image);
+                }
+            }
+        }
+        for (const auto& [id, cell] : cells) output_.record_cell(cell, images[id]);
+    }
+
+    // An artifact that is tried in several places has passed only if it passed in all of them.
+    void record_verdicts() {
+        std::map<std::string, std::vector<TestResult>> tests;
+        std::map<std::string, Strings> system_requires;
+        for (const StepEvent& event : events_) {
+            const auto* spec = std::get_if<VerifySpec>(&plan_.steps[event.index].work);
+            if (spec == nullptr) continue;
+            TestResult test{event.name, event.succeeded() ? Verified::passed : Verified::not_run, event.message};
+            if (event.state == StepState::failed) test.result = Verified::failed;
+            if (event.state == StepState::blocked) test.message = "its clean image could not be made";
+            if (event.state == StepState::cancelled) test.message = "the run was stopped first";
+            for (const std::string& file : spec->files) {
+                tests[file].push_back(test);
+                system_requires.emplace(file, spec->system_requires);
+            }
+        }
+        for (const auto& [file, results] : tests) {
+            const TestResult outcome = verdict(results);
+            output_.record_verdict(file, outcome.result, outcome.message, system_requires[file]);
+        }
+    }
+
+    const Plan& plan_;
+    const RunOptions& options_;
+    Reporter& reporter_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    Cache cache_;
+    Machine machine_;
+    OutputFolder output_;
+    std::vector<StepResult> results_;
+    std::vector<StepEvent> events_;
+    std::atomic<int> builds_left_;
+};
+
+}  // namespace
+
+RunReport run_plan(const Plan& whole, const Plan& part, const RunOptions& options, Reporter& reporter) {
+    const Plan plan = only_stages(part, options.build, options.verify);
+    return Runner{whole, plan, options, reporter}.run();
+}
+
+}  // namespace slipway

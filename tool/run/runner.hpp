@@ -1,0 +1,26 @@
+#pragma once
+
+#include "plan/plan.hpp"
+#include "report/reporter.hpp"
+#include "report/run_report.hpp"
+
+namespace slipway {
+
+struct RunOptions {
+    fs::path out;
+    fs::path cache;
+    std::string engine = "auto";
+    // Steps at once.
+    int jobs = 1;
+    bool refresh = false;
+    bool fail_fast = false;
+    bool build = true;
+    bool verify = true;
+    // This run's command line without --only, for telling how to retry a cell.
+    Strings command;
+};
+
+// Carries out `part`, a selection of the cells of `whole`. A step that fails is in the report, not an exception.
+RunReport run_plan(const Plan& whole, const Plan& part, const RunOptions& options, Reporter& reporter);
+
+}  // namespace slipway

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "plan/plan.hpp"
+#include "run/machine.hpp"
+#include "run/output_folder.hpp"
+
+namespace slipway {
+
+// All that one step can see while it runs.
+struct StepContext {
+    const Step& step;
+    // The results of its needs, by their kind.
+    std::map<std::string, const StepResult*> needs;
+    const Cache& cache;
+    Machine& machine;
+    const OutputFolder& output;
+    Log& log;
+    fs::path log_file;
+    // Its share of the cores.
+    int jobs = 1;
+    // Whether install tests run again even if they passed before.
+    bool refresh = false;
+
+    // Null if it has no such need.
+    [[nodiscard]] const StepResult* need(const std::string& kind) const {
+        return needs.contains(kind) ? needs.at(kind) : nullptr;
+    }
+    // The hash of its settings, of its needs' results, of Slipway itself, and of `more`.
+    [[nodiscard]] std::string key(const std::string& more = {}) const;
+    // The cached result, or else what `make` gives, which is stored unless a test in it did not pass.
+    // `make` gets an empty folder, which becomes the entry.
+    StepResult cached(const std::string& key, const std::function<StepResult(const fs::path&)>& make) const;
+};
+
+// Does a step's work, or finds it done. Each throws an Error if the work fails.
+StepResult perform(const SourceSpec& source, const StepContext& context);
+StepResult perform(const ImageSpec& image, const StepContext& context);
+StepResult perform(const BuildSpec& build, const StepContext& context);
+StepResult perform(const CheckList& checks, const StepContext& context);
+StepResult perform(const Packaging& packaging, const StepContext& context);
+StepResult perform(const CPackRun& cpack, const StepContext& context);
+StepResult perform(const WheelBuild& wheel, const StepContext& context);
+StepResult perform(const VerifySpec& spec, const StepContext& context);
+
+}  // namespace slipway

@@ -1,0 +1,50 @@
+#include "verify/formats.hpp"
+
+#include "support/error.hpp"
+#include "verify/installed_files.hpp"
+
+namespace slipway {
+
+Script Installed::entry_script() const {
+    Script script = base_;
+    script.env["PREFIX"] = prefix();
+    script.search_paths["PATH"].push_back(prefix() / "bin");
+    return script;
+}
+
+void Installed::check_files(const std::vector<PackedFile>& files, const fs::path& root, const std::string& suffix) {
+    trial_.test("files" + suffix, [&] { compare_installed(trial_, files, root); });
+    trial_.test("libraries" + suffix, [&] { check_libraries(trial_, files, root); });
+}
+
+void Installed::check_order(const Subjects& previous, const std::string& is_lower) const {
+    const std::string& before = previous.front().content.version;
+    const std::string& now = subjects_.front().content.version;
+    Script script = base_;
+    script.text = fmt::format("set -- {}\n{}", shell_line({before, now}), is_lower);
+    if (trial_.site.container.run(script, &trial_.site.log).ok()) return;
+    throw Error{fmt::format("version {} does not sort higher than the previous {}", now, before),
+                "raise the recipe's 'version'"};
+}
+
+std::unique_ptr<Installed> make_installed(Trial& trial, const Subjects& subjects, const Script& base) {
+    const std::string& format = subjects.front().content.format;
+    if (format == "deb" || format == "rpm") return make_system_package(trial, subjects, base);
+    if (format == "stgz") return make_installer(trial, subjects, base);
+    if (format == "wheel") return make_wheel(trial, subjects, base);
+    return make_archive(trial, subjects, base);
+}
+
+std::string file_arguments(const Subjects& subjects) {
+    Strings files;
+    for (const Subject& subject : subjects) files.push_back(subject.file);
+    return shell_line(files);
+}
+
+std::string name_arguments(const Subjects& subjects) {
+    Strings names;
+    for (const Subject& subject : subjects) names.push_back(subject.content.name);
+    return shell_line(names);
+}
+
+}  // namespace slipway

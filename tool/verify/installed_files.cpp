@@ -1,0 +1,112 @@
+#include "verify/installed_files.hpp"
+
+#include "elf/rocm_libraries.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+constexpr std::string_view nul{"\0", 1};
+
+// Runs a script that reads NUL-separated fields from stdin, and returns those that it prints.
+Strings exchange_fields(const Trial& trial, const Strings& fields, const std::string& script) {
+    if (fields.empty()) return {};
+    const std::string list = trial.hand_over("fields", join(fields, nul).append(nul));
+    return words(trial.site.container.output_of({.text = fmt::format("exec <{}\n{}", list, script), .as_root = true}),
+                 nul);
+}
+
+std::string checksum_line(const PackedFile& file, const fs::path& root) {
+    const std::string escaped = replace_all(replace_all((root / file.path).string(), "\\", "\\\\"), "\n", "\\n");
+    return fmt::format("\\{}  {}\n", file.sha256, escaped);
+}
+
+// Only bash and coreutils, since a minimal image may lack even find.
+constexpr std::string_view compare_script = R"sh(
+while IFS= read -rd '' kind && IFS= read -rd '' path && IFS= read -rd '' target; do
+    if [[ ! -e $path && ! -L $path ]]; then printf '%s is missing\0' "$path"; continue; fi
+    case $kind in
+        folder) [[ -d $path ]] || printf '%s is not a folder\0' "$path" ;;
+        program) [[ -x $path ]] || printf '%s is not executable\0' "$path" ;;
+        link) [[ $(readlink -- "$path"; echo .) == "$target"$'\n.' ]] || printf '%s is not a link to %s\0' "$path" "$target" ;;
+    esac
+done
+{ sha256sum --check --quiet "$sums" 2>/dev/null || true; } | while IFS= read -r line; do
+    if [[ $line == *': FAILED' ]]; then printf '%s differs\0' "${line%: FAILED}"; fi
+done
+)sh";
+
+constexpr std::string_view libraries_script = R"sh(
+unset LD_LIBRARY_PATH
+command -v ldd >/dev/null || { echo "the image has no ldd" >&2; exit 1; }
+while IFS= read -rd '' path; do
+    { ldd -- "$path" 2>&1 </dev/null || true; } | while read -r line; do
+        if [[ $line == *'not found'* ]]; then printf '%s\0%s\0' "$path" "$line"; fi
+    done
+done
+)sh";
+
+}  // namespace
+
+void compare_installed(const Trial& trial, const std::vector<PackedFile>& files, const fs::path& root) {
+    Strings fields;
+    std::string sums;
+    for (const PackedFile& file : files) {
+        std::string kind = (file.mode & 0111U) != 0 ? "program" : "file";
+        if (file.type == EntryType::folder) kind = "folder";
+        if (file.type == EntryType::symlink) kind = "link";
+        append(fields, {kind, root / file.path, file.link_target});
+        if (file.type == EntryType::file && !file.sha256.empty()) sums += checksum_line(file, root);
+    }
+    const Strings problems =
+        exchange_fields(trial, fields, fmt::format("sums={}{}", trial.hand_over("sums", sums), compare_script));
+    if (!problems.empty()) throw Error{"what was installed is not what the artifact holds: " + first_few(problems)};
+}
+
+void check_libraries(const Trial& trial, const std::vector<PackedFile>& files, const fs::path& root) {
+    Strings paths;
+    Strings libraries;
+    Strings shipped;
+    for (const PackedFile& file : files) {
+        if (!file.elf || !file.elf->is_loadable || file.elf->needed.empty() || file.elf->arch != host_architecture())
+            continue;
+        paths.push_back(root / file.path);
+        if (file.elf->soname.empty()) continue;
+        libraries.push_back(paths.back());
+        shipped.push_back(file.elf->soname);
+    }
+    const Strings found = exchange_fields(trial, paths, std::string{libraries_script});
+    Strings problems;
+    bool any_shipped = false;
+    for (std::size_t i = 0; i + 1 < found.size(); i += 2) {
+        const std::string& line = found[i + 1];
+        const std::string soname = line.substr(0, line.find(" => "));
+        const auto matches = [&](const std::string& pattern) { return soname_matches(pattern, soname); };
+        // A library may count on the program that loads it to have found its siblings.
+        if (has(libraries, found[i]) && has(shipped, soname)) continue;
+        if (std::ranges::any_of(trial.spec.host_libraries, matches)) continue;
+        any_shipped = any_shipped || has(shipped, soname);
+        const std::string problem = soname == line ? line : fmt::format("{} cannot find {}", found[i], soname);
+        if (!has(problems, problem)) problems.push_back(problem);
+    }
+    if (problems.empty()) return;
+    const bool can_declare = trial.spec.format == Format::deb || trial.spec.format == Format::rpm;
+    throw Error{first_few(problems),
+                any_shipped ? "the artifact has that library, so give the file an RPATH that starts at $ORIGIN"
+                            : fmt::format("ship the library, or name its package in 'packages.{}'",
+                                          can_declare ? "depends" : "system-requires")};
+}
+
+Strings existing_paths(const Trial& trial, const Strings& paths) {
+    return exchange_fields(trial, paths, R"(while IFS= read -rd '' path; do
+    if [[ -e $path || -L $path ]]; then printf '%s\0' "$path"; fi
+done)");
+}
+
+std::vector<PackedFile> files_of(const Subjects& subjects) {
+    std::vector<PackedFile> files;
+    for (const Subject& subject : subjects) append(files, subject.content.files);
+    return files;
+}
+
+}  // namespace slipway

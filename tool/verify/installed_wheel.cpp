@@ -1,0 +1,81 @@
+#include "support/error.hpp"
+#include "verify/entries.hpp"
+#include "verify/formats.hpp"
+#include "verify/installed_files.hpp"
+
+namespace slipway {
+namespace {
+
+class InstalledWheel : public Installed {
+public:
+    using Installed::Installed;
+
+    bool install() override {
+        const auto install = [&] {
+            pip("install " + file_arguments(subjects_));
+            Script ask = base_;
+            ask.text = R"(python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')";
+            site_packages_ = trim(trial_.site.container.output_of(ask));
+        };
+        if (!trial_.test("install", install)) return false;
+        trial_.test("pip check", [&] { pip("check"); });
+        check_files(installed_files(), site_packages_);
+        return true;
+    }
+
+    void remove() override {
+        trial_.test("remove", [&] {
+            pip("uninstall --yes " + name_arguments(subjects_));
+            Strings paths;
+            for (const PackedFile& file : installed_files()) paths.push_back(site_packages_ / file.path);
+            const Strings left = existing_paths(trial_, paths);
+            if (!left.empty()) throw Error{"removal leaves " + first_few(left)};
+        });
+    }
+
+    void upgrade_from(const Subjects& previous) override {
+        check_order(previous, R"(python -c 'import sys; from pip._vendor.packaging.version import Version
+sys.exit(Version(sys.argv[1]) >= Version(sys.argv[2]))' "$1" "$2")");
+        pip("install " + file_arguments(previous));
+        pip("install --upgrade " + file_arguments(subjects_));
+        compare_installed(trial_, installed_files(), site_packages_);
+    }
+
+protected:
+    [[nodiscard]] fs::path prefix() const override { return trial_.site.container.inside(venv_folder); }
+
+private:
+    void pip(const std::string& arguments) const {
+        Script script = base_;
+        script.text = "python -m pip --no-cache-dir " + arguments;
+        trial_.run(script);
+    }
+
+    // With paths from site-packages. pip rewrites RECORD and the first line of scripts, and picks the headers' place.
+    [[nodiscard]] std::vector<PackedFile> installed_files() const {
+        const std::map<std::string, fs::path> places{
+            {"purelib", ""}, {"platlib", ""}, {"data", prefix()}, {"scripts", prefix() / "bin"}};
+        std::vector<PackedFile> files;
+        for (PackedFile file : files_of(subjects_)) {
+            const Strings parts = split(file.path, '/');
+            if (file.type == EntryType::folder || file.path.ends_with(".dist-info/RECORD")) continue;
+            if (parts.size() > 2 && parts[0].ends_with(".data")) {
+                if (!places.contains(parts[1])) continue;
+                if (parts[1] == "scripts" && !file.elf) file.sha256.clear();
+                file.path = places.at(parts[1]) / join({parts.begin() + 2, parts.end()}, "/");
+            }
+            files.push_back(file);
+        }
+        return files;
+    }
+
+    fs::path site_packages_;
+};
+
+}  // namespace
+
+std::unique_ptr<Installed> make_wheel(Trial& trial, const Subjects& subjects, const Script& base) {
+    return std::make_unique<InstalledWheel>(trial, subjects, base);
+}
+
+}  // namespace slipway

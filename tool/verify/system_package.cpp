@@ -1,0 +1,202 @@
+#include "container/package_managers.hpp"
+#include "support/error.hpp"
+#include "verify/formats.hpp"
+#include "verify/installed_files.hpp"
+
+namespace slipway {
+namespace {
+
+// Images made for small size leave documentation out, and a user's machine does not.
+constexpr std::string_view install_everything = R"(
+rm -f /etc/dpkg/dpkg.cfg.d/{excludes,docker}
+if [[ -f /etc/zypp/zypp.conf ]]; then sed -i '/^rpm.install.excludedocs/d' /etc/zypp/zypp.conf; fi
+)";
+
+// What package managers and the loader keep for themselves.
+const Strings bookkeeping = words(
+    "/var/lib/dpkg /var/lib/apt /var/lib/rpm /usr/lib/sysimage /var/lib/dnf /var/lib/yum /var/lib/zypp /var/cache "
+    "/var/log/apt /var/log/dpkg.log /var/log/alternatives.log /var/log/dnf* /var/log/hawkey.log /var/log/yum.log "
+    "/var/log/zypp* /var/lib/systemd /var/adm /var/tmp /tmp /run /var/run /etc/ld.so.cache /etc/*- /etc/.pwd.lock "
+    "/slipway");
+
+bool lies_under(const Strings& patterns, const std::string& path) {
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+        return glob_match(pattern, path) || glob_match(pattern + "/*", path);
+    });
+}
+
+bool has_child(const std::set<std::string>& paths, const std::string& folder) {
+    const auto next = paths.lower_bound(folder + "/");
+    return next != paths.end() && next->starts_with(folder + "/");
+}
+
+std::string first_word(const std::string& relation) { return relation.substr(0, relation.find(' ')); }
+
+// A deb or an rpm, with its components.
+class SystemPackage : public Installed {
+public:
+    using Installed::Installed;
+
+    bool install() override {
+        if (trial_.site.container.is_host()) {
+            trial_.results.push_back(
+                {"install", Verified::not_run, "the host engine installs no deb or rpm; use podman or docker"});
+            return false;
+        }
+        // The main package goes first, so that its siblings cannot make up for what it fails to declare.
+        const Subjects first = main_and_its_needs();
+        if (first.size() < subjects_.size() && !install_and_check(first, " of the main package")) return false;
+        return install_and_check(subjects_, "");
+    }
+
+    void remove() override {
+        trial_.test("remove", [&] {
+            const std::set<std::string> before = trial_.site.container.added_paths();
+            manage("remove_packages " + name_arguments(subjects_));
+            const Strings left = leftovers(before, trial_.site.container.added_paths());
+            if (left.empty()) return;
+            throw Error{"removal leaves " + first_few(left),
+                        "delete it in a post-remove script, or list it in 'packages.leftovers'"};
+        });
+    }
+
+    void upgrade_from(const Subjects& previous) override {
+        check_order(
+            previous,
+            is_deb()
+                ? R"(dpkg --compare-versions "$1" lt "$2")"
+                : R"sh([[ $(A=$1 B=$2 rpm --eval '%{lua:print(rpm.vercmp(os.getenv("A"), os.getenv("B")))}') == -1 ]])sh");
+        manage("install_files " + file_arguments(previous));
+        const Strings edited = edit_configuration(previous);
+        manage("install_files " + file_arguments(subjects_));
+
+        std::vector<PackedFile> files = files_of(subjects_);
+        Strings lost;
+        for (PackedFile& file : files) {
+            if (!has(edited, "/" + file.path)) continue;
+            file.sha256.clear();
+            const Script kept{.text = fmt::format("[[ $(<{}) == *'{}'* ]]", shell_quote("/" + file.path), edit),
+                              .as_root = true};
+            if (!trial_.site.container.run(kept, nullptr).ok()) lost.push_back("/" + file.path);
+        }
+        if (!lost.empty())
+            throw Error{"the upgrade overwrote an edit of " + first_few(lost), "list it in 'packages.config-files'"};
+        compare_installed(trial_, files, "/");
+    }
+
+protected:
+    [[nodiscard]] fs::path prefix() const override { return trial_.spec.prefix; }
+
+private:
+    static constexpr std::string_view edit = "# edited before the upgrade";
+
+    [[nodiscard]] bool is_deb() const { return subjects_.front().content.format == "deb"; }
+
+    void manage(const std::string& commands) const {
+        trial_.run(
+            {.text = fmt::format("{}{}{}", package_functions(trial_.spec.installer), install_everything, commands),
+             .as_root = true});
+    }
+
+    [[nodiscard]] Subjects main_and_its_needs() const {
+        Subjects chosen{subjects_.front()};
+        Subjects rest{subjects_.begin() + 1, subjects_.end()};
+        for (std::size_t i = 0; i < chosen.size(); ++i) {
+            Strings wanted;
+            for (const std::string& relation : chosen[i].content.relations.depends)
+                wanted.push_back(first_word(relation));
+            const auto needed = std::ranges::stable_partition(
+                rest, [&](const Subject& other) { return !has(wanted, other.content.name); });
+            chosen.insert(chosen.end(), needed.begin(), needed.end());
+            rest.erase(needed.begin(), needed.end());
+        }
+        return chosen;
+    }
+
+    // Dependencies are installed apart, so that what their scripts create is not blamed on the artifact.
+    // If this goes wrong, the install itself says why.
+    [[nodiscard]] std::string dependency_commands(const Subjects& subjects) const {
+        if (is_deb()) {
+            return fmt::format(R"sh(simulate() {{ run_apt install --simulate --no-install-recommends -- {}; }}
+plan=$(simulate) || {{ run_apt update; plan=$(simulate); }}
+own=' {} '
+needed=()
+while read -r verb name _; do
+    if [[ $verb == Inst && $own != *" $name "* ]]; then needed+=("$name"); fi
+done <<<"$plan"
+if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
+                               file_arguments(subjects), name_arguments(subjects));
+        }
+        Strings provided;
+        for (const Subject& subject : subjects) {
+            provided.push_back(subject.content.name);
+            for (const std::string& relation : subject.content.relations.provides)
+                provided.push_back(first_word(relation));
+        }
+        Strings needed;
+        for (const Subject& subject : subjects) {
+            for (const std::string& relation : subject.content.relations.depends) {
+                if (!has(provided, first_word(relation)) && !relation.starts_with("rpmlib("))
+                    needed.push_back(first_word(relation));
+            }
+        }
+        return fmt::format(R"sh(needed=()
+for name in {}; do rpm -q --whatprovides "$name" >/dev/null || needed+=("$name"); done
+if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
+                           shell_line(needed));
+    }
+
+    bool install_and_check(const Subjects& subjects, const std::string& suffix) {
+        Container& container = trial_.site.container;
+        container.run(
+            {.text = package_functions(trial_.spec.installer) + dependency_commands(subjects), .as_root = true},
+            &trial_.site.log);
+        const std::set<std::string> before = container.added_paths();
+        if (!trial_.test("install" + suffix, [&] { manage("install_files " + file_arguments(subjects)); }))
+            return false;
+        std::ranges::set_difference(container.added_paths(), before, std::inserter(created_, created_.end()));
+        check_files(files_of(subjects), "/", suffix);
+        return true;
+    }
+
+    // What installing or removing created, and is still there. What the recipe's commands made does not count.
+    [[nodiscard]] Strings leftovers(const std::set<std::string>& before_removal,
+                                    const std::set<std::string>& now) const {
+        std::set<std::string> packaged;
+        for (const PackedFile& file : files_of(subjects_)) packaged.insert("/" + file.path);
+        Strings left;
+        for (const std::string& path : now) {
+            if (before_removal.contains(path) && !created_.contains(path)) continue;
+            // An rpm does not own shared folders such as /etc/ld.so.conf.d, so it cannot remove them.
+            const bool is_shared_folder = !packaged.contains(path) && has_child(packaged, path);
+            if (is_shared_folder || has_child(now, path)) continue;
+            if (!lies_under(bookkeeping, path) && !lies_under(trial_.spec.leftovers, path)) left.push_back(path);
+        }
+        return left;
+    }
+
+    [[nodiscard]] Strings edit_configuration(const Subjects& previous) const {
+        const std::string list = is_deb() ? "dpkg-query -W -f '${Conffiles}\\n' " : "rpm -qc ";
+        const std::string listed =
+            trial_.site.container.output_of({.text = list + name_arguments(previous), .as_root = true});
+        Strings paths;
+        for (const PackedFile& file : files_of(previous)) {
+            const std::string path = "/" + file.path;
+            const bool is_listed = contains("\n" + listed, is_deb() ? "\n " + path + " " : "\n" + path + "\n");
+            if (file.type == EntryType::file && (is_listed || path.starts_with("/etc/"))) paths.push_back(path);
+        }
+        trial_.run({.text = fmt::format(R"(for path in {}; do echo '{}' >>"$path"; done)", shell_line(paths), edit),
+                    .as_root = true});
+        return paths;
+    }
+
+    std::set<std::string> created_;
+};
+
+}  // namespace
+
+std::unique_ptr<Installed> make_system_package(Trial& trial, const Subjects& subjects, const Script& base) {
+    return std::make_unique<SystemPackage>(trial, subjects, base);
+}
+
+}  // namespace slipway

@@ -1,0 +1,70 @@
+#include "verify/trial.hpp"
+
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+constexpr Seconds built_in_timeout = std::chrono::minutes{60};
+
+std::string explanation(const std::string& output) {
+    static const Strings signs{
+        "depends:", "conflicts:", "breaks:", "nothing provides", "trying to overwrite",   "conflicts with",
+        "script",   "error:",     "e: ",     "has requirement",  "which is not installed"};
+    const Strings lines = words(output, "\r\n");
+    Strings telling;
+    for (const std::string& line : lines) {
+        const std::string text = lower(trim(line));
+        const auto shows = [&](const std::string& sign) {
+            return sign == "e: " ? text.starts_with(sign) : contains(text, sign);
+        };
+        if (std::ranges::any_of(signs, shows) && !text.starts_with("running scriptlet") && !has(telling, trim(line))) {
+            telling.push_back(trim(line));
+        }
+    }
+    if (telling.empty() && !lines.empty()) telling.push_back(trim(lines.back()));
+    telling.resize(std::min<std::size_t>(telling.size(), 3));
+    return printable(join(telling, "; ").substr(0, 800));
+}
+
+}  // namespace
+
+bool Trial::test(const std::string& name, const std::function<void()>& work) {
+    site.log.line("== " + name);
+    try {
+        work();
+        results.push_back({name, Verified::passed});
+        return true;
+    } catch (const Error& error) {
+        results.push_back({name, Verified::failed, error.what() + (error.hint().empty() ? "" : "; " + error.hint())});
+        site.log.line(results.back().message);
+        return false;
+    }
+}
+
+void Trial::run(Script script) const {
+    script.timeout = built_in_timeout;
+    script.text = "exec 2>&1\n" + script.text;
+    const ProcessResult result = site.container.run(script, nullptr);
+    site.log.write(result.out + result.err);
+    if (!result.ok()) throw Error{fmt::format("{} ({})", explanation(result.out + result.err), result.status())};
+}
+
+std::string Trial::hand_over(const std::string& name, std::string_view bytes) const {
+    write_file(site.folder / "lists" / name, bytes);
+    fs::permissions(site.folder / "lists", fs::perms::others_exec | fs::perms::group_exec, fs::perm_options::add);
+    return shell_quote(site.container.inside(fs::path{"lists"} / name).string());
+}
+
+Subject Trial::subject(const fs::path& relative) const {
+    return {site.container.inside(relative), inspect_file(site.folder / relative)};
+}
+
+std::string first_few(const Strings& items) {
+    constexpr std::ptrdiff_t shown = 5;
+    if (std::ssize(items) <= shown) return printable(join(items, ", "));
+    return fmt::format("{} and {} more", printable(join({items.begin(), items.begin() + shown}, ", ")),
+                       std::ssize(items) - shown);
+}
+
+}  // namespace slipway
