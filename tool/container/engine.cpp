@@ -69,16 +69,17 @@ Command Engine::command(const Strings& arguments) const {
     return command;
 }
 
-// podman asks for higher limits than a caller in a sandbox may grant; the caller's own always work.
+// podman asks for higher limits than a caller in a sandbox may grant. It also lowers its own limit of processes to
+// the kernel's, so the caller's may be too high as well.
 Strings Engine::limit_flags() const {
-    Strings flags;
-    if (!is_podman()) return flags;
-    for (const auto& [name, resource] : {std::pair{"nofile", RLIMIT_NOFILE}, std::pair{"nproc", RLIMIT_NPROC}}) {
+    if (!is_podman()) return {};
+    const auto flag = [](std::string_view name, auto resource, rlim_t most) {
         rlimit limit{};
         ::getrlimit(resource, &limit);
-        flags.push_back(fmt::format("--ulimit={0}={1}:{1}", name, std::min<rlim_t>(limit.rlim_max, rlim_t{1} << 20U)));
-    }
-    return flags;
+        return fmt::format("--ulimit={0}={1}:{1}", name, std::min(limit.rlim_max, most));
+    };
+    const rlim_t most_processes = parse_number(trim(read_file("/proc/sys/kernel/pid_max"))).value_or(32768);
+    return {flag("nofile", RLIMIT_NOFILE, rlim_t{1} << 20U), flag("nproc", RLIMIT_NPROC, most_processes)};
 }
 
 // crun refuses hybrid cgroups, and some sandboxes offer no cgroups at all.
@@ -125,7 +126,7 @@ std::unique_ptr<Engine::Running> Engine::start(const ContainerRequest& request) 
             settings_ = settings;
             return container;
         }
-        said += "\n  " + printable(trim(result.err));
+        if (!contains(said, trim(result.err))) said += "\n  " + trim(result.err);
         remove(name);
     }
     throw Error{fmt::format("{} cannot start a container:{}", program_, said),
