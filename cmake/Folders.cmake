@@ -1,4 +1,4 @@
-# Adds the sources of each folder below `root` to `target`. A folder is one unit of a unity build; without unity,
+# Adds the sources of each folder below `root` to `target`. A folder is one unit of a unity build, and
 # all folders share one precompiled header.
 function(add_folders target root dependencies)
   file(GLOB sources CONFIGURE_DEPENDS "${root}/*/*.cpp")
@@ -10,9 +10,7 @@ function(add_folders target root dependencies)
   target_sources(${target} PRIVATE ${sources})
   target_link_libraries(${target} PRIVATE ${dependencies})
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
-  if(NOT SLIPWAY_UNITY)
-    target_precompile_headers(${target} PRIVATE
-      <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <string> <thread>
-      <variant> <vector> <fmt/format.h> ${ARGN})
-  endif()
+  target_precompile_headers(${target} PRIVATE
+    <algorithm> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <string> <thread>
+    <variant> <vector> <fmt/format.h> ${ARGN})
 endfunction()

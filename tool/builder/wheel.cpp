@@ -1,5 +1,6 @@
 #include "builder/wheel.hpp"
 
+#include "elf/gpu_code.hpp"
 #include "elf/rocm_libraries.hpp"
 #include "package/inspect.hpp"
 #include "package/wheel_rewrite.hpp"
@@ -128,6 +129,34 @@ Strings excluded_libraries(const WheelBuild& build, const Strings& linked, Strin
     return excluded;
 }
 
+// Each ELF file with GPU code, and the digest of that code. A repair adds a hash to the names of what it copies in.
+std::multimap<std::string, std::string> gpu_code_in(const fs::path& folder) {
+    std::multimap<std::string, std::string> digests;
+    std::error_code none;
+    for (const auto& entry : fs::recursive_directory_iterator{folder, none}) {
+        if (!fs::is_regular_file(entry.symlink_status()) || !read_elf(entry.path()) ||
+            gpu_targets_of(entry.path()).empty())
+            continue;
+        digests.emplace(words(entry.path().filename().native(), ".-").at(0), gpu_code_digest(entry.path()));
+    }
+    return digests;
+}
+
+// Some releases of patchelf break libraries with large GPU sections, and say nothing.
+void check_gpu_code_survived(const fs::path& built, const fs::path& repaired, const fs::path& stage,
+                             const BuildSite& site) {
+    const TempDir unpacked{site.folder};
+    unpack_package(built, unpacked / "built");
+    unpack_package(repaired, unpacked / "repaired");
+    auto before = gpu_code_in(unpacked / "built");
+    before.merge(gpu_code_in(stage));
+    for (const auto& file : gpu_code_in(unpacked / "repaired")) {
+        if (!before.contains(file.first) || std::ranges::count(before, file) > 0) continue;
+        throw Error{fmt::format("the repair damaged the GPU code of {}", file.first),
+                    "put another release of patchelf in the image, or set 'platform: linux' for no repair"};
+    }
+}
+
 fs::path repair(const WheelBuild& build, const fs::path& wheel, const Strings& excluded, const BuildSite& site) {
     Strings argv{"auditwheel",
                  "repair",
@@ -158,7 +187,10 @@ WrittenPackages build_wheel(const WheelBuild& build, const fs::path& stage, cons
     check_agreement(read_wheel_spec(wheel), build);
     WrittenPackages written;
     if (build.needs_repair()) {
-        wheel = repair(build, wheel, excluded_libraries(build, linked_libraries(wheel, stage), written.warnings), site);
+        const Strings excluded = excluded_libraries(build, linked_libraries(wheel, stage), written.warnings);
+        const fs::path built = std::exchange(wheel, repair(build, wheel, excluded, site));
+        if (!build.toolchain.rocm_prefix.empty() || !build.toolchain.gpu_targets.empty())
+            check_gpu_code_survived(built, wheel, stage, site);
     }
     written.artifacts = {rewrite_wheel(wheel, build.wheel,
                                        {.out = site.folder / workspace::out, .epoch = site.epoch, .jobs = site.jobs})};

@@ -27,7 +27,7 @@ std::string package_functions(PackageManager manager) {
 }
 
 std::string layer_commands(const Layer& layer) {
-    std::string text;
+    std::string text = layer.before.empty() ? "" : trim(layer.before) + "\n";
     for (const PackageRepository& repository : layer.repositories) {
         text += shell_line(
                     {"add_repository", repository.name, repository.url, repository.suite, "keys/" + repository.name}) +

@@ -26,6 +26,8 @@ struct PackageRepository {
 struct Layer {
     std::string name;
     PackageManager manager = PackageManager::found;
+    // Bash, as is `script`.
+    std::string before;
     std::vector<PackageRepository> repositories;
     Strings packages;
     // For `found`: more packages, by the name of the manager.
@@ -33,11 +35,11 @@ struct Layer {
     // A Python version that is taken from conda-forge, unless the image has it.
     std::string python;
     std::string script;
-    SLIPWAY_FIELDS(name, manager, repositories, packages, packages_by_manager, python, script)
+    SLIPWAY_FIELDS(name, manager, before, repositories, packages, packages_by_manager, python, script)
 
     [[nodiscard]] bool empty() const {
-        return repositories.empty() && packages.empty() && packages_by_manager.empty() && python.empty() &&
-               script.empty();
+        return before.empty() && repositories.empty() && packages.empty() && packages_by_manager.empty() &&
+               python.empty() && script.empty();
     }
 };
 

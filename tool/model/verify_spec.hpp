@@ -35,7 +35,10 @@ struct PreviousRelease {
     std::string github;
     // Empty means the latest published release.
     std::string tag;
-    SLIPWAY_FIELDS(folder, github, tag)
+    // Of the release that is being made.
+    std::string current_version;
+    std::string current_tag;
+    SLIPWAY_FIELDS(folder, github, tag, current_version, current_tag)
 };
 
 // One clean container: the artifacts of one format, then the recipe's entries.

@@ -101,6 +101,19 @@ std::string Version::native() const {
     return result;
 }
 
+bool Version::operator<(const Version& other) const {
+    const std::size_t length = std::max(release.size(), other.release.size());
+    const auto rank = [&](const Version& version) {
+        std::vector<std::uint64_t> numbers = version.release;
+        numbers.resize(length);
+        // A dev version of the release itself comes before its first alpha, and the release after its last rc.
+        const bool is_early_dev = version.stage.empty() && !version.post && version.dev;
+        const std::string phase = version.stage.empty() && !is_early_dev ? "z" : version.stage;
+        return std::tuple{numbers, phase, version.stage_number, version.post, !version.dev, version.dev};
+    };
+    return rank(*this) < rank(other);
+}
+
 std::weak_ordering compare_dotted(std::string_view a, std::string_view b) {
     const auto is_set = [](std::string_view text) { return !text.empty() && text != "none"; };
     if (!is_set(a) || !is_set(b)) return static_cast<int>(is_set(a)) <=> static_cast<int>(is_set(b));

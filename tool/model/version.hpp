@@ -28,6 +28,8 @@ struct Version {
     // "1.4.0~rc1": inside a deb or rpm. 1.4 is written 1.4.0.
     [[nodiscard]] std::string native() const;
     [[nodiscard]] bool is_prerelease() const { return !stage.empty() || dev.has_value(); }
+    // As PEP 440 orders them.
+    bool operator<(const Version& other) const;
 };
 
 // Compares dotted text such as ROCm and Python versions, numbers by value: 6.10 > 6.9, and 6.2 == 6.2.0.

@@ -89,7 +89,6 @@ CleanImage clean_image(const Environment& environment, bool uses_installer, cons
     if (resolves_dependencies) {
         runtime.name = "rocm" + environment.rocm + "-repository";
         runtime.packages.clear();
-        runtime.script.clear();
     }
     clean.image = with_layer(clean.image, runtime);
     if (!resolves_dependencies) {

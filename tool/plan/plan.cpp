@@ -65,7 +65,9 @@ private:
                 native.outputs);
     }
 
-    void deliver(std::size_t step, const std::vector<PackageOutput>& outputs) {
+    void deliver(std::size_t maker, const std::vector<PackageOutput>& outputs) {
+        const std::size_t step =
+            graph_.add({.name = "audit-" + graph_.name_of(maker), .work = cell_.packages.audit, .needs = {maker}});
         std::vector<Delivery> deliveries;
         for (const PackageOutput& output : outputs) {
             graph_.add_artifact(step, output.file, output.format);
@@ -85,7 +87,7 @@ private:
 }  // namespace
 
 std::string Step::kind() const {
-    static const Strings kinds{"source", "image", "build", "checks", "package", "package", "wheel", "verify"};
+    static const Strings kinds{"source", "image", "build", "checks", "package", "package", "wheel", "audit", "verify"};
     return kinds.at(work.index());
 }
 

@@ -1,5 +1,6 @@
 #include "recipe/distros.hpp"
 
+#include "model/package_spec.hpp"
 #include "model/version.hpp"
 #include "recipe/schema.hpp"
 #include "recipe/view.hpp"
@@ -36,7 +37,11 @@ PackageManager manager_from(const View& view, PackageManager fallback) {
 }
 
 Layer layer_from(const View& view, const std::string& name, PackageManager manager) {
-    Layer layer{.name = name, .manager = manager, .packages = view["packages"].texts(), .script = view["run"].script()};
+    Layer layer{.name = name,
+                .manager = manager,
+                .before = view["before"].script(),
+                .packages = view["packages"].texts(),
+                .script = view["run"].script()};
     for (const View& repository : view["repositories"].items()) {
         layer.repositories.push_back({.name = repository["name"].text(),
                                       .url = repository["url"].text(),
@@ -55,7 +60,7 @@ bool within(const std::string& rocm, const View& offer) {
     };
     if (offer["version"]) return std::is_eq(compare_dotted(rocm, offer["version"].text()));
     return std::is_gteq(compare_to(offer["from"].text("0"))) &&
-           (!offer["to"] || std::is_lteq(compare_to(offer["to"].text())));
+           (offer["to"].text().empty() || std::is_lteq(compare_to(offer["to"].text())));
 }
 
 std::optional<View> rocm_offer(const View& file, const std::string& rocm) {
@@ -77,6 +82,7 @@ RocmInstall rocm_from(const View& offer, const std::string& rocm, PackageManager
 Scope distro_scope(const Node& file, const std::string& rocm, const std::string& mirror) {
     Scope scope;
     add_rocm_names(rocm, scope);
+    scope.values["machine"] = {host_architecture()};
     for (const auto& [name, value] : View{file, scope}["vars"].table()) scope.values["vars." + name] = {value};
     if (!mirror.empty()) scope.values["vars.mirror"] = {mirror};
     return scope;
@@ -135,7 +141,8 @@ std::string Distros::rocm_choices(const std::string& name, const std::string& ro
         if (rocm_offer({file, scope}, rocm)) other_distros.push_back(other);
         if (other != name) continue;
         for (const View& offer : View{file, scope}["rocm"].items()) {
-            const std::string range = offer["from"].text() + (offer["to"] ? " to " + offer["to"].text() : " and later");
+            const std::string range =
+                offer["from"].text() + (offer["to"].text().empty() ? " and later" : " to " + offer["to"].text());
             offers.push_back(offer["version"].text(range));
         }
     }

@@ -166,9 +166,10 @@ Environment read_environment(const View& root, Scope& scope, const Combination& 
     scope.values["arch"] = {environment.arch};
     const Setting gpu = setting(root, overrides, "gpu");
     environment.gpu = gpu.place.located([&] { return context.recipe.distros.gpu_targets({gpu.text}); });
-    // With no `rocm` at all, ROCm comes with the image or from pip, and the targets still count.
-    if (environment.rocm == "none" && (!rocm.text.empty() || (!distro.text.empty() && root["build"])))
-        environment.gpu.clear();
+    const bool builds_on_plain_distro =
+        !distro.text.empty() && root["build"] && !section["image"] && !section["dockerfile"];
+    environment.without_rocm = environment.rocm == "none" && (!rocm.text.empty() || builds_on_plain_distro);
+    if (environment.without_rocm) environment.gpu.clear();
     add_gpu_names(environment.gpu, scope);
 
     const Variables& variables = context.invocation.environment;

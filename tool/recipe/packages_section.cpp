@@ -132,7 +132,26 @@ std::optional<PreviousRelease> read_previous(const View& view, const RecipeConte
     const std::string github = view["github"].text();
     if (folder.empty() && github.empty()) return std::nullopt;
     if (!folder.empty() && !github.empty()) view.fail("'folder' and 'github' exclude each other", "remove one");
-    return PreviousRelease{folder.empty() ? fs::path{} : context.path(folder), github, view["tag"].text()};
+    const std::string version = context.release.version.text();
+    return PreviousRelease{folder.empty() ? fs::path{} : context.path(folder), github, view["tag"].text(), version,
+                           context.release.tag.empty() ? "v" + version : context.release.tag};
+}
+
+AuditSpec read_audit(const View& waive, const CellSettings& cell) {
+    AuditSpec audit{.arch = cell.cell.arch,
+                    .prefix = cell.toolchain.prefix,
+                    .without_rocm = cell.environment.without_rocm,
+                    .waivers = waive.texts()};
+    for (const std::string& target : cell.cell.gpu) {
+        const std::string plain = split(target, ':').front();
+        if (!has(audit.gpu_targets, plain)) audit.gpu_targets.push_back(plain);
+    }
+    for (const View& item : waive.items()) {
+        const std::string check = split(item.text(), ':').front();
+        if (!check.empty() && !has(audit_checks, check))
+            item.fail(fmt::format("the audit has no check '{}'", check), suggest(check, audit_checks));
+    }
+    return audit;
 }
 
 }  // namespace
@@ -146,6 +165,7 @@ PackageSettings read_packages(const View& root, const CellSettings& cell, Recipe
                                         .previous = read_previous(section["upgrade-from"], context)},
                              .location = section.location()};
     if (!section) return settings;
+    settings.audit = read_audit(section["waive"], cell);
     Packaging& packaging = settings.packaging;
     packaging.package = read_package(root, cell, context.release);
     packaging.license_file = path_in_source(section["license-file"], "");

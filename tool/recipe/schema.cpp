@@ -122,6 +122,7 @@ Shape packages_shape() {
                 {"system-requires", package_list_shape()},
                 {"host-libraries", texts()},
                 {"leftovers", texts()},
+                {"waive", texts()},
                 {"upgrade-from", either(text(), previous)},
                 {"deb", format},
                 {"rpm", format},
@@ -149,7 +150,7 @@ Shape verify_shape() {
 std::vector<Field> layer_fields() {
     const Shape repository = conditional(
         {{"name", text(), required}, {"url", text(), required}, {"suite", text()}, {"key", text(), required}});
-    return {{"repositories", list(repository)}, {"packages", texts()}, {"run", text()}};
+    return {{"before", text()}, {"repositories", list(repository)}, {"packages", texts()}, {"run", text()}};
 }
 
 }  // namespace

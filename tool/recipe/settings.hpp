@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/audit_spec.hpp"
 #include "model/cell.hpp"
 #include "model/publish_spec.hpp"
 #include "model/source_spec.hpp"
@@ -18,6 +19,8 @@ struct Environment {
     // The distro's, unless the recipe names an image or a Dockerfile.
     BaseImage base;
     std::string rocm;
+    // False also where `rocm` is left unsaid and may come with an image, the host or pip.
+    bool without_rocm = false;
     std::string python;
     std::string arch;
     Strings gpu;
@@ -36,6 +39,7 @@ struct PackageSettings {
     // Set if CPack is the packager.
     std::optional<Variables> cpack;
     std::optional<WheelBuild> wheel;
+    AuditSpec audit;
     // The part of each VerifySpec that `packages` decides.
     VerifySpec verify;
     // For messages about file names.

@@ -18,14 +18,14 @@ std::size_t free_writes_at(const std::string& url) {
                : std::numeric_limits<std::size_t>::max();
 }
 
+}  // namespace
+
 std::string next_page_url(const HttpResponse& response) {
     for (const std::string& link : split(response.header("link"), '<')) {
         if (contains(link, "rel=\"next\"")) return link.substr(0, link.find('>'));
     }
     return {};
 }
-
-}  // namespace
 
 ReleaseApi::ReleaseApi(const std::string& gitea_server, std::string repository, Notify notify)
     : gitea_server_{without_final_slashes(gitea_server)},

@@ -33,6 +33,9 @@ struct Asset {
     std::string public_url;
 };
 
+// Empty on the last page of a list.
+std::string next_page_url(const HttpResponse& response);
+
 // The release was deleted under us, as happens to the loser when two publishers each create a draft.
 class ReleaseGone : public Error {
 public:

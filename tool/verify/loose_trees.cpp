@@ -44,13 +44,11 @@ public:
     }
 
     void upgrade_from(const Subjects& previous) override {
-        // sort -V ranks `~` as dpkg does.
-        Subjects native = previous;
-        if (!previous.front().content.version.empty() && !subjects_.front().content.version.empty()) {
-            native.front().content.version = Version::parse(previous.front().content.version).native();
-            subjects_.front().content.version = Version::parse(subjects_.front().content.version).native();
-            check_order(native, R"([[ $1 != "$2" ]] && printf '%s\n' "$1" "$2" | sort -VC)");
-        }
+        const std::string& before = previous.front().content.version;
+        const std::string& now = subjects_.front().content.version;
+        // CPack's installers state no version.
+        if (!before.empty() && !now.empty())
+            check_order(previous, Version::parse(before) < Version::parse(now) ? "true" : "false");
         prefix_ = spare_folder("upgraded");
         install_as_user(previous);
         install_as_user(subjects_);

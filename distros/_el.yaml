@@ -1,0 +1,38 @@
+# The family of Red Hat Enterprise Linux, with ROCm from AMD's repositories.
+# `major` is its release, and `minor-release` the one whose folder of AMD's graphics libraries is used.
+package-manager: dnf
+format: rpm
+compression: [gzip, xz, zstd]
+vars: {mirror: 'https://repo.radeon.com', first-rocm: 5.3}
+tools:
+  compiler: [gcc-c++, make]
+  cmake: [cmake]
+  ninja: [ninja-build]
+  cpack-rpm: [rpm-build]
+setup:
+  packages: [findutils, gzip, tar]
+python:
+  - version: ${{ vars.python }}
+    runtime: [python3, python3-pip]
+    packages: [python3-devel, python3-setuptools]
+rocm:
+  - from: ${{ vars.first-rocm }}
+    # ROCm's Perl scripts need modules from EPEL and the builder's repository.
+    before: |
+      run_dnf install dnf-plugins-core
+      run_dnf install ${{ vars.epel }}
+      run_dnf config-manager --set-enabled ${{ vars.builder-repository }}
+    repositories:
+      - name: rocm
+        url: ${{ vars.mirror }}/rocm/${{ rocm < '6.2' && 'rhel' || 'el' }}${{ vars.major }}/${{ rocm.short }}/main
+        key: ${{ vars.mirror }}/rocm/rocm.gpg.key
+      - name: amdgpu
+        url: ${{ vars.mirror }}/${{ rocm < '7' && 'amdgpu' || 'graphics' }}/${{ rocm.short }}/${{ rocm < '6.2' && 'rhel' || 'el' }}/${{ vars.minor-release }}/main/x86_64/
+        key: ${{ vars.mirror }}/rocm/rocm.gpg.key
+        if: rocm >= '6'
+    packages: [perl-File-BaseDir, rocm-dev]
+    runtime: [hip-runtime-amd]
+    prefix: /opt/rocm-${{ rocm.full }}
+    run: |
+      printf '%s\n' /opt/rocm-${{ rocm.full }}/{lib,lib64} >/etc/ld.so.conf.d/rocm.conf
+      ldconfig
