@@ -13,7 +13,9 @@ int main(int argc, char** argv) {
                              "SOURCE_DATE_EPOCH", "SLIPWAY_CACHE_DIR"}) {
         unsetenv(name);
     }
-    setenv("GITHUB_API_URL", "http://127.0.0.1:9", 1);
+    for (const char* name : {"GITHUB_API_URL", "GITHUB_SERVER_URL", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"}) {
+        setenv(name, "http://127.0.0.1:9", 1);
+    }
 
     constexpr int ctest_skip = 77;
     if (Catch::Session().run(argc, argv) != 0) return 1;

@@ -1,53 +1,15 @@
 #include "harness/github.hpp"
 
-#include <fmt/format.h>
-#include <httplib.h>
-
 #include <mutex>
-#include <thread>
 
 #include "harness/github_api.hpp"
-#include "support/error.hpp"
+#include "harness/loopback.hpp"
 #include "support/hash.hpp"
 
 namespace slipway::test {
 namespace {
 
 constexpr std::uint64_t largest_kept_asset = std::uint64_t{256} << 20U;
-
-class LoopbackServer {
-public:
-    using Handler = std::function<void(const httplib::Request&, httplib::Response&, const httplib::ContentReader*)>;
-
-    explicit LoopbackServer(const Handler& handle) {
-        const auto plain = [handle](const httplib::Request& request, httplib::Response& response) {
-            handle(request, response, nullptr);
-        };
-        server_.Post(".*/assets",
-                     [handle](const httplib::Request& request, httplib::Response& response,
-                              const httplib::ContentReader& reader) { handle(request, response, &reader); });
-        server_.Get(".*", plain).Post(".*", plain).Patch(".*", plain).Delete(".*", plain);
-        // An idle connection would hold a thread, and delay the end of the test.
-        server_.set_keep_alive_max_count(1).set_read_timeout(60).set_tcp_nodelay(true);
-        port_ = server_.bind_to_any_port("127.0.0.1");
-        if (port_ < 0) throw Error{"cannot listen on 127.0.0.1"};
-        thread_ = std::thread{[this] { server_.listen_after_bind(); }};
-        while (!server_.is_running()) std::this_thread::yield();
-    }
-    LoopbackServer(const LoopbackServer&) = delete;
-    LoopbackServer& operator=(const LoopbackServer&) = delete;
-    ~LoopbackServer() {
-        server_.stop();
-        thread_.join();
-    }
-
-    [[nodiscard]] std::string url() const { return fmt::format("http://127.0.0.1:{}", port_); }
-
-private:
-    httplib::Server server_;
-    int port_ = 0;
-    std::thread thread_;
-};
 
 // Works for a request sent to a proxy too, whose target starts with scheme and host.
 std::string path_below_repository(const std::string& path) {
@@ -98,10 +60,19 @@ class GithubStandIn::Servers {
 public:
     std::mutex mutex;
     GithubState state;
-    LoopbackServer files{std::bind_front(&Servers::handle, this)};
-    LoopbackServer api{std::bind_front(&Servers::handle, this)};
+    LoopbackServer files{std::bind_front(&Servers::route, this)};
+    LoopbackServer api{std::bind_front(&Servers::route, this)};
 
 private:
+    void route(httplib::Server& server) {
+        const auto plain = [this](const httplib::Request& request, httplib::Response& response) {
+            handle(request, response, nullptr);
+        };
+        server.Post(".*/assets", [this](const httplib::Request& request, httplib::Response& response,
+                                        const httplib::ContentReader& reader) { handle(request, response, &reader); });
+        server.Get(".*", plain).Post(".*", plain).Patch(".*", plain).Delete(".*", plain);
+    }
+
     void handle(const httplib::Request& request, httplib::Response& response, const httplib::ContentReader* reader) {
         // `gh` cannot be given a port, so it comes by way of a proxy setting, under GitHub's own test name.
         const bool by_name = request.get_header_value("Host").ends_with(".localhost");

@@ -10,7 +10,7 @@ struct GateBench : UploadBench {
     ScopedVariable api{"GITHUB_API_URL", github.url()};
     ScopedVariable token{"GH_TOKEN", env["GITHUB_TOKEN"] + "\n"};
     ScopedVariable pause{"SLIPWAY_RETRY_PAUSE_MS", "1"};
-    PublishSpec spec{.name = "p", .version = "1.0", .github = {{.repository = "example/saxpy", .tag = "v1.0"}}};
+    PublishSpec spec{.name = "p", .version = "1.0", .releases = {{.repository = "example/saxpy", .tag = "v1.0"}}};
     Manifest manifest{.name = "p", .version = "1.0"};
 
     Artifact built(const std::string& file, Verified verified) {
@@ -52,7 +52,7 @@ TEST_CASE_METHOD(GateBench, "the gate names every problem at once and sends noth
 }
 
 TEST_CASE_METHOD(GateBench, "the gate holds without targets, and wants this release's manifest") {
-    spec.github.clear();
+    spec.releases.clear();
     CHECK_THAT(gate_refusal({{.file = "a"}}), Contains("has no manifest.json"));
     const Artifact planned = built("a", Verified::passed);
     CHECK(publish(spec, {planned}, dir.path(), {}).empty());
@@ -62,7 +62,7 @@ TEST_CASE_METHOD(GateBench, "the gate holds without targets, and wants this rele
 
 TEST_CASE_METHOD(GateBench, "a conflict at the second target is found before the first is written to") {
     upload({{"a", "other"}}, {"--tag", "v2"});
-    spec.github.push_back({.repository = "example/saxpy", .tag = "v2"});
+    spec.releases.push_back({.repository = "example/saxpy", .tag = "v2"});
     CHECK_THAT(gate_refusal({built("a", Verified::passed)}), Contains("different files"));
     CHECK(github.releases().size() == 1);
 }

@@ -1,4 +1,5 @@
 #include <iostream>
+#include <set>
 
 #include "publish/upload_bench.hpp"
 #include "support/json.hpp"

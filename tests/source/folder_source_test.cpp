@@ -1,6 +1,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <set>
+
 #include "harness/sources.hpp"
 
 namespace slipway::test {

@@ -44,6 +44,7 @@ ExitCode run_pipeline(const std::string& name, const Stages& stages, const Pipel
         fmt::print("{}", flags.json ? to_json_text(steps) : to_text(steps));
         return ExitCode::done;
     }
+    if (stages.build) check_signing_key(plan.publish);
     if (stages.publish) check_credentials(plan.publish);
 
     RunOptions options = flags.run_options(name);
@@ -57,6 +58,7 @@ ExitCode run_pipeline(const std::string& name, const Stages& stages, const Pipel
     std::string published;
     const auto print_result = [&] { fmt::print("{}", flags.json ? to_json_text(report, published) : published); };
     try {
+        if (stages.build && report.succeeded()) sign_checksums(plan.publish, flags.out);
         if (stages.publish && report.succeeded() && !plan.artifacts.empty())
             published = publish_plan(plan, flags, reporter);
     } catch (const Error&) {

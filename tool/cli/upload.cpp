@@ -9,7 +9,7 @@ namespace {
 
 struct UploadArguments {
     Strings files;
-    GithubTarget target;
+    ReleaseTarget target;
     std::string gitea;
     std::string notes_file;
     int keep = 0;
@@ -26,7 +26,7 @@ bool names_prerelease(const std::string& tag) {
     }
 }
 
-void choose_repository(GithubTarget& target, const std::string& gitea) {
+void choose_repository(ReleaseTarget& target, const std::string& gitea) {
     if (!gitea.empty()) {
         const std::string url = without_final_slashes(gitea);
         const std::size_t cut = url.rfind('/', url.rfind('/') - 1);
@@ -50,8 +50,8 @@ void choose_repository(GithubTarget& target, const std::string& gitea) {
     }
 }
 
-GithubTarget upload_target(const UploadArguments& arguments) {
-    GithubTarget target = arguments.target;
+ReleaseTarget upload_target(const UploadArguments& arguments) {
+    ReleaseTarget target = arguments.target;
     choose_repository(target, arguments.gitea);
     if (target.tag.empty()) target.tag = default_tag(".");
     if (!is_ref_name(target.tag)) {
@@ -75,8 +75,8 @@ GithubTarget upload_target(const UploadArguments& arguments) {
 ExitCode run_upload(const UploadArguments& arguments) {
     PublishOptions options = arguments.options;
     options.progress = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
-    const std::vector<Publication> result =
-        upload_files({.github = {upload_target(arguments)}}, {arguments.files.begin(), arguments.files.end()}, options);
+    const std::vector<Publication> result = upload_files({.releases = {upload_target(arguments)}},
+                                                         {arguments.files.begin(), arguments.files.end()}, options);
     fmt::print("{}", arguments.json ? to_json_text(result, options.dry_run) : to_text(result, options.dry_run));
     return ExitCode::done;
 }

@@ -2,6 +2,8 @@
 
 namespace slipway {
 
+bool is_bucket_url(std::string_view location) { return location.starts_with("s3://") || location.starts_with("gs://"); }
+
 bool is_repository_name(std::string_view text) {
     const Strings parts = split(text, '/');
     return parts.size() == 2 && std::ranges::all_of(parts, [](const std::string& part) {

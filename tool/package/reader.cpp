@@ -43,26 +43,27 @@ void describe_deb(const MailHeaders& control, Inspection& result) {
 }
 
 // See deb.cpp for the layout.
-Inspection read_deb(const fs::path& path, const VisitEntry& visit) {
+void visit_deb_member(const fs::path& path, std::string_view member, const VisitEntry& visit) {
     constexpr std::size_t header_size = 60;
     const Descriptor file = open_file(path, O_RDONLY);
-    Inspection result{.format = "deb"};
     for (std::uint64_t offset = 8;;) {
         const std::string header = bytes_at(file, offset, header_size);
         const auto size = header.size() == header_size ? parse_number(trim(header.substr(48, 10))) : std::nullopt;
         offset += header_size;
         if (!size || offset + *size > fs::file_size(path)) throw Error{"it is cut short"};
-        if (header.starts_with("control.tar")) {
-            ArchiveReader{path, ArchiveReader::entries, offset, *size}.for_each(
-                [&](const ReadEntry& entry, const ReadBytes& read) {
-                    if (entry.file.path == "control") describe_deb(MailHeaders{read_text(read)}, result);
-                });
-        } else if (header.starts_with("data.tar")) {
+        if (header.starts_with(member)) {
             ArchiveReader{path, ArchiveReader::entries, offset, *size}.for_each(visit);
-            return result;
+            return;
         }
         offset += *size + *size % 2;
     }
+}
+
+Inspection read_deb(const fs::path& path, const VisitEntry& visit) {
+    Inspection result{.format = "deb"};
+    describe_deb(MailHeaders{read_deb_control(path)}, result);
+    visit_deb_member(path, "data.tar", visit);
+    return result;
 }
 
 // Ours or CPack's: a script, with a tar.gz on the line after its last.
@@ -129,6 +130,14 @@ bool looks_like_archive(std::string_view start) {
 }
 
 }  // namespace
+
+std::string read_deb_control(const fs::path& file) {
+    std::string control;
+    visit_deb_member(file, "control.tar", [&](const ReadEntry& entry, const ReadBytes& read) {
+        if (entry.file.path == "control") control = read_text(read);
+    });
+    return control;
+}
 
 std::optional<WheelInfo> read_wheel_info(const fs::path& file) {
     std::map<std::string, WheelInfo> found;

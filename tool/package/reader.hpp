@@ -8,6 +8,8 @@ namespace slipway {
 Inspection read_package(const fs::path& file, const VisitEntry& visit);
 Inspection read_rpm(const fs::path& file, const VisitEntry& visit);
 
+std::string read_deb_control(const fs::path& file);
+
 // A wheel's .dist-info folder, and the text of two of its files.
 struct WheelInfo {
     std::string folder;

@@ -49,6 +49,10 @@ void RpmHeader::add(RpmTag tag, Type type, std::string_view text) {
     value.data.append(text).push_back('\0');
 }
 
+void RpmHeader::set_binary(RpmTag tag, std::string_view bytes) {
+    values_[tag] = {binary, static_cast<std::uint32_t>(bytes.size()), std::string{bytes}};
+}
+
 void RpmHeader::write(RpmTag region, const std::function<void(std::string_view)>& take) const {
     std::string entries;
     std::vector<std::string_view> pieces;
@@ -97,7 +101,7 @@ RpmHeader RpmHeader::read(int descriptor, std::uint64_t& offset) {
     for (std::size_t at = 0; at < entries.size(); at += rpm_entry_size) {
         const auto field = [&](std::size_t index) { return big_endian(entries.substr(at + 4 * index, 4)); };
         Value value{static_cast<Type>(field(1)), static_cast<std::uint32_t>(field(3))};
-        std::size_t end = field(2) + value.count * rpm_number_size(value.type);
+        std::size_t end = field(2) + value.count * (value.type == binary ? 1 : rpm_number_size(value.type));
         for (std::size_t i = 0; is_rpm_text(value.type) && i < value.count && end <= size; ++i) {
             end = std::min(data.find('\0', end), size) + 1;
         }

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace slipway {
@@ -15,7 +16,8 @@ inline constexpr std::size_t rpm_lead_size = 96;
 // As rpm's rpmtag.h numbers them. Those of the signature header are a series of their own.
 // clang-format off
 enum class RpmTag : std::uint16_t {
-    signature_region = 62, sha1 = 269, long_signed_size = 270, long_payload_size = 271, sha256 = 273,
+    signature_region = 62, dsa_signature = 267, rsa_signature = 268,
+    sha1 = 269, long_signed_size = 270, long_payload_size = 271, sha256 = 273,
     signed_size = 1000, payload_size = 1007,
 
     main_region = 63, locales = 100, name = 1000, version = 1001, release = 1002, epoch = 1003, summary = 1004,
@@ -67,6 +69,8 @@ public:
     // Each appends one item to the tag's list.
     void add(RpmTag tag, Type type, std::uint64_t number);
     void add(RpmTag tag, Type type, std::string_view text);
+    void set_binary(RpmTag tag, std::string_view bytes);
+    [[nodiscard]] bool has(RpmTag tag) const { return values_.contains(tag); }
     void erase(RpmTag tag) { values_.erase(tag); }
 
     // Hands out the header's bytes, in pieces.
@@ -89,5 +93,14 @@ private:
 
     std::map<RpmTag, Value> values_;
 };
+
+struct RpmHeaders {
+    RpmHeader signature;
+    RpmHeader main;
+    // The payload starts where the main header ends.
+    std::uint64_t main_start = 0;
+    std::uint64_t main_end = 0;
+};
+RpmHeaders read_rpm_headers(const fs::path& file);
 
 }  // namespace slipway

@@ -180,14 +180,19 @@ private:
 
 }  // namespace
 
-Inspection read_rpm(const fs::path& file, const VisitEntry& visit) {
+RpmHeaders read_rpm_headers(const fs::path& file) {
     const Descriptor descriptor = open_file(file, O_RDONLY);
     std::uint64_t offset = rpm_lead_size;
-    RpmHeader::read(descriptor.get(), offset);
-    offset += padding_for(offset, 8);
-    const RpmHeader header = RpmHeader::read(descriptor.get(), offset);
-    CpioReader{file, offset, header}.for_each(visit);
-    return describe_rpm(header);
+    RpmHeaders headers{.signature = RpmHeader::read(descriptor.get(), offset)};
+    headers.main_start = headers.main_end = offset + padding_for(offset, 8);
+    headers.main = RpmHeader::read(descriptor.get(), headers.main_end);
+    return headers;
+}
+
+Inspection read_rpm(const fs::path& file, const VisitEntry& visit) {
+    const RpmHeaders headers = read_rpm_headers(file);
+    CpioReader{file, headers.main_end, headers.main}.for_each(visit);
+    return describe_rpm(headers.main);
 }
 
 }  // namespace slipway

@@ -11,8 +11,8 @@ using Needs = std::vector<std::size_t>;
 // Adds the steps of one cell.
 class CellPlanner {
 public:
-    CellPlanner(StepGraph& graph, const CellSettings& cell, const std::string& machine_arch)
-        : graph_{graph}, cell_{cell}, machine_arch_{machine_arch} {}
+    CellPlanner(StepGraph& graph, const CellSettings& cell, const RecipeSettings& recipe)
+        : graph_{graph}, cell_{cell}, machine_arch_{recipe.arch}, signing_key_{recipe.publish.signing_key} {}
 
     void plan() {
         graph_.begin_cell(cell_);
@@ -66,10 +66,14 @@ private:
     }
 
     void deliver(std::size_t maker, const std::vector<PackageOutput>& outputs) {
-        const std::size_t step =
+        const std::size_t audited =
             graph_.add({.name = "audit-" + graph_.name_of(maker), .work = cell_.packages.audit, .needs = {maker}});
         std::vector<Delivery> deliveries;
         for (const PackageOutput& output : outputs) {
+            // Signed before it is verified, so that the tested bytes are the shipped bytes.
+            const bool is_signed = output.format == Format::rpm && !signing_key_.empty();
+            const std::size_t step =
+                is_signed ? graph_.add({.name = "sign", .work = Signing{signing_key_}, .needs = {audited}}) : audited;
             graph_.add_artifact(step, output.file, output.format);
             if (output.component == main_component) deliveries.push_back({.format = output.format, .step = step});
             deliveries.back().files.push_back(output.file);
@@ -80,6 +84,7 @@ private:
     StepGraph& graph_;
     const CellSettings& cell_;
     const std::string& machine_arch_;
+    const std::string& signing_key_;
     // The source, the build and the checks, as far as the cell has them.
     Needs built_;
 };
@@ -87,7 +92,8 @@ private:
 }  // namespace
 
 std::string Step::kind() const {
-    static const Strings kinds{"source", "image", "build", "checks", "package", "package", "wheel", "audit", "verify"};
+    static const Strings kinds{"source",  "image", "build", "checks", "package",
+                               "package", "wheel", "audit", "sign",   "verify"};
     return kinds.at(work.index());
 }
 
@@ -101,7 +107,7 @@ Plan make_plan(const RecipeSettings& settings) {
     Mistakes mistakes;
     for (const CellSettings& cell : settings.cells) {
         plan.cells.push_back(cell.cell);
-        mistakes.attempt([&] { CellPlanner{graph, cell, settings.arch}.plan(); });
+        mistakes.attempt([&] { CellPlanner{graph, cell, settings}.plan(); });
     }
     mistakes.throw_if_any();
     return plan;

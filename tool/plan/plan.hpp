@@ -8,8 +8,8 @@
 
 namespace slipway {
 
-using Work =
-    std::variant<SourceSpec, ImageSpec, BuildSpec, CheckList, Packaging, CPackRun, WheelBuild, AuditSpec, VerifySpec>;
+using Work = std::variant<SourceSpec, ImageSpec, BuildSpec, CheckList, Packaging, CPackRun, WheelBuild, AuditSpec,
+                          Signing, VerifySpec>;
 
 // One piece of work, done once for all the cells that need it.
 struct Step {
@@ -24,7 +24,7 @@ struct Step {
     Strings delivers;
     Strings cells;
 
-    // "source", "image", "build", "checks", "package", "wheel", "audit" or "verify".
+    // "source", "image", "build", "checks", "package", "wheel", "audit", "sign" or "verify".
     [[nodiscard]] std::string kind() const;
     // Unique within the plan.
     [[nodiscard]] std::string id() const { return cells.front() + "/" + name; }

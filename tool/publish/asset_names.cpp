@@ -31,9 +31,7 @@ void rewrite_checksums(LocalFile& list, const Variables& renamed, const fs::path
                     fmt::format("rename {} to {}, then write and sign the list again", renamed.begin()->first,
                                 renamed.begin()->second)};
     }
-    write_file(scratch / list.name, after);
-    list = local_file(scratch / list.name);
-    list.is_index = true;
+    list = index_file(scratch, list.name, after);
     options.progress(fmt::format("the uploaded copy of {} uses the new names", list.name));
 }
 

@@ -1,6 +1,6 @@
 #include "publish/gate.hpp"
 
-#include "model/manifest.hpp"
+#include "package/rpm_signing.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -12,7 +12,7 @@ struct Objection {
     std::string cure;
 };
 
-Objection objection_to(const Artifact* built, const fs::path& path, const Strings& allow_unverified) {
+Objection objection_to(const Artifact* built, const fs::path& path, const PublishSpec& spec) {
     const std::string build_again = "`slipway build` makes what is missing or changed";
     if (!fs::is_regular_file(path)) return {"is missing", build_again};
     if (built == nullptr) return {fmt::format("is not in {}", manifest_name), build_again};
@@ -20,13 +20,16 @@ Objection objection_to(const Artifact* built, const fs::path& path, const String
     if (file.sha256 != built->sha256 || file.size != built->size)
         return {"has changed since it was built", build_again};
 
+    if (built->format == Format::rpm && !spec.signing_key.empty() && !is_signed_rpm(path)) {
+        return {"was built before the recipe asked for signatures", build_again};
+    }
     const std::string reason = built->reason.empty() ? "" : ": " + built->reason;
     if (built->verified == Verified::failed) {
         return {"failed verification" + reason,
                 "fix what failed, then run `slipway release`; the logs are in the output folder"};
     }
     const auto allows = [&](const std::string& pattern) { return glob_match(pattern, built->file); };
-    if (built->verified == Verified::not_run && std::ranges::none_of(allow_unverified, allows)) {
+    if (built->verified == Verified::not_run && std::ranges::none_of(spec.allow_unverified, allows)) {
         return {"is not verified" + reason,
                 "run `slipway verify`, or name the exception in `publish.allow-unverified`"};
     }
@@ -35,7 +38,7 @@ Objection objection_to(const Artifact* built, const fs::path& path, const String
 
 }  // namespace
 
-std::vector<Artifact> pass_gate(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder) {
+Manifest pass_gate(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder) {
     const std::optional<Manifest> manifest = read_manifest(folder);
     if (!manifest) {
         throw Error{fmt::format("refusing to publish: {} has no {}", folder.string(), manifest_name),
@@ -48,15 +51,17 @@ std::vector<Artifact> pass_gate(const PublishSpec& spec, const std::vector<Artif
     }
     std::vector<Objection> objections(planned.size());
     parallel_for(planned.size(), core_count(), [&](std::size_t i) {
-        objections[i] = objection_to(manifest->find(planned[i].file), folder / planned[i].file, spec.allow_unverified);
+        objections[i] = objection_to(manifest->find(planned[i].file), folder / planned[i].file, spec);
     });
 
     Strings problems;
     Strings cures;
-    std::vector<Artifact> passed;
+    Manifest passed = *manifest;
+    passed.artifacts.clear();
     for (std::size_t i = 0; i < planned.size(); ++i) {
         if (objections[i].problem.empty()) {
-            passed.push_back(*manifest->find(planned[i].file));
+            passed.artifacts.push_back(*manifest->find(planned[i].file));
+            passed.artifacts.back().cells = planned[i].cells;
         } else {
             problems.push_back(fmt::format("{} {}", planned[i].file, objections[i].problem));
             cures.push_back(objections[i].cure);

@@ -1,11 +1,13 @@
 #include "publish/publish.hpp"
 
+#include <ctime>
 #include <mutex>
 
 #include "model/manifest.hpp"
 #include "publish/asset_names.hpp"
 #include "publish/gate.hpp"
-#include "publish/release_target.hpp"
+#include "publish/install_script.hpp"
+#include "publish/targets.hpp"
 #include "support/error.hpp"
 #include "support/fingerprint.hpp"
 #include "support/parallel.hpp"
@@ -15,7 +17,11 @@ namespace {
 
 template <class Visit>
 void for_each_target(const PublishSpec& spec, const Visit& visit) {
-    for (const GithubTarget& target : spec.github) visit(target);
+    std::ranges::for_each(spec.stores, visit);
+    std::ranges::for_each(spec.repositories, visit);
+    std::ranges::for_each(spec.branches, visit);
+    // Last, because publishing a release is what tells the world.
+    std::ranges::for_each(spec.releases, visit);
 }
 
 std::vector<Publication> ship(const PublishSpec& spec, const Shipment& shipment, const PublishOptions& given) {
@@ -38,6 +44,31 @@ std::vector<Publication> ship(const PublishSpec& spec, const Shipment& shipment,
     return publications;
 }
 
+std::optional<SigningKey> signing_key_of(const PublishSpec& spec) {
+    return spec.signing_key.empty() ? std::nullopt : std::optional{find_signing_key(spec.signing_key)};
+}
+
+// An `earlier` one that still holds is kept, because some kinds of key never sign the same way twice.
+std::string signature_for(const SigningKey& key, const std::string& text, const fs::path& earlier,
+                          const Manifest& manifest) {
+    if (fs::exists(earlier) && is_signed_by(key, text, read_file(earlier))) return read_file(earlier);
+    std::int64_t epoch = 0;
+    for (const CellRecord& cell : manifest.cells) epoch = std::max(epoch, cell.source.epoch);
+    return openpgp_sign(key, text, SignatureForm::armored, epoch);
+}
+
+LocalFile artifact_file(const PublishSpec& spec, const Artifact& artifact, const fs::path& folder) {
+    LocalFile file{.name = artifact.file,
+                   .path = folder / artifact.file,
+                   .size = artifact.size,
+                   .sha256 = artifact.sha256,
+                   .format = artifact.format};
+    for (const std::string& cell : artifact.cells) {
+        if (spec.platforms.contains(cell)) file.platforms.push_back(spec.platforms.at(cell));
+    }
+    return file;
+}
+
 bool is_checksum_list(const LocalFile& file) {
     const std::string name = lower(file.name);
     const bool named_so = name.ends_with("sums") || name.ends_with("sums.txt") || name.ends_with(".sha256");
@@ -46,25 +77,45 @@ bool is_checksum_list(const LocalFile& file) {
 
 }  // namespace
 
+void check_signing_key(const PublishSpec& spec) {
+    if (const auto key = signing_key_of(spec)) openpgp_sign(*key, "", SignatureForm::binary, std::time(nullptr));
+}
+
 void check_credentials(const PublishSpec& spec) {
     for_each_target(spec, [](const auto& target) { check_access(target); });
 }
 
 std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder,
                                  const PublishOptions& options) {
-    const std::vector<Artifact> artifacts = pass_gate(spec, planned, folder);
-    Shipment shipment{.build = spec.version};
-    for (const Artifact& artifact : artifacts) {
-        shipment.files.push_back({artifact.file, folder / artifact.file, artifact.size, artifact.sha256});
-    }
+    const Manifest passed = pass_gate(spec, planned, folder);
+    Shipment shipment{.build = spec.version, .name = spec.name, .key = signing_key_of(spec)};
+    for (const Artifact& artifact : passed.artifacts) shipment.files.push_back(artifact_file(spec, artifact, folder));
+    if (shipment.files.empty()) return ship(spec, shipment, options);
+
     // The folder's own list may name more files than were planned.
+    Variables extras{{std::string{checksums_name}, checksums_text(passed.artifacts)}};
+    if (spec.install_script) extras[install_script_name] = install_script_text(spec, shipment.files);
+    if (shipment.key) {
+        for (const std::string& name : keys_of(extras)) {
+            extras[name + ".asc"] = signature_for(*shipment.key, extras[name], folder / (name + ".asc"), passed);
+        }
+    }
     const TempDir scratch;
-    if (!artifacts.empty()) {
-        write_file(scratch / checksums_name, checksums_text(artifacts));
-        shipment.files.push_back(local_file(scratch / checksums_name));
-        shipment.files.back().is_index = true;
+    for (const auto& [name, text] : extras) {
+        shipment.files.push_back(index_file(scratch.path(), name, text));
+        // With no targets the output folder is the release, so it gets the script too.
+        if (name.starts_with(install_script_name) && !options.dry_run) write_file(folder / name, text);
     }
     return ship(spec, shipment, options);
+}
+
+void sign_checksums(const PublishSpec& spec, const fs::path& folder) {
+    const fs::path list = folder / checksums_name;
+    const fs::path signature = list.string() + ".asc";
+    const std::optional<Manifest> manifest = read_manifest(folder);
+    if (const auto key = signing_key_of(spec); key && manifest && fs::exists(list)) {
+        write_file(signature, signature_for(*key, read_file(list), signature, *manifest));
+    }
 }
 
 std::vector<Publication> upload_files(const PublishSpec& spec, const std::vector<fs::path>& files,
@@ -86,7 +137,7 @@ std::vector<Publication> upload_files(const PublishSpec& spec, const std::vector
     }
     mistakes.throw_if_any();
     // Early, so that nobody waits for a file to be hashed only to hear that it is too large.
-    if (std::ranges::count(spec.github, "", &GithubTarget::server) > 0) check_github_limits(shipment.files);
+    if (std::ranges::count(spec.releases, "", &ReleaseTarget::server) > 0) check_github_limits(shipment.files);
 
     parallel_for(shipment.files.size(), core_count(), [&](std::size_t i) {
         shipment.files[i] = local_file(shipment.files[i].path);

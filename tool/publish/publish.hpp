@@ -41,6 +41,8 @@ struct Publication {
     std::vector<PublishedFile> files;
 };
 
+// Throws if the release is to be signed and the key cannot sign.
+void check_signing_key(const PublishSpec& spec);
 // Throws unless every target can be reached and written to. Changes nothing.
 void check_credentials(const PublishSpec& spec);
 
@@ -49,7 +51,10 @@ void check_credentials(const PublishSpec& spec);
 std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder,
                                  const PublishOptions& options);
 
-// The same without the gate: the files go up under their own names.
+// Brings SHA256SUMS.asc in the output folder up to date, if the release is signed.
+void sign_checksums(const PublishSpec& spec, const fs::path& folder);
+
+// `publish` without the gate: the files go up under their own names.
 std::vector<Publication> upload_files(const PublishSpec& spec, const std::vector<fs::path>& files,
                                       const PublishOptions& options);
 

@@ -8,7 +8,7 @@ namespace slipway {
 // only if there is none, so all publishers follow one rule: the published release, else the draft with the lowest id.
 class ReleaseFinder {
 public:
-    ReleaseFinder(const GithubTarget& target, ReleaseApi& api, const PublishOptions& options)
+    ReleaseFinder(const ReleaseTarget& target, ReleaseApi& api, const PublishOptions& options)
         : target_{target}, api_{api}, options_{options} {}
 
     std::optional<Release> find();
@@ -21,7 +21,7 @@ public:
 private:
     void look();
 
-    const GithubTarget& target_;
+    const ReleaseTarget& target_;
     ReleaseApi& api_;
     const PublishOptions& options_;
     // The chosen one first.

@@ -1,8 +1,7 @@
-#include "publish/release_target.hpp"
-
 #include "publish/asset_names.hpp"
 #include "publish/build_ledger.hpp"
 #include "publish/release_finder.hpp"
+#include "publish/targets.hpp"
 #include "support/parallel.hpp"
 
 namespace slipway {
@@ -13,7 +12,7 @@ constexpr int most_rounds = 6;
 
 class ReleaseRun {
 public:
-    ReleaseRun(const GithubTarget& target, const Shipment& shipment, const PublishOptions& options)
+    ReleaseRun(const ReleaseTarget& target, const Shipment& shipment, const PublishOptions& options)
         : target_{target}, build_{shipment.build}, files_{shipment.files}, options_{options} {
         result_.target = fmt::format("{} {} {}", on_github() ? "github" : "gitea", target.repository, target.tag);
         for (const LocalFile& file : files_) result_.files.push_back({.name = file.name});
@@ -181,7 +180,7 @@ private:
         return result_;
     }
 
-    const GithubTarget& target_;
+    const ReleaseTarget& target_;
     std::string build_;
     const std::vector<LocalFile>& files_;
     const PublishOptions& options_;
@@ -199,12 +198,12 @@ private:
 
 }  // namespace
 
-void check_access(const GithubTarget& target) {
+void check_access(const ReleaseTarget& target) {
     ReleaseApi api{target.server, target.repository, {}};
     with_retries({}, [&] { api.require_write_access(target.tag); });
 }
 
-Publication publish_to(const GithubTarget& target, const Shipment& shipment, const PublishOptions& options) {
+Publication publish_to(const ReleaseTarget& target, const Shipment& shipment, const PublishOptions& options) {
     if (!target.server.empty()) return ReleaseRun{target, shipment, options}.converge();
     check_github_limits(shipment.files);
     const TempDir scratch;

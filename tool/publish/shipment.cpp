@@ -19,6 +19,11 @@ LocalFile local_file(const fs::path& path) {
     return file;
 }
 
+LocalFile index_file(const fs::path& folder, const std::string& name, std::string_view text) {
+    write_file(folder / name, text);
+    return {.name = name, .path = folder / name, .size = text.size(), .sha256 = sha256_of(text), .is_index = true};
+}
+
 void refuse_if_any(const std::string& what, const Strings& problems, const Strings& cures) {
     if (problems.empty()) return;
     Strings distinct;

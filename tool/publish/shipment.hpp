@@ -1,5 +1,6 @@
 #pragma once
 
+#include "package/openpgp.hpp"
 #include "publish/publish.hpp"
 
 namespace slipway {
@@ -11,6 +12,9 @@ struct LocalFile {
     std::string sha256;
     // It describes other files, as SHA256SUMS does, and so goes up after them.
     bool is_index = false;
+    // For an artifact.
+    std::optional<Format> format;
+    std::vector<Platform> platforms;
 };
 
 // What goes to the targets.
@@ -18,10 +22,15 @@ struct Shipment {
     // Tells the builds of a rolling release apart: the version.
     std::string build;
     std::vector<LocalFile> files;
+    std::string name;
+    std::optional<SigningKey> key;
 };
 
 // Reads the file for its size and digest.
 LocalFile local_file(const fs::path& path);
+
+// Writes `text` into `folder` as a file that describes others.
+LocalFile index_file(const fs::path& folder, const std::string& name, std::string_view text);
 
 // Throws one Error that lists all of the problems, if there are any.
 void refuse_if_any(const std::string& what, const Strings& problems, const Strings& cures);

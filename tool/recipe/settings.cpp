@@ -140,7 +140,7 @@ RecipeSettings read_settings(const Recipe& recipe, const Invocation& invocation)
         scopes[i].values["cell"] = {cell.cell.id};
         read_stages(root, cell, context, mistakes);
     }
-    mistakes.attempt([&] { settings.publish = read_publish(shared, context); });
+    mistakes.attempt([&] { settings.publish = read_publish(shared, settings.cells, context); });
     mistakes.throw_if_any();
     return settings;
 }

@@ -31,8 +31,7 @@ Strings version_tags(const Git& git, const std::string& filter) {
 }
 
 std::string origin_repository(const fs::path& folder) {
-    if (checkout_root(folder).empty()) return {};
-    const std::string url = trim(Git{folder, GitSettings::users}.attempt({"config", "remote.origin.url"}).out);
+    const std::string url = origin_url(folder);
     const GitRemote remote{url};
     const Strings parts = words(remote.url(), ":/");
     if (remote.is_local() || parts.size() < (contains(url, "://") ? 4 : 3)) return {};
@@ -42,6 +41,11 @@ std::string origin_repository(const fs::path& folder) {
 }
 
 }  // namespace
+
+std::string origin_url(const fs::path& folder) {
+    if (checkout_root(folder).empty()) return {};
+    return trim(Git{folder, GitSettings::users}.attempt({"config", "remote.origin.url"}).out);
+}
 
 std::optional<NearestTag> nearest_tag(const fs::path& folder) {
     const Git git{folder, GitSettings::users};

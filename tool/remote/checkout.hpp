@@ -22,6 +22,9 @@ std::optional<NearestTag> nearest_tag(const fs::path& folder);
 // The tag that GitHub Actions is running for, else the version tag on HEAD. Empty if there is neither.
 std::string default_tag(const fs::path& folder);
 
+// Empty if there is none.
+std::string origin_url(const fs::path& folder);
+
 // OWNER/NAME from GITHUB_REPOSITORY, else from the remote `origin`. Empty if there is neither.
 std::string default_repository(const fs::path& folder);
 

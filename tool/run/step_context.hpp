@@ -41,6 +41,7 @@ StepResult perform(const Packaging& packaging, const StepContext& context);
 StepResult perform(const CPackRun& cpack, const StepContext& context);
 StepResult perform(const WheelBuild& wheel, const StepContext& context);
 StepResult perform(const AuditSpec& spec, const StepContext& context);
+StepResult perform(const Signing& signing, const StepContext& context);
 StepResult perform(const VerifySpec& spec, const StepContext& context);
 
 }  // namespace slipway

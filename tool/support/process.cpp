@@ -210,6 +210,8 @@ bool is_token_variable(std::string_view name) {
                                "GITEA_TOKEN",
                                "AWS_SESSION_TOKEN",
                                "AWS_SECRET_ACCESS_KEY",
+                               "GS_SECRET_ACCESS_KEY",
+                               "SLIPWAY_SIGNING_PASSPHRASE",
                                "SLIPWAY_REGISTRY_PASSWORD"};
     return has(names, name);
 }

@@ -1,0 +1,95 @@
+#include "harness/servers.hpp"
+#include "publish/release_bench.hpp"
+#include "support/http.hpp"
+
+namespace slipway::test {
+namespace {
+
+// SeaweedFS's S3 server with the bucket "releases", which anyone may read.
+class BucketServer {
+public:
+    explicit BucketServer(const fs::path& weed) {
+        write_file(home_ / "s3.json", R"({"identities": [
+            {"name": "writer", "credentials": [{"accessKey": "writer", "secretKey": "writer-secret"}], "actions": ["Admin", "Read", "List", "Write"]},
+            {"name": "reader", "credentials": [{"accessKey": "reader", "secretKey": "reader-secret"}], "actions": ["Read", "List"]},
+            {"name": "anonymous", "actions": ["Read"]}]})");
+        Strings argv{weed};
+        append(
+            argv,
+            words(
+                "server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=256 "
+                "-volume.max=30 -volume.minFreeSpace=0 -filer.localSocket=filer.sock -s3 -s3.config=s3.json "
+                "-s3.ip.bind=127.0.0.1 -s3.localSocket=s3.sock -s3.port.iceberg=0"));
+        const std::vector<int> ports = free_ports(8);
+        std::size_t used = 0;
+        for (const char* part : {"s3", "master", "volume", "filer"}) {
+            for (const char* kind : {"", ".grpc"})
+                argv.push_back(fmt::format("-{}.port{}={}", part, kind, ports[used++]));
+        }
+        url = fmt::format("http://127.0.0.1:{}", ports[0]);
+        daemon_.emplace(Command{.argv = argv, .env = {{"HOME", home_.path()}}, .folder = home_.path()},
+                        [&] { return send("PUT", "").ok(); });
+    }
+
+    HttpResponse send(const std::string& method, const std::string& path, const std::string& body = {}) const {
+        return http_send({.method = method,
+                          .url = url + "/releases" + path,
+                          .headers = {{"x-amz-content-sha256", sha256_of(body)}},
+                          .body = body,
+                          .aws = AwsSigning{"us-east-1", "writer", "writer-secret"}});
+    }
+
+    std::string url;
+
+private:
+    TempDir home_;
+    std::optional<Daemon> daemon_;
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(ReleaseBench, "a release and a pip index converge in a real S3 bucket", "[slow]") {
+    const auto weed = conda_program("seaweedfs", "weed");
+    if (!weed) return;
+    const BucketServer bucket{*weed};
+    const ScopedVariable endpoint{"AWS_ENDPOINT_URL_S3", bucket.url};
+    const ScopedVariable id{"AWS_ACCESS_KEY_ID", "writer"};
+    const ScopedVariable secret{"AWS_SECRET_ACCESS_KEY", "writer-secret"};
+    const ScopedVariable patience{"SLIPWAY_RETRY_PAUSE_MS", "500"};
+    spec.stores = {{"s3://releases/run 7/"}};
+    check_credentials(spec);
+
+    begin("1.0");
+    run("echo small > a+1.tar; echo other > b.tar; seq 18000000 > large.tar");
+    for (const char* name : {"a+1.tar", "b.tar", "large.tar"}) add(dir / name, Format::archive);
+    // What another tool put there, and what a killed run left.
+    REQUIRE(bucket.send("PUT", "/run%207/b.tar", "other\n").ok());
+    REQUIRE(bucket.send("POST", "/run%207/large.tar?uploads=").ok());
+    CHECK(changes() == "a+1.tar large.tar SHA256SUMS");
+    CHECK(changes().empty());
+    CHECK_THAT(bucket.send("HEAD", "/run%207/large.tar").header("etag"), Contains("-3"));
+    CHECK_THAT(bucket.send("GET", "?uploads=").body, !Contains("<UploadId>"));
+    const std::vector<Publication> published = release();
+    for (const PublishedFile& file : published.at(0).files) run("curl -fsS -o " + file.name + " " + file.url);
+    CHECK(run("sha256sum -c SHA256SUMS") == "a+1.tar: OK\nb.tar: OK\nlarge.tar: OK\n");
+    REQUIRE(bucket.send("PUT", "/run%207/b.tar", "changed").ok());
+    CHECK_THAT(release_refusal(), Contains("b.tar") && Contains("--replace"));
+
+    spec.stores.clear();
+    spec.repositories = {{Format::wheel, {"gs://releases/pip", bucket.url}}};
+    for (const char* version : {"1.0", "1.1"}) {
+        begin(version);
+        pack(Format::wheel);
+        release();
+    }
+    CHECK(changes().empty());
+    CHECK_THAT(run("python3 -m pip --isolated --disable-pip-version-check index versions hello --no-index -f " +
+                   bucket.url + "/releases/pip/cpu/hello/index.html"),
+               Contains("versions: 1.1+") && Contains(", 1.0+"));
+
+    const ScopedVariable reader{"GS_ACCESS_KEY_ID", "reader"};
+    const ScopedVariable reader_secret{"GS_SECRET_ACCESS_KEY", "reader-secret"};
+    CHECK_THAT(error_of([&] { check_credentials(spec); }), Contains("AccessDenied") && !Contains("reader-secret"));
+}
+
+}  // namespace slipway::test

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "publish/shipment.hpp"
+
+namespace slipway {
+
+inline constexpr const char* install_script_name = "install.sh";
+
+// The script that picks among the stgz installers of `files`.
+std::string install_script_text(const PublishSpec& spec, const std::vector<LocalFile>& files);
+
+}  // namespace slipway

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "publish/store_update.hpp"
+
+namespace slipway {
+
+// A folder of a store with an index of its own, and this release's packages for it.
+struct RepositoryFolder {
+    std::string name;
+    std::vector<LocalFile> packages;
+
+    [[nodiscard]] std::string key(const std::string& file) const { return name + "/" + file; }
+};
+
+// Each adds the packages, which are already in the store, to the index that earlier releases left there. Every file
+// is written before the one that names it, and none is removed, so a reader at any moment finds all that it is told of.
+void update_apt_index(StoreUpdate& store, const RepositoryFolder& folder, const std::optional<SigningKey>& key);
+void update_rpm_index(StoreUpdate& store, const RepositoryFolder& folder, const std::optional<SigningKey>& key);
+void update_pip_index(StoreUpdate& store, const RepositoryFolder& folder);
+
+// The folder of a pip index that holds this wheel.
+std::string pip_project_of(const std::string& wheel);
+
+}  // namespace slipway

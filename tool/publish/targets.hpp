@@ -1,0 +1,19 @@
+#pragma once
+
+#include "publish/shipment.hpp"
+
+namespace slipway {
+
+// Each throws unless the target can be written to, and changes nothing.
+void check_access(const ReleaseTarget& target);
+void check_access(const StoreTarget& target);
+void check_access(const RepositoryTarget& target);
+void check_access(const BranchTarget& target);
+
+// Each compares what should be there with what is, and does the rest.
+Publication publish_to(const ReleaseTarget& target, const Shipment& shipment, const PublishOptions& options);
+Publication publish_to(const StoreTarget& target, const Shipment& shipment, const PublishOptions& options);
+Publication publish_to(const RepositoryTarget& target, const Shipment& shipment, const PublishOptions& options);
+Publication publish_to(const BranchTarget& target, const Shipment& shipment, const PublishOptions& options);
+
+}  // namespace slipway

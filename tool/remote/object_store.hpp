@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+
+#include "model/publish_spec.hpp"
+#include "remote/retry.hpp"
+
+namespace slipway {
+
+struct StoredContent {
+    fs::path path;
+    std::uint64_t size = 0;
+    std::string sha256;
+    // Caches must not hold on to an index.
+    bool changes = false;
+};
+
+// Files by key, such as "debian-12/Packages". A reader sees the old content of a key or the new, never a part.
+// Calls retry by themselves, and any number of threads may make them.
+class ObjectStore {
+public:
+    ObjectStore() = default;
+    ObjectStore(const ObjectStore&) = delete;
+    ObjectStore& operator=(const ObjectStore&) = delete;
+    virtual ~ObjectStore() = default;
+
+    [[nodiscard]] virtual std::string url(const std::string& key) const = 0;
+    // Changes nothing.
+    virtual void require_write_access() = 0;
+    // Keeps other publishers out until the store is destroyed, where that is possible.
+    virtual void lock() {}
+
+    // Nothing if the key is absent.
+    virtual std::optional<std::string> read(const std::string& key) = 0;
+    virtual std::optional<std::string> sha256(const std::string& key) = 0;
+    // Stores nothing unless the bytes have the given digest.
+    virtual void put(const std::string& key, const StoredContent& content,
+                     const std::function<void(std::uint64_t)>& on_sent) = 0;
+};
+
+std::unique_ptr<ObjectStore> open_folder_store(const fs::path& folder);
+// Throws if the environment has no credentials.
+std::unique_ptr<ObjectStore> open_bucket_store(const StoreTarget& target, Notify notify);
+
+}  // namespace slipway
