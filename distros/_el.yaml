@@ -19,9 +19,10 @@ rocm:
   - from: ${{ vars.first-rocm }}
     # ROCm's Perl scripts need modules from EPEL and the builder's repository.
     before: |
-      run_dnf install dnf-plugins-core
-      run_dnf install ${{ vars.epel }}
-      run_dnf config-manager --set-enabled ${{ vars.builder-repository }}
+      if [[ -n '${{ vars.epel }}' ]]; then
+        run_dnf install dnf-plugins-core ${{ vars.epel }}
+        run_dnf config-manager --set-enabled ${{ vars.builder-repository }}
+      fi
     repositories:
       - name: rocm
         url: ${{ vars.mirror }}/rocm/${{ rocm < '6.2' && 'rhel' || 'el' }}${{ vars.major }}/${{ rocm.short }}/main

@@ -21,8 +21,9 @@ CleanContainer::CleanContainer(const std::string& distro, bool python) : parts_{
     ImageStore images{parts_->engine, scratch.path(), scratch.path(), false};
     Log log;
     try {
-        const Image image =
-            images.provide(clean_image(environment, true, python ? resolved->default_python : "").image, log);
+        const ImageSpec spec = clean_image(environment, true, python ? resolved->default_python : "").image;
+        const Image image = images.provide(spec, log);
+        image_ = image_tag(spec);
         fs::permissions(folder(), static_cast<fs::perms>(0755));
         parts_->container = parts_->engine.start({.image = image.id, .workspace = folder()});
     } catch (const Error& error) {

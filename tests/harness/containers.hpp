@@ -18,6 +18,8 @@ public:
 
     // Mounted at /slipway, where scripts start.
     [[nodiscard]] const fs::path& folder() const { return folder_.path(); }
+    // "localhost/slipway:...", for use as the base of another.
+    [[nodiscard]] const std::string& image() const { return image_; }
     // Bash under -euo pipefail, as root. It may call install_files, remove_packages and the other verbs of
     // tool/container/assets. The network is the host's, so servers on loopback can be reached.
     [[nodiscard]] ProcessResult run(const std::string& script) const;
@@ -27,6 +29,7 @@ public:
 private:
     struct Parts;
     TempDir folder_;
+    std::string image_;
     std::unique_ptr<Parts> parts_;
 };
 

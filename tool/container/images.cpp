@@ -26,6 +26,8 @@ std::string image_key(const ImageSpec& spec) {
     return key.substr(0, 32);
 }
 
+std::string image_tag(const ImageSpec& spec) { return "localhost/slipway:" + image_key(spec); }
+
 ImageStore::ImageStore(Engine& engine, fs::path scratch, fs::path locks, bool refresh)
     : engine_{engine}, scratch_{std::move(scratch)}, locks_{std::move(locks)}, refresh_{refresh} {}
 
@@ -45,7 +47,7 @@ Image ImageStore::provide(const ImageSpec& spec, Log& log) {
 
 Image ImageStore::provide_locally(const ImageSpec& spec, bool ask_registry, Log& log) {
     const std::string key = image_key(spec);
-    const std::string tag = "localhost/slipway:" + key;
+    const std::string tag = image_tag(spec);
     if (const auto id = known(tag, false)) return {*id};
     const FileLock lock{locks_ / ("image-" + key)};
     if (const auto id = known(tag, true)) return {*id};

@@ -40,5 +40,7 @@ private:
 
 // The hash of everything that goes into an image.
 std::string image_key(const ImageSpec& spec);
+// Its name in the engine.
+std::string image_tag(const ImageSpec& spec);
 
 }  // namespace slipway

@@ -104,14 +104,20 @@ std::string summary_table(const RunReport& report) {
 
 std::string problems_text(const RunReport& report) {
     std::string text;
+    // One line for each, since most are the same in every cell.
+    std::map<std::string, Strings> optional;
     for (const StepEvent& step : report.steps) {
         if (step.state == StepState::not_run)
             text += printable(fmt::format("not run: {}: {}\n", step_title(step), step.message));
         for (const TestResult& test : step.tests) {
             if (!test.optional || test.result == Verified::passed) continue;
-            text += printable(fmt::format("{} (optional): {}: {}: {}\n", to_text(test.result), step_title(step),
-                                          test.name, test.message));
+            optional[fmt::format("{} (optional): {}: {}", to_text(test.result), test.name, test.message)].push_back(
+                step_title(step));
         }
+    }
+    for (const auto& [line, steps] : optional) {
+        text += printable(
+            fmt::format("{} [{}]\n", line, steps.size() == 1 ? steps.front() : counted(steps.size(), "step")));
     }
     for (const StepEvent& step : report.steps) {
         if (step.state == StepState::failed) text += failure_text(step);

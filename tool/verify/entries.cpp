@@ -107,7 +107,9 @@ void run_entries(Trial& trial, const Script& base) {
 }
 
 void rerun_entries(Trial& trial, const Script& base, const std::string& suffix) {
-    for (const VerifyEntry& entry : trial.spec.entries) run_entry_command(trial, entry, base, suffix);
+    for (const VerifyEntry& entry : trial.spec.entries) {
+        if (!entry.needs_gpu || has_gpu(trial)) run_entry_command(trial, entry, base, suffix);
+    }
 }
 
 fs::path entry_input(const fs::path& host_path) {

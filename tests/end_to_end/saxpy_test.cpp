@@ -1,0 +1,54 @@
+#include "harness/github.hpp"
+#include "harness/project.hpp"
+#include "package/inspect.hpp"
+
+namespace slipway::test {
+namespace {
+
+const std::string cpu_cells = " recipes/saxpy --only debian-12-py3.11 --only debian-12-dnf";
+
+struct Saxpy : Project {
+    Saxpy() { copy_saxpy(); }
+};
+
+}  // namespace
+
+TEST_CASE("saxpy is released in all four formats, reproducibly, and no work is done twice") {
+    const Saxpy project;
+    project.succeeds("release" + cpu_cells);
+    for (const Format format : {Format::deb, Format::rpm, Format::stgz, Format::wheel}) {
+        CHECK(project.artifact(format).verified == Verified::passed);
+    }
+    CHECK(project.manifest().images.at(0).packages.contains("cmake"));
+    CHECK_THAT(project.shell("dpkg-deb --field dist/*.deb Depends"), Contains("libstdc++6 (>= "));
+    CHECK_THAT(project.succeeds("release" + cpu_cells), Contains("0 steps run"));
+
+    const Saxpy other;
+    other.succeeds("build -j1" + cpu_cells);
+    CHECK(read_file(other / "dist/SHA256SUMS") == read_file(project / "dist/SHA256SUMS"));
+
+    other.edit("patches/saxpy/0001-refuse-different-lengths.patch", "X has", "X holds");
+    CHECK_THAT(other.succeeds("build recipes/saxpy --only debian-12-dnf"),
+               Contains("done      build") && !Contains("done      image"));
+    CHECK(other.artifact(Format::rpm).sha256 != project.artifact(Format::rpm).sha256);
+}
+
+TEST_CASE("saxpy has its GPU code in every format, for both versions of ROCm", "[slow]") {
+    const Saxpy project;
+    project.succeeds("release recipes/saxpy --only *-rocm*");
+    REQUIRE(project.manifest().artifacts.size() == 7);
+    for (const Artifact& artifact : project.manifest().artifacts) {
+        CHECK(artifact.verified == Verified::passed);
+        CHECK(inspect_file(project / "dist" / artifact.file).gpu_targets == Strings{"gfx1030", "gfx90a"});
+    }
+
+    const Saxpy other;
+    other.succeeds("build recipes/saxpy --only *-rocm*");
+    CHECK(read_file(other / "dist/SHA256SUMS") == read_file(project / "dist/SHA256SUMS"));
+
+    other.edit("recipes/saxpy/slipway.yaml", "      SAXPY_HIP:", "      GPU_TARGETS: gfx90a\n      SAXPY_HIP:");
+    CHECK_THAT(other.fails("build recipes/saxpy --only debian-12-dnf-rocm5.2"),
+               Contains("libsaxpy.so.1.4.0") && Contains("has no GPU code for gfx1030"));
+}
+
+}  // namespace slipway::test

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "harness/harness.hpp"
+#include "model/manifest.hpp"
+#include "plan/plan.hpp"
+
+namespace slipway::test {
+
+// A folder with a recipe, and the ways to use it.
+class Project {
+public:
+    explicit Project(const std::string& recipe = {}) { write("slipway.yaml", recipe); }
+
+    [[nodiscard]] const fs::path& path() const { return dir_.path(); }
+    fs::path operator/(const fs::path& name) const { return dir_ / name; }
+    void write(const fs::path& name, std::string_view text) const { write_file(dir_ / name, text); }
+    // Replaces text that must be there.
+    void edit(const fs::path& name, const std::string& from, const std::string& to) const;
+    // Copies recipes/saxpy and its patches here; its recipe is then at "recipes/saxpy".
+    void copy_saxpy() const;
+
+    // In this process, on an x86-64 machine outside git.
+    [[nodiscard]] Plan plan(Invocation invocation = {}) const;
+    [[nodiscard]] std::string refusal(const Invocation& invocation = {}) const;
+
+    // The built program. `arguments` are split at spaces.
+    [[nodiscard]] ProcessResult run(const std::string& arguments, const Variables& env = {}) const;
+    // These fail the test unless the exit code is 0, or 1, and return stdout and stderr together.
+    std::string succeeds(const std::string& arguments, const Variables& env = {}) const;
+    std::string fails(const std::string& arguments, const Variables& env = {}) const;
+    std::string shell(const std::string& script) const { return test::shell(path(), script); }
+
+    [[nodiscard]] Manifest manifest() const { return read_manifest(dir_ / "dist").value(); }
+    // Of the one artifact of that format.
+    [[nodiscard]] Artifact artifact(Format format) const;
+
+private:
+    TempDir dir_;
+};
+
+Strings cell_ids(const Plan& plan);
+Strings file_names(const std::vector<Artifact>& artifacts);
+std::size_t count_steps(const Plan& plan, const std::string& kind);
+
+// Unpacks a Debian source package into `folder`/upstream, without Debian's patches applied, and returns its version.
+std::string fetch_debian_source(const std::string& distro, const std::string& package, const fs::path& folder);
+
+}  // namespace slipway::test
