@@ -1,5 +1,6 @@
 #include "builder/site.hpp"
 
+#include "container/package_managers.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
 
@@ -41,6 +42,7 @@ Script BuildSite::script(const Toolchain& toolchain, const std::string& text) co
                        {"CCACHE_DIR", container.inside(workspace::ccache)},
                        // The time of a compiler in an image says nothing about it.
                        {"CCACHE_COMPILERCHECK", "content"}});
+    script.env.insert(clock_variables.begin(), clock_variables.end());
     for (const auto& [name, value] : toolchain.env) script.env[name] = value;
     if (!toolchain.rocm_prefix.empty() && toolchain.rocm_prefix != "/usr") {
         script.search_paths = {{"PATH", {toolchain.rocm_prefix + "/bin"}},
@@ -49,6 +51,22 @@ Script BuildSite::script(const Toolchain& toolchain, const std::string& text) co
     script.prelude = fmt::format("workspace={} on_host={}\n{}", shell_quote(container.inside(".").string()),
                                  container.is_host(), embedded_files().at("tool/builder/assets/prelude.sh"));
     return script;
+}
+
+bool BuildSite::shift_clock() {
+    if (!container.is_host()) {
+        container.run(
+            {.text = package_functions(PackageManager::found) + "install_packages libfaketime", .as_root = true}, &log);
+    }
+    const Strings found = words(container.run({.text = "ls /usr/lib{,64,/*}/faketime/libfaketime.so.1"}, nullptr).out);
+    // Not by more, or the certificates of package indexes would seem to have expired.
+    if (!found.empty()) {
+        clock_variables = {{"LD_PRELOAD", found.front()},
+                           {"FAKETIME", "+25h"},
+                           {"NO_FAKE_STAT", "1"},
+                           {"FAKETIME_DONT_FAKE_MONOTONIC", "1"}};
+    }
+    return !found.empty();
 }
 
 void BuildSite::run(const std::string& what, Script script) const {

@@ -31,6 +31,10 @@ struct BuildSite {
     Seconds timeout{};
     Log& log;
     std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+    Variables clock_variables;
+
+    // Makes later scripts see another day and hour, by libfaketime. False if that cannot be had.
+    bool shift_clock();
 
     // A script that starts in the source and sees the documented variables.
     [[nodiscard]] Script script(const Toolchain& toolchain, const std::string& text) const;

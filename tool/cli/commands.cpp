@@ -9,6 +9,7 @@ std::vector<Subcommand> all_commands() {
     commands.push_back(verify_command());
     commands.push_back(publish_command());
     commands.push_back(release_command());
+    commands.push_back(repro_command());
     commands.push_back(pack_command());
     commands.push_back(upload_command());
     commands.push_back(inspect_command());

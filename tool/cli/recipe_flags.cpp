@@ -57,7 +57,7 @@ std::vector<Flag> RecipeFlags::flags() {
             {"--dry-run", "", "Say what would be done, and do nothing", &dry_run}};
 }
 
-Plan RecipeFlags::whole_plan() const {
+Plan RecipeFlags::whole_plan(bool with_signing) const {
     const Invocation invocation{.inputs = parse_inputs(set),
                                 .environment = environment_variables(),
                                 .tag = tag,
@@ -65,7 +65,9 @@ Plan RecipeFlags::whole_plan() const {
                                 .date = nightly_date(date),
                                 .arch = host_architecture(),
                                 .checkout = checkout_facts()};
-    return make_plan(read_settings(load_recipe(recipe), invocation));
+    RecipeSettings settings = read_settings(load_recipe(recipe), invocation);
+    if (!with_signing) settings.publish.signing_key.clear();
+    return make_plan(settings);
 }
 
 RunOptions RecipeFlags::run_options(const std::string& command) const {

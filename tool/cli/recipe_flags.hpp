@@ -28,7 +28,7 @@ struct RecipeFlags {
     std::vector<Flag> flags();
 
     // All cells; `only_cells(plan, only)` gives those asked for.
-    [[nodiscard]] Plan whole_plan() const;
+    [[nodiscard]] Plan whole_plan(bool with_signing = true) const;
     // `command` is the subcommand that retries a failed cell.
     [[nodiscard]] RunOptions run_options(const std::string& command) const;
 };

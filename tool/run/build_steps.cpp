@@ -3,6 +3,7 @@
 #include "builder/native.hpp"
 #include "builder/packaging.hpp"
 #include "builder/wheel.hpp"
+#include "run/runner.hpp"
 #include "run/step_context.hpp"
 #include "source/source.hpp"
 
@@ -38,12 +39,16 @@ StepResult at_site(const StepContext& context, const fs::path& folder, std::vect
                                                   .workspace = folder,
                                                   .mounts = mounts,
                                                   .settings = context.step.container});
-    return work({.container = *container,
-                 .folder = folder,
-                 .epoch = epoch_of(context),
-                 .jobs = context.jobs,
-                 .timeout = context.step.timeout,
-                 .log = context.log});
+    BuildSite site{.container = *container,
+                   .folder = folder,
+                   .epoch = epoch_of(context),
+                   .jobs = context.jobs,
+                   .timeout = context.step.timeout,
+                   .log = context.log};
+    const bool kept_clock = context.shift_clock && !site.shift_clock();
+    StepResult result = work(site);
+    if (kept_clock) result.warnings.push_back(clock_not_shifted);
+    return result;
 }
 
 // In a copy of the finished build, at the path where it was built, since CMake and CTest have written that down.

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "report/report_files.hpp"
 #include "run/scheduler.hpp"
 #include "run/step_context.hpp"
 #include "support/cancel.hpp"
@@ -54,12 +55,19 @@ public:
             for (const std::string& file : output_.end_build())
                 reporter_.note(fmt::format("removed {}, which an earlier run left", file));
         }
-        return {
+        RunReport report{
             .plan = plan_, .steps = events_, .manifest = output_.manifest(), .out = options_.out, .took = elapsed()};
+        write_reports(report);
+        report_to_actions(report);
+        return report;
     }
 
 private:
     [[nodiscard]] std::chrono::duration<double> elapsed() const { return std::chrono::steady_clock::now() - start_; }
+
+    [[nodiscard]] int share_of_cores() const {
+        return std::max(1, core_count() / std::clamp(builds_left_.load(), 1, options_.jobs));
+    }
 
     StepEvent& describe(std::size_t index) {
         const Step& step = plan_.steps[index];
@@ -126,8 +134,9 @@ private:
                             .output = output_,
                             .log = log,
                             .log_file = event.log,
-                            .jobs = std::max(1, core_count() / std::clamp(builds_left_.load(), 1, options_.jobs)),
-                            .refresh = options_.refresh};
+                            .jobs = options_.compile_jobs > 0 ? options_.compile_jobs : share_of_cores(),
+                            .refresh = options_.refresh,
+                            .shift_clock = options_.shift_clock};
         for (const std::size_t need : step.needs) context.needs[plan_.steps[need].kind()] = &results_[need];
         results_[index] = std::visit([&](const auto& work) { return perform(work, context); }, step.work);
 

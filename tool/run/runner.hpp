@@ -16,9 +16,15 @@ struct RunOptions {
     bool fail_fast = false;
     bool build = true;
     bool verify = true;
+    // For `repro`: builds see a later time, and this many compile jobs if it is not 0.
+    bool shift_clock = false;
+    int compile_jobs = 0;
     // This run's command line without --only, for telling how to retry a cell.
     Strings command;
 };
+
+// The warning of a step whose clock could not be shifted.
+inline const std::string clock_not_shifted = "libfaketime cannot be had here, so the clock was not shifted";
 
 // Carries out `part`, a selection of the cells of `whole`. A step that fails is in the report, not an exception.
 RunReport run_plan(const Plan& whole, const Plan& part, const RunOptions& options, Reporter& reporter);

@@ -18,8 +18,9 @@ struct StepContext {
     fs::path log_file;
     // Its share of the cores.
     int jobs = 1;
-    // Whether install tests run again even if they passed before.
+    // Whether it runs even if the cache has its result.
     bool refresh = false;
+    bool shift_clock = false;
 
     // Null if it has no such need.
     [[nodiscard]] const StepResult* need(const std::string& kind) const {

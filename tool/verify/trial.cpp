@@ -47,7 +47,9 @@ void Trial::run(Script script) const {
     script.text = "exec 2>&1\n" + script.text;
     const ProcessResult result = site.container.run(script, nullptr);
     site.log.write(result.out + result.err);
-    if (!result.ok()) throw Error{fmt::format("{} ({})", explanation(result.out + result.err), result.status())};
+    // rpm only warns when a script fails after the files are in place, or gone.
+    if (result.ok() && !contains(result.out, ") scriptlet failed")) return;
+    throw Error{explanation(result.out + result.err) + (result.ok() ? "" : fmt::format(" ({})", result.status()))};
 }
 
 std::string Trial::hand_over(const std::string& name, std::string_view bytes) const {

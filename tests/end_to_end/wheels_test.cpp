@@ -1,0 +1,141 @@
+#include "harness/project.hpp"
+#include "harness/servers.hpp"
+#include "package/inspect.hpp"
+
+namespace slipway::test {
+namespace {
+
+// A venv with the judges of wheels; empty, after a skip, if PyPI cannot be had.
+std::string wheel_judges() {
+    const fs::path venv = fs::path{SLIPWAY_BINARY}.parent_path() / "wheel-judges";
+    const ProcessResult made = run_process(
+        {.argv = {
+             "bash", "-ec",
+             R"(test -x "$0/bin/twine" || { /usr/bin/python3 -m venv "$0"; "$0/bin/pip" install -q auditwheel twine; })",
+             venv}});
+    if (made.ok()) return "PATH=" + shell_quote((venv / "bin").string()) + ":$PATH\n";
+    skip("PyPI cannot be reached: " + made.err);
+    return {};
+}
+
+void write_extension(const Project& project, const std::string& body) {
+    project.write("src/ext.c", fmt::format(R"(#include <Python.h>
+int helper(void);
+static struct PyModuleDef module = {{PyModuleDef_HEAD_INIT, "ext"}};
+PyMODINIT_FUNC PyInit_ext(void) {{ {} return PyModule_Create(&module); }}
+)",
+                                           body));
+}
+
+}  // namespace
+
+TEST_CASE("a project that disagrees with the recipe fails, saying how to agree") {
+    const Project project{R"(
+name: ext
+version: 1.0.0
+source: {path: src}
+environment: {distro: debian-12, packages: [cmake]}
+packages: {wheel: {project: ., isolation: false, platform: linux}}
+)"};
+    const auto with_setup = [&](const std::string& arguments) {
+        project.write("src/setup.py", fmt::format("from setuptools import setup\nsetup({})\n", arguments));
+    };
+    with_setup("name='other', version='1.0.0'");
+    CHECK_THAT(project.fails("build"), Contains("set 'packages.wheel.name: other'"));
+    with_setup("name='ext', version='0.9'");
+    CHECK_THAT(project.fails("build"), Contains("the project has version 0.9, and the recipe 1.0.0"));
+    with_setup("name='ext', version='1.0.0'");
+    CHECK_THAT(project.fails("build"), Contains("set 'packages.wheel.platform: any'"));
+    project.edit("slipway.yaml", "platform: linux", "platform: any");
+    project.succeeds("build --channel nightly --date 2026-12-25");
+    CHECK(inspect_file(project / "dist/ext-1.0.0.dev20261225-py3-none-any.whl").version == "1.0.0.dev20261225");
+}
+
+TEST_CASE("a repair bundles the native library, leaves ROCm out, and keeps the tag honest", "[slow]") {
+    if (wheel_judges().empty()) return;
+    const Project project{R"sh(
+name: ext
+version: 1.0.0
+source: {path: src}
+environment: {distro: debian-12, packages: [cmake]}
+build:
+  run: |
+    mkdir -p $DESTDIR$PREFIX/lib && cd $DESTDIR$PREFIX/lib
+    for name in libonlyrocm.so.1 libamdhip64.so.7 librocblas.so.5 libmine.so.2 libhelper.so; do
+      echo 'int helper(void) { return 1; }' |
+        cc -shared -fPIC -xc - -xnone -Wl,-soname,$name -Wl,--no-as-needed -L. ${links:-} -o $name
+      links=-l:libonlyrocm.so.1
+      if [[ $name == libmine* ]]; then links='-l:libamdhip64.so.7 -l:librocblas.so.5 -l:libmine.so.2'; fi
+    done
+packages:
+  waive: rocm
+  wheel: {project: ., abi: abi3, exclude: [libmine.so, libabsent.so]}
+)sh"};
+    write_extension(project, "helper();");
+    project.write("src/pyproject.toml", R"([build-system]
+requires = ["scikit-build-core"]
+build-backend = "scikit_build_core.build"
+[project]
+name = "ext"
+version = "1.0.0"
+[tool.scikit-build]
+wheel.py-api = "cp311"
+)");
+    project.write("src/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.18)
+project(ext C)
+find_package(Python COMPONENTS Interpreter Development.Module REQUIRED)
+find_library(HELPER helper REQUIRED)
+python_add_library(ext MODULE ext.c)
+target_compile_definitions(ext PRIVATE Py_LIMITED_API=0x030B0000)
+set_target_properties(ext PROPERTIES SUFFIX .abi3.so)
+target_link_libraries(ext PRIVATE ${HELPER})
+install(TARGETS ext DESTINATION .)
+)");
+    CHECK_THAT(project.succeeds("build"), Contains("no library that 'libabsent.so' would exclude"));
+    CHECK(project.artifact(Format::wheel).file ==
+          "ext-1.0.0-cp311-abi3-manylinux_2_36_" + host_architecture() + ".whl");
+    CHECK_THAT(project.shell("unzip -Z1 dist/*.whl | grep '\\.so'"),
+               Contains("libhelper-") && !Contains("roc") && !Contains("hip") && !Contains("libmine"));
+    project.edit("slipway.yaml", "abi: abi3", "abi: abi3, platform: manylinux2014");
+    CHECK_THAT(project.fails("build"), Contains("promises too much"));
+}
+
+TEST_CASE("several Pythons share one native build of saxpy", "[slow]") {
+    if (!find_program("micromamba")) return skip("micromamba is not on PATH");
+    const Project project;
+    project.copy_saxpy();
+    project.edit("recipes/saxpy/slipway.yaml", "  exclude:", "  python: [3.10, 3.11]\n  exclude:");
+    const std::string output =
+        project.succeeds("release recipes/saxpy --only debian-12-rocm5.2-* --only debian-13-rocm5.7-py3.1[03]");
+    CHECK(project.shell("ls dist/logs/*/build.log | wc -l; ls dist/*.whl | wc -l") == "2\n4\n");
+    for (const Artifact& artifact : project.manifest().artifacts)
+        CHECK(artifact.gpu_targets == Strings{"gfx1030", "gfx90a"});
+}
+
+TEST_CASE("the real markupsafe, patched, gives the same wheels twice for Python 3.7 to 3.12", "[slow]") {
+    if (!find_program("micromamba")) return skip("micromamba is not on PATH");
+    const std::string judges = wheel_judges();
+    if (judges.empty()) return;
+    const Project project;
+    const std::string version = fetch_debian_source("debian-13", "markupsafe", project.path());
+    project.write("mark.patch", "--- /dev/null\n+++ b/src/markupsafe/patched.py\n@@ -0,0 +1 @@\n+BY = 'slipway'\n");
+    project.write("slipway.yaml", fmt::format(R"(
+name: markupsafe
+version: {}
+source: {{path: upstream, patches: mark.patch}}
+matrix: {{python: [37, 38, 39, 310, 311, 312]}}
+environment: {{distro: debian-12, packages: [cmake]}}
+packages: {{wheel: {{project: ., platform: manylinux2014}}}}
+verify: [{{run: 'python -c "import markupsafe._speedups, markupsafe.patched"'}}]
+)",
+                                              version));
+    project.succeeds("release");
+    REQUIRE(project.manifest().artifacts.size() == 6);
+    CHECK(project.shell(judges + "twine --no-color check dist/*.whl | grep -c PASSED") == "6\n");
+    CHECK(project.shell(judges + "for wheel in dist/*.whl; do auditwheel show $wheel | tr '\\n' ' '; echo; done | grep "
+                                 "-c 'consistent.*manylinux'") == "6\n");
+    project.succeeds("build --cache-dir .again --out again");
+    CHECK(read_file(project / "again/SHA256SUMS") == read_file(project / "dist/SHA256SUMS"));
+}
+
+}  // namespace slipway::test

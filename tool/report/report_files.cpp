@@ -1,0 +1,113 @@
+#include "report/report_files.hpp"
+
+#include <fstream>
+
+#include "report/reporter.hpp"
+#include "support/markup.hpp"
+
+namespace slipway {
+namespace {
+
+// XML must be valid UTF-8, and a log need not be.
+std::string xml_text(std::string text) {
+    std::ranges::replace_if(text, [](char c) { return static_cast<unsigned char>(c) >= 0x80; }, '?');
+    return markup_escaped(text);
+}
+
+std::vector<TestResult> cases_of(const StepEvent& step) {
+    std::vector<TestResult> cases = step.tests;
+    for (TestResult& test : cases) test.name = step.name + ": " + test.name;
+    if (!cases.empty()) return cases;
+    if (step.succeeded()) return {{step.name, Verified::passed}};
+    return {{step.name, step.state == StepState::failed ? Verified::failed : Verified::not_run,
+             step.message.empty() ? to_text(step.state) : step.message}};
+}
+
+std::string junit_suite(const CellReport& cell) {
+    std::string cases;
+    std::map<Verified, int> counts;
+    for (const StepEvent* step : cell.steps) {
+        const std::vector<TestResult> tests = cases_of(*step);
+        for (const TestResult& test : tests) {
+            // An optional test's failure must not turn a CI page red when the run is green.
+            const Verified result = test.optional && test.result == Verified::failed ? Verified::not_run : test.result;
+            ++counts[result];
+            cases += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}">)", xml_text(cell.cell->id),
+                                 xml_text(test.name), step->took.count() / static_cast<double>(tests.size()));
+            if (result == Verified::failed) {
+                cases += fmt::format(R"(<failure message="{}">{}</failure>)", xml_text(test.message),
+                                     xml_text(join(step->log_tail, "\n")));
+            }
+            if (result == Verified::not_run) cases += fmt::format(R"(<skipped message="{}"/>)", xml_text(test.message));
+            cases += "</testcase>\n";
+        }
+    }
+    return fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" skipped=\"{}\">\n{}  </testsuite>\n",
+                       xml_text(cell.cell->id),
+                       counts[Verified::passed] + counts[Verified::failed] + counts[Verified::not_run],
+                       counts[Verified::failed], counts[Verified::not_run], cases);
+}
+
+std::string workflow_data(std::string_view text) {
+    return replace_all(replace_all(replace_all(text, "%", "%25"), "\r", "%0D"), "\n", "%0A");
+}
+
+std::string workflow_property(std::string_view text) {
+    return replace_all(replace_all(workflow_data(text), ":", "%3A"), ",", "%2C");
+}
+
+// Ids and file names hold nothing that could end a code span.
+std::string step_summary(const RunReport& report) {
+    std::string text = fmt::format("### `{}` {}\n\n| Cell | Result | Artifacts |\n|---|---|---|\n", report.plan.name,
+                                   report.plan.version.text());
+    for (const CellReport& cell : cell_reports(report)) {
+        Strings files;
+        for (const Artifact* artifact : cell.artifacts)
+            files.push_back(fmt::format("`{}` {}", artifact->file, to_text(artifact->verified)));
+        text += fmt::format("| `{}` | {} | {} |\n", cell.cell->id,
+                            cell.state == StepState::failed ? "**failed**" : cell.result, join(files, "<br>"));
+    }
+    return text + "\n";
+}
+
+}  // namespace
+
+std::string log_end(const StepEvent& step, std::size_t size) {
+    std::ifstream file{step.log, std::ios::binary | std::ios::ate};
+    // A step that did not start may have a log from an earlier run.
+    if (!file || step.state == StepState::blocked || step.state == StepState::cancelled) return {};
+    std::string text(std::min<std::size_t>(size, file.tellg()), '\0');
+    file.seekg(-std::ssize(text), std::ios::end).read(text.data(), std::ssize(text));
+    return printable(replace_all(text, "\r", ""));
+}
+
+std::string junit_report(const RunReport& report) {
+    std::string text = fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"{}\">\n",
+                                   xml_text(report.plan.name));
+    for (const CellReport& cell : cell_reports(report)) text += junit_suite(cell);
+    return text + "</testsuites>\n";
+}
+
+void write_reports(const RunReport& report) {
+    write_file(report.out / "report.html", html_report(report));
+    write_file(report.out / "junit.xml", junit_report(report));
+}
+
+void report_to_actions(const RunReport& report) {
+    if (environment_variable("GITHUB_ACTIONS") != "true") return;
+    for (const StepEvent& step : report.steps) {
+        const std::string log = step.state == StepState::cached ? "" : log_end(step, std::size_t{256} << 10U);
+        if (!log.empty()) {
+            // A line of a log must not be taken for a command to the runner.
+            fmt::print(stderr, "::group::{0}\n::stop-commands::{1}\n{2}\n::{1}::\n::endgroup::\n",
+                       workflow_data(step_title(step)), random_name(), log);
+        }
+        if (step.state != StepState::failed && step.state != StepState::not_run) continue;
+        fmt::print(stderr, "::{} title={}::{}\n", step.state == StepState::failed ? "error" : "warning",
+                   workflow_property(step_title(step)), workflow_data(step.message));
+    }
+    const std::string summary = environment_variable("GITHUB_STEP_SUMMARY");
+    if (!summary.empty()) std::ofstream{summary, std::ios::app} << step_summary(report);
+}
+
+}  // namespace slipway

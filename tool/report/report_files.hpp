@@ -1,0 +1,20 @@
+#pragma once
+
+#include "report/run_report.hpp"
+
+namespace slipway {
+
+// One page that needs no other file.
+std::string html_report(const RunReport& report);
+// A suite for each cell, and a case for each test or step.
+std::string junit_report(const RunReport& report);
+
+// Writes report.html and junit.xml into the output folder.
+void write_reports(const RunReport& report);
+// Under GitHub Actions: a step summary, and on stderr each step's log as a group and each failure as an annotation.
+void report_to_actions(const RunReport& report);
+
+// At most the last `size` bytes of a step's log.
+std::string log_end(const StepEvent& step, std::size_t size);
+
+}  // namespace slipway
