@@ -52,7 +52,7 @@ std::string deb_control_archive(const PackageJob& job, const Listing& entries, V
 
 FinishPackage prepare_deb(const PackageJob& job) {
     Part part = job.part();
-    if (part.component.name != debug_component) add_deb_documents(job, part);
+    add_deb_documents(job, part);
     for (const Entry* entry : part.entries) {
         if (contains(entry->path, "\n")) job.refuse(*entry, "dpkg allows no line break in a name", "rename it");
         if (entry->content != nullptr) job.store.want(*entry->content, Store::md5);

@@ -149,19 +149,23 @@ void add_deb_documents(const PackageJob& job, Part& part) {
     const PackageSpec& package = job.package;
     if (package.license.empty() && package.license_text.empty() && package.changelog.empty()) return;
     const std::string folder = "usr/share/doc/" + package_name(package, Format::deb, part.component.name);
+    if (part.component.name == debug_component) {
+        return job.add_document(part.entries, job.tree.add_link(folder, package_name(package, Format::deb)));
+    }
     std::string copyright = fmt::format("This package was built from {} {}.\n", package.name, package.version.text());
     if (!package.homepage.empty()) copyright += fmt::format("Source: {}\n", trim(package.homepage));
     if (!package.license.empty()) copyright += fmt::format("License: {}\n", trim(package.license));
     if (!package.license_text.empty()) copyright += "\n" + package.license_text;
-    job.add_document(part.entries, folder + "/copyright", copyright);
+    job.add_document(part.entries, job.tree.add_text(folder + "/copyright", copyright));
 
     const std::string entry =
         fmt::format("{} ({}) unstable; urgency=medium\n\n  * Release {}.\n\n -- {}  {}\n",
                     package_name(package, Format::deb), package_version(package, Format::deb), package.version.text(),
                     deb_maintainer(package), utc_text(job.options.epoch, "%a, %d %b %Y %H:%M:%S +0000"));
-    job.add_document(part.entries, folder + "/changelog.Debian.gz", gzip_of(entry, policy_level));
+    job.add_document(part.entries, job.tree.add_text(folder + "/changelog.Debian.gz", gzip_of(entry, policy_level)));
     if (!package.changelog.empty() && part.component.name == main_component) {
-        job.add_document(part.entries, folder + "/changelog.gz", gzip_of(package.changelog, policy_level));
+        job.add_document(part.entries,
+                         job.tree.add_text(folder + "/changelog.gz", gzip_of(package.changelog, policy_level)));
     }
 }
 

@@ -33,15 +33,13 @@ Listing PackageJob::prefix_entries() const {
     return inside;
 }
 
-const Entry* PackageJob::add_document(Listing& entries, const std::string& path, std::string_view text) const {
-    for (std::string_view above = path; !above.empty(); above = parent_of(above)) {
+void PackageJob::add_document(Listing& entries, const Entry* document) const {
+    for (std::string_view above = document->path; !above.empty(); above = parent_of(above)) {
         const Entry* found = find_entry(tree.listing(), above);
-        if (found != nullptr && (above == path || found->type != EntryType::folder)) return nullptr;
+        if (found != nullptr && (above == document->path || found->type != EntryType::folder)) return;
     }
-    const Entry* added = tree.add_text(path, text);
-    entries.push_back(added);
+    entries.push_back(document);
     entries = tree.with_parents(std::move(entries));
-    return added;
 }
 
 bool PackageJob::is_config_file(const Entry& entry) const {

@@ -22,8 +22,8 @@ struct PackageJob {
     [[nodiscard]] Part part() const;
     // For the formats that install anywhere: what is below the prefix. Refuses to drop other files unasked.
     [[nodiscard]] Listing prefix_entries() const;
-    // Adds a generated file, unless the tree has something in its way.
-    const Entry* add_document(Listing& entries, const std::string& path, std::string_view text) const;
+    // Adds a generated entry, unless the tree has something in its way.
+    void add_document(Listing& entries, const Entry* document) const;
     [[nodiscard]] bool is_config_file(const Entry& entry) const;
 
     [[nodiscard]] std::string summary(const Component& component = {}) const;

@@ -28,11 +28,18 @@ std::string rpm_lead(const std::string& name) {
 void add_rpm_documents(const PackageJob& job, Part& part) {
     const std::string name = package_name(job.package, Format::rpm);
     if (!job.package.license_text.empty()) {
-        job.add_document(part.entries, "usr/share/licenses/" + name + "/LICENSE", job.package.license_text);
+        job.add_document(part.entries,
+                         job.tree.add_text("usr/share/licenses/" + name + "/LICENSE", job.package.license_text));
     }
     if (!job.package.changelog.empty()) {
-        job.add_document(part.entries, "usr/share/doc/" + name + "/ChangeLog", job.package.changelog);
+        job.add_document(part.entries,
+                         job.tree.add_text("usr/share/doc/" + name + "/ChangeLog", job.package.changelog));
     }
+}
+
+std::string rpm_group(const Component& component) {
+    if (component.name == debug_component) return "Development/Debug";
+    return component.name == "dev" || component.name == "devel" ? "Development/Libraries" : "Applications/System";
 }
 
 RpmHeader rpm_metadata(const PackageJob& job, const Component& component) {
@@ -52,7 +59,7 @@ RpmHeader rpm_metadata(const PackageJob& job, const Component& component) {
     header.add(RpmTag::build_time, int32, epoch);
     header.add(RpmTag::build_host, string, "reproducible");
     header.add(RpmTag::license, string, package.license.empty() ? "Unspecified" : trim(package.license));
-    header.add(RpmTag::group, translated, component.name == debug_component ? "Development/Debug" : "Unspecified");
+    header.add(RpmTag::group, translated, rpm_group(component));
     if (!maintainer.empty()) header.add(RpmTag::packager, string, maintainer);
     if (!package.homepage.empty()) header.add(RpmTag::url, string, trim(package.homepage));
     header.add(RpmTag::os, string, "linux");

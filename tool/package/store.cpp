@@ -9,9 +9,11 @@ namespace slipway {
 namespace {
 
 // Changing any of these changes the bytes of every package.
-constexpr int default_deflate_level = 5;
+constexpr int usual_deflate_level = 6;
+// For a small file on its own, where searching harder finds little.
+constexpr int small_file_level = 5;
 constexpr std::size_t chunk_size = std::size_t{1} << 20U;
-constexpr std::size_t large_file_size = std::size_t{64} << 10U;
+constexpr std::size_t large_file_size = std::size_t{32} << 10U;
 constexpr std::size_t header_allowance = 512;
 
 bool is_large(const Content* content) { return content != nullptr && content->size >= large_file_size; }
@@ -20,6 +22,13 @@ std::size_t chunk_count(const Content& content) { return (content.size + chunk_s
 
 std::size_t weight_in_chunk(const Content* content) {
     return header_allowance + (content == nullptr || is_large(content) ? 0 : content->size);
+}
+
+// Level 6 makes text 4% smaller than level 5, but machine code under 1%. For that, 4 is a fifth faster than 5 and 2%
+// larger; there is no level between them, so chunks take turns.
+int level_for_chunk(std::string_view bytes, std::size_t number) {
+    const bool is_text = bytes.find('\0') == std::string_view::npos;
+    return is_text ? usual_deflate_level : 5 - static_cast<int>(number % 2);
 }
 
 template <std::size_t size>
@@ -58,8 +67,9 @@ private:
     std::vector<std::string_view> bytes_;
 };
 
-Store::Store(const Tree& tree, std::optional<int> level)
-    : tree_{&tree}, level_{level.value_or(default_deflate_level)} {}
+Store::Store(const Tree& tree, std::optional<int> level) : tree_{&tree}, level_{level} {}
+
+int Store::level() const { return level_.value_or(usual_deflate_level); }
 
 Store::Stored& Store::stored(const Content& content) {
     stored_.resize(tree_->contents().size());
@@ -155,7 +165,9 @@ std::vector<Store::Task> Store::plan_large_files() {
                 thread_local std::string buffer(chunk_size, '\0');
                 const std::size_t length = std::min<std::uint64_t>(chunk_size, content->size - i * chunk_size);
                 ContentReader{*content}.read(i * chunk_size, buffer.data(), length);
-                chunks_[stored_[content->index].first_chunk + i] = spool_open_chunk({buffer.data(), length});
+                const std::string_view bytes{buffer.data(), length};
+                chunks_[stored_[content->index].first_chunk + i] =
+                    spool_open_chunk(bytes, level_.value_or(level_for_chunk(bytes, i)));
             });
         }
     }
@@ -174,7 +186,7 @@ void Store::pack_batch(const Batch& batch) {
         if ((file.wants & sha256) != 0) keep_digest(sha256_hash.update(bytes), file.sha256);
         if ((file.wants & md5) != 0) keep_digest(md5_hash.update(bytes), file.md5);
         if ((file.wants & deflated) == 0 || bytes.empty()) continue;
-        const std::string_view stream = deflate_whole(bytes, level_);
+        const std::string_view stream = deflate_whole(bytes, level_.value_or(small_file_level));
         *placed.emplace_back(&chunks_[file.first_chunk]) = {.offset = streams.size(),
                                                             .size = static_cast<std::uint32_t>(stream.size()),
                                                             .plain_size = static_cast<std::uint32_t>(bytes.size()),
@@ -204,11 +216,11 @@ void Store::pack_run(Run& run, const BatchFiles& files) {
         pad_after(*content);
     }
     if (run.is_last) bytes += section.trailer;
-    if (!bytes.empty()) run.chunk = spool_open_chunk(bytes);
+    if (!bytes.empty()) run.chunk = spool_open_chunk(bytes, level());
 }
 
-Chunk Store::spool_open_chunk(std::string_view bytes) {
-    const std::string_view blocks = deflate_open(bytes, level_);
+Chunk Store::spool_open_chunk(std::string_view bytes, int level) {
+    const std::string_view blocks = deflate_open(bytes, level);
     return {.offset = spool(blocks),
             .size = static_cast<std::uint32_t>(blocks.size()),
             .plain_size = static_cast<std::uint32_t>(bytes.size()),

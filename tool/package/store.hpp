@@ -27,6 +27,7 @@ class Store {
 public:
     enum Want : std::uint8_t { sha256 = 1, md5 = 2, deflated = 4 };
 
+    // Without a level, each chunk gets the one that suits it.
     Store(const Tree& tree, std::optional<int> level);
 
     void want(const Content& content, Want what);
@@ -35,7 +36,7 @@ public:
     // The spool file has no name, and lies in `folder`.
     void fill(const fs::path& folder, int jobs);
 
-    [[nodiscard]] int level() const { return level_; }
+    [[nodiscard]] int level() const;
     // Raw bytes.
     [[nodiscard]] std::string_view sha256_of(const Content& content) const;
     [[nodiscard]] std::string_view md5_of(const Content& content) const;
@@ -73,11 +74,11 @@ private:
     std::vector<Task> plan_large_files();
     void pack_batch(const Batch& batch);
     void pack_run(Run& run, const BatchFiles& files);
-    Chunk spool_open_chunk(std::string_view bytes);
+    Chunk spool_open_chunk(std::string_view bytes, int level);
     std::uint64_t spool(std::string_view bytes);
 
     const Tree* tree_;
-    int level_;
+    std::optional<int> level_;
     std::vector<Stored> stored_;
     std::vector<Chunk> chunks_;
     std::deque<Section> sections_;

@@ -177,6 +177,10 @@ const Entry* Tree::add_text(const std::string& path, std::string_view text) {
     return add_file(path, source);
 }
 
+const Entry* Tree::add_link(const std::string& path, const std::string& target) {
+    return &entries_.emplace_back(Entry{.path = path, .type = EntryType::symlink, .mode = 0777, .link_target = target});
+}
+
 void Tree::replace_content(const Content& content, const fs::path& source) {
     const struct stat status = status_of(source);
     Content& replaced = contents_.at(content.index);

@@ -70,6 +70,7 @@ public:
     // Entries that are not part of `listing()`.
     const Entry* add_file(const std::string& path, const fs::path& source);
     const Entry* add_text(const std::string& path, std::string_view text);
+    const Entry* add_link(const std::string& path, const std::string& target);
     void replace_content(const Content& content, const fs::path& source);
     // Sorts the entries, and adds every folder above them.
     Listing with_parents(Listing entries);
