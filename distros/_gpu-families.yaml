@@ -25,3 +25,5 @@ dcgpu-all: [gfx908, gfx90a, gfx942, gfx950, gfx1250]
 dgpu-all: [gfx900, gfx906, gfx1010, gfx1011, gfx1012, gfx1030, gfx1031, gfx1032, gfx1034, gfx1100, gfx1101, gfx1102,
            gfx1200, gfx1201]
 igpu-all: [gfx90c, gfx1033, gfx1035, gfx1036, gfx1103, gfx1150, gfx1151, gfx1152, gfx1153]
+# In no family of TheRock.
+others: [gfx803, gfx902, gfx904, gfx909, gfx940, gfx941, gfx1013]

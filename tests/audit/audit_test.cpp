@@ -51,6 +51,16 @@ TEST_CASE("a waiver covers only its check and its files") {
     CHECK(open_findings(files, {"arch:a.so", "gpu-targets"}) == Strings{"arch:lib/ba.so is built for aarch64"});
 }
 
+TEST_CASE("a wheel of installed files cannot claim more than it needs") {
+    const Project project{
+        replace_all(recipe_that_builds("cc $BUILD_DIR/m.c -o tool"), "stgz: {}", "wheel: {platform: any}")};
+    CHECK_THAT(project.fails("build"), Contains("is machine code"));
+    project.edit("slipway.yaml", "platform: any", "platform: manylinux2014");
+    CHECK_THAT(project.fails("build"), Contains("needs GLIBC_2.34"));
+    project.edit("slipway.yaml", "platform: manylinux2014", "platform: manylinux_2_34");
+    project.succeeds("build");
+}
+
 TEST_CASE("the audit fails a cell, naming the file, and its artifact stays out of the output folder") {
     const auto [script, finding] = GENERATE(table<std::string, std::string>({
         {"cc $BUILD_DIR/m.c -o tool '-Wl,-rpath,$ORIGIN/../lib:/build/lib'", "has '/build/lib' in its RPATH"},

@@ -98,9 +98,8 @@ TEST_CASE("an upgrade keeps edits, and a downgrade and a file conflict are caugh
     // The file moves from a component that is no longer made into the main package.
     REQUIRE(
         slipway_in(tool.path(), {"build", "--set", "version=1.0.0", "--set", "more=" + shares, "--out", "split"}).ok());
-    tool.edit("slipway.yaml", "paths: share,", "paths: elsewhere, needs: [],");
-    CHECK_THAT(tool.failure_with(shares + "; install -D /dev/null elsewhere/x",
-                                 {"--set", "previous=split", "--set", "version=3"}),
+    tool.edit("slipway.yaml", "contains(inputs.more, 'share')", "false");
+    CHECK_THAT(tool.failure_with(shares, {"--set", "previous=split", "--set", "version=3"}),
                Contains("upgrade: ") && Contains("/opt/tool/share/data"));
 }
 

@@ -94,7 +94,7 @@ TEST_CASE("the real roct-thunk-interface is released by CPack and natively", "[s
     project.write("slipway.yaml", replace_all(replace_all(roct, "VERSION", version), "PACKAGER", "native"));
     project.succeeds("release");
     expect_all_passed(project, 3);
-    CHECK_THAT(project.shell("dpkg-deb --field dist/*.deb"), Contains("amd.com") && Contains("libnuma1 (>= "));
+    CHECK_THAT(project.shell("dpkg-deb --field dist/*.deb"), Contains("Maintainer: AMD") && Contains("libnuma1 (>= "));
 
     // Its own settings ask for packages that only AMD's repositories have.
     project.edit("slipway.yaml", "packager: native", R"(packager: cpack

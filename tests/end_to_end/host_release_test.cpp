@@ -110,14 +110,51 @@ TEST_CASE("--fail-fast stops the other cells") {
     CHECK_THAT(project.fails("build --fail-fast"), Contains("greet-loud  failed") && Contains("greet-soft  cancelled"));
 }
 
-TEST_CASE("a build that fails takes its earlier artifact away") {
+TEST_CASE("a build that fails keeps its earlier artifact, but off the release") {
     const Greeter project;
     project.succeeds("release");
     project.fails("build --only *loud --set extra=false");
     CHECK(file_names(project.manifest().artifacts) == Strings{greeter_files[1]});
     CHECK(project.manifest().artifacts.at(0).verified == Verified::passed);
-    CHECK_FALSE(fs::exists(project / "dist" / greeter_files[0]));
+    CHECK(fs::exists(project / "dist" / greeter_files[0]));
     CHECK_THAT(project.fails("publish"), Contains(greeter_files[0]));
+    project.edit("slipway.yaml", "version: 1.0.0", "version: 1.0.1");
+    project.succeeds("build");
+    CHECK_THAT(project.artifacts_on_disk(), Contains("1.0.1") && !Contains("1.0.0"));
+}
+
+TEST_CASE("a pass counts only for the inputs and the tests that earned it") {
+    const Greeter project;
+    project.succeeds("release");
+    CHECK_THAT(project.fails("publish --set extra=true"), Contains("was built with other inputs"));
+    project.edit("slipway.yaml", "verify:\n", "verify:\n  - run: 'false'\n");
+    CHECK_THAT(project.fails("publish"), Contains("an install test has not run"));
+    CHECK_THAT(project.fails("release"), Contains("retry: slipway verify --only greet-loud"));
+}
+
+TEST_CASE("a file that cells share needs the checks and the tests of them all") {
+    const Project project{R"(
+name: shared
+version: 1.0
+matrix: {v: [a, b]}
+build: {run: 'install -D /dev/null $DESTDIR$PREFIX/file'}
+checks: [{run: 'echo ${{ matrix.v }}'}]
+packages: {stgz: {}}
+verify: [{run: 'test ${{ matrix.v }} = a'}]
+)"};
+    project.fails("release");
+    CHECK_THAT(project.succeeds("verify --only shared-a"), Contains("stgz (failed)"));
+    CHECK_THAT(project.fails("publish"), Contains("failed verification"));
+}
+
+TEST_CASE("an old pass does not outlive a newer failure") {
+    const Greeter project;
+    project.edit("slipway.yaml", "verify:\n",
+                 fmt::format("verify:\n  - run: test ! -e {}/broken\n", project.path().string()));
+    project.succeeds("release --only *loud");
+    project.write("broken", "");
+    project.fails("verify --refresh --only *loud");
+    project.fails("release --only *loud");
 }
 
 TEST_CASE("a step has a time limit and no stdin") {

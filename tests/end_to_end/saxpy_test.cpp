@@ -33,6 +33,17 @@ TEST_CASE("saxpy is released in all four formats, reproducibly, and no work is d
     CHECK(other.artifact(Format::rpm).sha256 != project.artifact(Format::rpm).sha256);
 }
 
+TEST_CASE("lintian and rpmlint find in saxpy only the errors that the manual explains", "[slow]") {
+    const Saxpy project;
+    project.succeeds("build recipes/saxpy --only *-rocm5.2*");
+    const Strings errors =
+        words(project.shell(R"(lintian --fail-on none dist/*.deb 2>/dev/null | awk '/^E:/ { print $3 }'
+{ rpmlint dist/*.rpm || true; } | awk '$2 == "E:" { print $3 }')"));
+    REQUIRE(has(errors, "dir-or-file-in-opt"));
+    const std::string manual = read_file(checkout() / "docs/packages.md");
+    for (const std::string& error : errors) CHECK_THAT(manual, Contains("`" + error + "`"));
+}
+
 TEST_CASE("saxpy has its GPU code in every format, for both versions of ROCm", "[slow]") {
     const Saxpy project;
     project.succeeds("release recipes/saxpy --only *-rocm*");

@@ -67,6 +67,16 @@ TEST_CASE("an install test never gets the build image") {
     }
 }
 
+TEST_CASE("an install test gets only the mounts that are meant for it") {
+    const Plan plan =
+        Project{
+            "name: pkg\nversion: 1\nbuild: {run: x}\npackages: {stgz: {}}\nenvironment:\n  container:\n"
+            "    mounts: ['sdk:/sdk', {source: tests, target: /tests, verify: true}]\n"}
+            .plan();
+    REQUIRE(plan.steps.back().container.mounts.size() == 1);
+    CHECK(plan.steps.back().container.mounts.front().target == "/tests");
+}
+
 TEST_CASE("two different builds under one name are refused") {
     const Project project{
         "name: p\nversion: 1\nmatrix: {o: [2, 3]}\nbuild: {run: 'cc -O${{ matrix.o }}'}\npackages: {stgz: {}}\n"};
@@ -93,6 +103,7 @@ TEST_CASE("what cannot work is refused before any work") {
         {"environment: {distro: debain-12}", "did you mean 'debian-12'?"},
         {"environment: {distro: debian-12, rocm: 5.2, gpu: gfx103x}", "gfx103X-dgpu"},
         {"packages: {stgz: {file: 'a~b.sh'}}", "GitHub stores unchanged"},
+        {"environment: {distro: debian-12}\npackages: {rpm: {}}", "makes no file in any cell"},
         {"packages: {stgz: {}, packager: cpack}", "CPack needs a CMake build"},
         {"packages: {stgz: {}, waive: [rpaht]}", "did you mean 'rpath'?"},
         {"environment: {python: 3.12}\nsource: {path: .}\npackages: {wheel: {project: .}}", "platform cannot be told"},

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "audit/wheel_platform.hpp"
 #include "elf/rocm_libraries.hpp"
 
 namespace slipway {
@@ -41,6 +42,9 @@ public:
             add({check, artifact, file.path, message});
         };
         const bool is_host_code = file.elf && file.elf->arch != "amdgpu";
+        if (file.link_target.starts_with('/') && is_within(file.link_target, "/slipway")) {
+            report("link", fmt::format("points to {}, in the build's own folder", file.link_target));
+        }
         if (spec_.without_rocm && !file.gpu_targets.empty()) {
             report("rocm", fmt::format("has GPU code for {}, but the cell has no ROCm", join(file.gpu_targets, " ")));
         }
@@ -65,12 +69,22 @@ public:
         }
     }
 
+    void check_platform(const AuditedFile& artifact) {
+        if (artifact.content.format != "wheel") return;
+        for (const PackedFile& file : artifact.content.files) {
+            if (!file.elf || file.elf->arch == "amdgpu") continue;
+            const std::string problem = beyond_platform(artifact.name, *file.elf, artifact.content.needed);
+            if (!problem.empty()) add({"platform", artifact.name, file.path, problem});
+        }
+    }
+
     // The components of one format hold the GPU code between them.
-    void check_coverage(const std::vector<const AuditedFile*>& parts) {
+    void check_coverage(const std::vector<const AuditedFile*>& parts, bool others_have_code) {
         Strings found;
         for (const AuditedFile* part : parts) append(found, without(part->content.gpu_targets, found));
         const AuditedFile& main = *parts.front();
-        const bool may_have_none = main.content.format == "archive" || main.name.ends_with("-any.whl");
+        const bool may_have_none =
+            (main.content.format == "archive" && others_have_code) || main.name.ends_with("-any.whl");
         const auto is_reported = [&](const Finding& finding) {
             return finding.check == "gpu-targets" &&
                    std::ranges::count(parts, finding.artifact, &AuditedFile::name) > 0;
@@ -104,13 +118,16 @@ private:
 
 std::vector<Finding> audit(const AuditSpec& spec, const std::vector<AuditedFile>& artifacts) {
     Auditor auditor{spec};
+    const bool any_gpu_code =
+        std::ranges::any_of(artifacts, [](const AuditedFile& each) { return !each.content.gpu_targets.empty(); });
     std::map<std::string, std::vector<const AuditedFile*>> groups;
     for (const AuditedFile& artifact : artifacts) {
         for (const PackedFile& file : artifact.content.files) auditor.check_file(artifact.name, file);
+        auditor.check_platform(artifact);
         const std::string& format = artifact.content.format;
         groups[format == "deb" || format == "rpm" ? format : artifact.name].push_back(&artifact);
     }
-    for (const auto& [format, parts] : groups) auditor.check_coverage(parts);
+    for (const auto& [format, parts] : groups) auditor.check_coverage(parts, any_gpu_code);
     return auditor.findings;
 }
 

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view sort_payload = R"sh(
 lines=0
 if [[ $file == *.sh ]]; then
-    lines=$(($(grep -am1 -oP '^\s*tail .*\+\K[0-9]+(?= )' "$file") - 1))
+    lines=$(($(grep -am1 -oP '^\s*tail .*\+\K[0-9]+(?= .*gunzip)' "$file") - 1))
 fi
 mkdir tree
 tail -n "+$((lines + 1))" "$file" | tar -xzpf - -C tree

@@ -67,7 +67,9 @@ Plan RecipeFlags::whole_plan(bool with_signing) const {
                                 .checkout = checkout_facts()};
     RecipeSettings settings = read_settings(load_recipe(recipe), invocation);
     if (!with_signing) settings.publish.signing_key.clear();
-    return make_plan(settings);
+    Plan plan = make_plan(settings);
+    for (const std::string& warning : plan.warnings) fmt::print(stderr, "warning: {}\n", warning);
+    return plan;
 }
 
 RunOptions RecipeFlags::run_options(const std::string& command) const {

@@ -35,6 +35,11 @@ ExitCode run_pipeline(const std::string& name, const Stages& stages, const Pipel
     const Plan whole = flags.whole_plan();
     const Plan plan = only_cells(whole, flags.only);
     Reporter reporter;
+    if (stages.publish && plan.artifacts.size() < whole.artifacts.size() && !plan.publish.releases.empty()) {
+        reporter.note(fmt::format(
+            "warning: --only publishes {} of the release's {}; a later run of all cells will need --replace for {}",
+            plan.artifacts.size(), counted(whole.artifacts.size(), "file"), checksums_name));
+    }
     if (!stages.build && !stages.verify) {
         fmt::print("{}", publish_plan(plan, flags, reporter));
         return ExitCode::done;
@@ -50,7 +55,7 @@ ExitCode run_pipeline(const std::string& name, const Stages& stages, const Pipel
     RunOptions options = flags.run_options(name);
     options.build = stages.build;
     options.verify = stages.verify;
-    const RunReport report = run_plan(whole, plan, options, reporter);
+    RunReport report = run_plan(whole, plan, options, reporter);
     if (!flags.json) fmt::print("{}", summary_table(report));
     std::fflush(stdout);
     fmt::print(stderr, "{}", problems_text(report));
@@ -59,9 +64,15 @@ ExitCode run_pipeline(const std::string& name, const Stages& stages, const Pipel
     const auto print_result = [&] { fmt::print("{}", flags.json ? to_json_text(report, published) : published); };
     try {
         if (stages.build && report.succeeded()) sign_checksums(plan.publish, flags.out);
+        // With no artifact there is no gate to catch this.
+        if (stages.publish && plan.artifacts.empty() &&
+            std::ranges::count(report.steps, StepState::not_run, &StepEvent::state) > 0) {
+            throw Error{"a required test did not run", "run it where it can, or mark it 'optional'"};
+        }
         if (stages.publish && report.succeeded() && !plan.artifacts.empty())
             published = publish_plan(plan, flags, reporter);
     } catch (const Error&) {
+        report.refused = true;
         print_result();
         throw;
     }

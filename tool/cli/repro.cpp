@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/recipe_flags.hpp"
 #include "report/plan_text.hpp"
+#include "run/output_folder.hpp"
 #include "support/json.hpp"
 
 namespace slipway {
@@ -64,7 +65,7 @@ ExitCode run_repro(const ReproFlags& flags) {
     if (reference.empty()) {
         // Beside the release, which may be signed and verified.
         RunOptions first = options;
-        reference = first.out /= "repro-first";
+        reference = first.out /= repro_folders.front();
         const RunReport report = run_plan(whole, part, first, reporter);
         fmt::print(stderr, "{}", problems_text(report));
         if (!report.succeeded()) return ExitCode::failed;

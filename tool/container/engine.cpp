@@ -114,8 +114,8 @@ std::unique_ptr<Engine::Running> Engine::start(const ContainerRequest& request) 
     const std::string name = "slipway-" + random_name();
     Strings arguments = flags_for(request, is_podman());
     // As process 1, bash reaps the orphans that a build leaves.
-    append(arguments,
-           {"--name=" + name, "--user=0:0", "--entrypoint=bash", request.image, "-c", "while :; do sleep 86400; done"});
+    append(arguments, {"--name=" + name, "--user=" + (request.settings.user.empty() ? "0:0" : request.settings.user),
+                       "--entrypoint=bash", request.image, "-c", "while :; do sleep 86400; done"});
 
     auto container = std::make_unique<Running>(*this, name, request);
     std::string said;
@@ -196,9 +196,9 @@ std::set<std::string> Engine::Running::added_paths() const {
 }
 
 Command Engine::Running::command_for(const Strings& argv, const Script& script) const {
-    const std::string user = script.user.empty() ? request_.settings.user : script.user;
     Strings arguments{"exec", "--interactive"};
-    if (!script.as_root && !user.empty()) arguments.push_back("--user=" + user);
+    // Naming the container's own user here would cost it the added groups.
+    if (script.as_root || !script.user.empty()) arguments.push_back("--user=" + (script.as_root ? "0:0" : script.user));
     arguments.push_back(name_);
     append(arguments, argv);
     return engine_.command(arguments);

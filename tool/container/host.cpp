@@ -5,6 +5,16 @@
 namespace slipway {
 namespace {
 
+// These choose the host's tools and GPUs, so they are part of its identity.
+const Strings toolchain_names{
+    "PATH", "LD_LIBRARY_PATH", "ROCM_PATH", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"};
+
+Variables callers_variables(const Strings& names) {
+    Variables variables = environment_variables();
+    std::erase_if(variables, [&](const auto& entry) { return !has(names, entry.first); });
+    return variables;
+}
+
 class HostContainer : public Container {
 public:
     explicit HostContainer(ContainerRequest request) : request_{std::move(request)} {
@@ -29,10 +39,8 @@ protected:
 
     [[nodiscard]] Variables site_variables() const override {
         Variables variables = network_variables();
-        for (const char* name : {"PATH", "LD_LIBRARY_PATH", "ROCM_PATH", "SSL_CERT_FILE", "PIP_CERT", "TMPDIR",
-                                 "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
-            if (const std::string value = environment_variable(name); !value.empty()) variables[name] = value;
-        }
+        variables.merge(callers_variables({"SSL_CERT_FILE", "PIP_CERT", "TMPDIR"}));
+        variables.merge(callers_variables(toolchain_names));
         // Keeps git in a build from finding a repository that merely surrounds the cache.
         variables["GIT_CEILING_DIRECTORIES"] = request_.workspace;
         variables.merge(read_env_file(request_.settings.env_file));
@@ -51,7 +59,7 @@ std::unique_ptr<Container> start_on_host(const ContainerRequest& request) {
 
 std::string host_identity() {
     Hash hash;
-    hash.update(environment_variable("PATH"));
+    hash.update(fingerprint(callers_variables(toolchain_names)));
     for (const char* path : {"/etc/os-release", "/var/lib/dpkg/status", "/var/lib/rpm", "/usr/bin"}) {
         std::error_code ignored;
         hash.update(std::to_string(fs::last_write_time(path, ignored).time_since_epoch().count()));

@@ -16,6 +16,11 @@ std::string to_text(Verified verified);
 Format parse_format(std::string_view text);
 Verified parse_verified(std::string_view text);
 
+struct Verdict {
+    Verified result = Verified::not_run;
+    std::string reason;
+};
+
 // One file of a release. A plan knows its name, format and cells; a build adds the rest.
 struct Artifact {
     std::string file;
@@ -29,6 +34,13 @@ struct Artifact {
     // What its clean image was given beyond what the artifact declares.
     Strings system_requires;
     Strings gpu_targets;
+    // The hash of what the recipe said about making it.
+    std::string settings;
+    // By the hash of what each install test does. A plan lists those that the artifact must pass.
+    std::map<std::string, Verdict> tests;
+
+    // Sets `verified` and `reason` by the tests that `planned` lists, and forgets the others.
+    void judge(const Artifact& planned);
 };
 
 // Whether GitHub stores the name unchanged.

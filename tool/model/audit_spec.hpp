@@ -18,6 +18,6 @@ struct AuditSpec {
     SLIPWAY_FIELDS(arch, prefix, gpu_targets, without_rocm, waivers)
 };
 
-inline const Strings audit_checks{"gpu-targets", "rocm", "rpath", "arch", "damage"};
+inline const Strings audit_checks{"gpu-targets", "rocm", "rpath", "link", "arch", "damage", "platform"};
 
 }  // namespace slipway

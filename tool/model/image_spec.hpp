@@ -89,7 +89,9 @@ struct Mount {
     fs::path source;
     fs::path target;
     bool read_only = false;
-    SLIPWAY_FIELDS(source, target, read_only)
+    // An install test does without the others, as a user's machine must.
+    bool in_verify = false;
+    SLIPWAY_FIELDS(source, target, read_only, in_verify)
 };
 
 // The recipe's `environment.container`.

@@ -15,6 +15,9 @@ Json artifact_json(const Artifact& artifact) {
     if (!artifact.reason.empty()) json["reason"] = artifact.reason;
     if (!artifact.system_requires.empty()) json["system_requires"] = artifact.system_requires;
     if (!artifact.gpu_targets.empty()) json["gpu_targets"] = artifact.gpu_targets;
+    if (!artifact.settings.empty()) json["settings"] = artifact.settings;
+    for (const auto& [key, test] : artifact.tests)
+        json["tests"][key] = {{"result", to_text(test.result)}, {"reason", test.reason}};
     return json;
 }
 
@@ -27,7 +30,12 @@ Artifact artifact_from(const Json& json) {
                       .verified = parse_verified(json.at("verified").get<std::string>()),
                       .reason = json.value("reason", ""),
                       .system_requires = json.value("system_requires", Strings{}),
-                      .gpu_targets = json.value("gpu_targets", Strings{})};
+                      .gpu_targets = json.value("gpu_targets", Strings{}),
+                      .settings = json.value("settings", "")};
+    const Json tests = json.value("tests", Json::object());
+    for (const auto& [key, test] : tests.items()) {
+        artifact.tests[key] = {parse_verified(test.at("result").get<std::string>()), test.at("reason")};
+    }
     if (!is_portable_file_name(artifact.file)) {
         throw Error{fmt::format("'{}' is not a plain file name", printable(artifact.file))};
     }
@@ -70,6 +78,8 @@ Manifest manifest_from(const Json& json) {
     }
     Manifest manifest{.name = json.at("name"), .version = json.at("version")};
     for (const Json& artifact : json.at("artifacts")) manifest.artifacts.push_back(artifact_from(artifact));
+    for (const Json& artifact : json.value("withdrawn", Json::array()))
+        manifest.withdrawn.push_back(artifact_from(artifact));
     for (const Json& cell : json.value("cells", Json::array())) manifest.cells.push_back(cell_from(cell));
     for (const Json& image : json.value("images", Json::array())) {
         manifest.images.push_back({.name = image.at("name"), .id = image.at("id"), .packages = image.at("packages")});
@@ -88,6 +98,7 @@ std::string to_json_text(const Manifest& manifest) {
     Json json{{"schema", manifest_schema},  {"name", manifest.name},  {"version", manifest.version},
               {"artifacts", Json::array()}, {"cells", Json::array()}, {"images", Json::array()}};
     for (const Artifact& artifact : manifest.artifacts) json["artifacts"].push_back(artifact_json(artifact));
+    for (const Artifact& artifact : manifest.withdrawn) json["withdrawn"].push_back(artifact_json(artifact));
     for (const CellRecord& cell : manifest.cells) json["cells"].push_back(cell_json(cell));
     for (const ImageRecord& image : manifest.images) {
         json["images"].push_back({{"name", image.name}, {"id", image.id}, {"packages", image.packages}});

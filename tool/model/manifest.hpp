@@ -30,6 +30,8 @@ struct Manifest {
     std::vector<Artifact> artifacts;
     std::vector<CellRecord> cells;
     std::vector<ImageRecord> images;
+    // Earlier artifacts that are still in the folder, because the build that was to replace them did not finish.
+    std::vector<Artifact> withdrawn;
 
     [[nodiscard]] const Artifact* find(std::string_view file) const;
 };

@@ -14,7 +14,7 @@ public:
     CellPlanner(StepGraph& graph, const CellSettings& cell, const RecipeSettings& recipe)
         : graph_{graph}, cell_{cell}, machine_arch_{recipe.arch}, signing_key_{recipe.publish.signing_key} {}
 
-    void plan() {
+    void plan_build() {
         graph_.begin_cell(cell_);
         const PackageSettings& packages = cell_.packages;
         if (cell_.source && (cell_.build || packages.wheel || !cell_.checks.empty())) {
@@ -26,6 +26,11 @@ public:
             built_.push_back(
                 in_container("checks", CheckList{cell_.toolchain, cell_.checks, python}, python_image(cell_, python)));
         }
+    }
+
+    void plan_artifacts() {
+        graph_.begin_cell(cell_);
+        const PackageSettings& packages = cell_.packages;
         add_packages();
         if (packages.wheel) {
             const std::size_t step = in_container("wheel", *packages.wheel, wheel_image(cell_));
@@ -97,6 +102,19 @@ std::string Step::kind() const {
     return kinds.at(work.index());
 }
 
+std::string Step::test_key() const {
+    const auto& spec = std::get<VerifySpec>(work);
+    std::vector<std::tuple<NamedScript, Strings, bool, bool>> entries;
+    entries.reserve(spec.entries.size());
+    for (const VerifyEntry& entry : spec.entries) {
+        entries.emplace_back(entry.command, entry.install ? entry.install->requirements : Strings{}, entry.needs_gpu,
+                             entry.optional);
+    }
+    return fingerprint(name, spec.python, entries, spec.host_libraries, spec.leftovers, spec.relocatable,
+                       spec.previous.has_value())
+        .substr(0, 16);
+}
+
 Plan make_plan(const RecipeSettings& settings) {
     Plan plan{.name = settings.name,
               .version = settings.version,
@@ -105,9 +123,27 @@ Plan make_plan(const RecipeSettings& settings) {
               .publish = settings.publish};
     StepGraph graph{plan};
     Mistakes mistakes;
+    // All checks come before any package, since one package may have to wait for the checks of several cells.
+    std::vector<CellPlanner> planners;
+    planners.reserve(settings.cells.size());
     for (const CellSettings& cell : settings.cells) {
         plan.cells.push_back(cell.cell);
-        mistakes.attempt([&] { CellPlanner{graph, cell, settings}.plan(); });
+        planners.emplace_back(graph, cell, settings).plan_build();
+    }
+    for (CellPlanner& planner : planners) mistakes.attempt([&] { planner.plan_artifacts(); });
+    graph.finish();
+    for (const CellSettings& cell : settings.cells) {
+        for (const VerifySettings& verify : cell.verify) {
+            if (!graph.used_entries.insert(verify.line).second) continue;
+            plan.warnings.push_back(
+                fmt::format("the verify entry on line {} fits no artifact, so it never runs", verify.line));
+        }
+    }
+    const PackageSettings& packages = settings.cells.front().packages;
+    if (plan.artifacts.empty() && !packages.packaging.package.name.empty()) {
+        mistakes.add(
+            {packages.location, "'packages' makes no file in any cell",
+             "name a format; a deb or rpm needs a distro that installs it, such as debian-12 or debian-12-dnf"});
     }
     mistakes.throw_if_any();
     return plan;

@@ -26,6 +26,8 @@ struct Step {
 
     // "source", "image", "build", "checks", "package", "wheel", "audit", "sign" or "verify".
     [[nodiscard]] std::string kind() const;
+    // For a verify step: its key among its artifacts' `tests`, the same on every machine.
+    [[nodiscard]] std::string test_key() const;
     // Unique within the plan.
     [[nodiscard]] std::string id() const { return cells.front() + "/" + name; }
 };
@@ -39,6 +41,7 @@ struct Plan {
     std::vector<Step> steps;
     std::vector<Artifact> artifacts;
     PublishSpec publish;
+    Strings warnings;
 };
 
 // Pure. Throws UsageError if two different builds would have one file name.

@@ -10,22 +10,64 @@ void add_cell(Strings& cells, const std::string& id) {
 }  // namespace
 
 void StepGraph::share(std::size_t step) {
-    Strings& cells = plan_.steps[step].cells;
-    if (!cells.empty() && cells.back() == cell_->cell.id) return;
-    cells.push_back(cell_->cell.id);
+    if (!sharers_[step].insert(cell_).second) return;
     for (const std::size_t need : plan_.steps[step].needs) share(need);
 }
 
 std::size_t StepGraph::add(Step step) {
+    // Checks hold a step back, but do not change what it makes.
+    std::vector<std::size_t> inputs = step.needs;
+    std::erase_if(inputs, [&](std::size_t need) { return std::holds_alternative<CheckList>(plan_.steps[need].work); });
     std::string identity;
-    encode_value(identity, std::tie(step.work, step.needs, step.container));
+    encode_value(identity, std::tie(step.work, inputs, step.container));
     const auto [known, is_new] = steps_.emplace(std::move(identity), plan_.steps.size());
-    const Seconds timeout = step.timeout;
-    if (is_new) plan_.steps.push_back(std::move(step));
-    Step& shared = plan_.steps[known->second];
-    shared.timeout = std::max(shared.timeout, timeout);
+    if (is_new) {
+        plan_.steps.push_back(std::move(step));
+        sharers_.emplace_back();
+    } else {
+        Step& shared = plan_.steps[known->second];
+        shared.timeout = std::max(shared.timeout, step.timeout);
+        for (const std::size_t need : step.needs) {
+            if (!has(shared.needs, need)) shared.needs.push_back(need);
+        }
+    }
     share(known->second);
     return known->second;
+}
+
+// Without what differs between two checkouts or two machines, so that one job can build and another publish.
+std::string StepGraph::settings_of(std::size_t step) const {
+    std::string text;
+    const Work& work = plan_.steps[step].work;
+    if (const auto* source = std::get_if<SourceSpec>(&work)) {
+        encode_value(text, std::tie(source->ref, source->sha256, source->all_submodules, source->submodules));
+        if (!source->git.starts_with('/')) text += source->git;
+        for (const PatchSpec& patch : source->patches) encode_value(text, std::tie(patch.name, patch.sha256));
+    } else if (const auto* image = std::get_if<ImageSpec>(&work)) {
+        encode_value(text, std::tie(image->base.bootstrap, image->base.reference));
+        for (const Layer& layer : image->layers) encode_value(text, std::tie(layer.name, layer.packages));
+        return text;
+    } else if (std::holds_alternative<CheckList>(work)) {
+        return {};
+    } else if (!std::holds_alternative<Signing>(work)) {
+        encode_value(text, work);
+    }
+    for (const std::size_t need : plan_.steps[step].needs) text += settings_of(need);
+    return text;
+}
+
+void StepGraph::finish() {
+    const auto artifact = [&](const std::string& file) -> Artifact& {
+        return plan_.artifacts[files_.at(lower(file)).first];
+    };
+    for (std::size_t i = 0; i < plan_.steps.size(); ++i) {
+        Step& step = plan_.steps[i];
+        for (const CellSettings* cell : sharers_[i]) step.cells.push_back(cell->cell.id);
+        for (const std::string& file : step.delivers) artifact(file).settings = sha256_of(settings_of(i)).substr(0, 16);
+        const auto* verify = std::get_if<VerifySpec>(&step.work);
+        for (const std::string& file : verify != nullptr ? verify->files : Strings{})
+            artifact(file).tests[step.test_key()] = {};
+    }
 }
 
 std::size_t StepGraph::add_image(const ImageSpec& image) {

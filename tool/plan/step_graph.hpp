@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "plan/plan.hpp"
@@ -11,7 +12,10 @@ class StepGraph {
 public:
     explicit StepGraph(Plan& plan) : plan_{plan} {}
 
+    // The cells are elements of one list, and each may be begun more than once.
     void begin_cell(const CellSettings& cell) { cell_ = &cell; }
+    // Gives each step its cells, and each artifact its settings and tests.
+    void finish();
     // Returns the step's index.
     std::size_t add(Step step);
     std::size_t add_image(const ImageSpec& image);
@@ -19,11 +23,17 @@ public:
     // Declares that `step` leaves this file in the output folder.
     void add_artifact(std::size_t step, const std::string& file, Format format);
 
+    // The lines of the verify entries that some step runs.
+    std::set<int> used_entries;
+
 private:
     void share(std::size_t step);
+    [[nodiscard]] std::string settings_of(std::size_t step) const;
 
     Plan& plan_;
     const CellSettings* cell_ = nullptr;
+    // For each step, in the order of the cells.
+    std::vector<std::set<const CellSettings*>> sharers_;
     std::unordered_map<std::string, std::size_t> steps_;
     // By lower-case name, since GitHub ignores case: the artifact's index, and its step's.
     std::unordered_map<std::string, std::pair<std::size_t, std::size_t>> files_;

@@ -52,6 +52,7 @@ void add_verify_steps(StepGraph& graph, const CellSettings& cell, const Delivery
     if (delivery.step) places[""] = {&cell.environment};
     for (const VerifySettings& settings : cell.verify) {
         if (!applies(settings, delivery)) continue;
+        graph.used_entries.insert(settings.line);
         Place& place = places[settings.place];
         place.environment = settings.elsewhere ? &*settings.elsewhere : &cell.environment;
         if (settings.entry.install || !settings.entry.command.script.empty()) place.entries.push_back(settings.entry);
@@ -64,6 +65,7 @@ void add_verify_steps(StepGraph& graph, const CellSettings& cell, const Delivery
         spec.entries = place.entries;
         spec.python = venv_python(cell, environment, spec, name.empty());
         Step step{.name = "verify", .container = environment.container};
+        if (delivery.step) std::erase_if(step.container.mounts, [](const Mount& mount) { return !mount.in_verify; });
         if (delivery.step)
             step.name += "-" + (spec.format == Format::archive ? spec.files.front() : to_text(spec.format));
         if (!name.empty()) step.name += "-" + name;

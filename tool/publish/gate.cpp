@@ -12,7 +12,7 @@ struct Objection {
     std::string cure;
 };
 
-Objection objection_to(const Artifact* built, const fs::path& path, const PublishSpec& spec) {
+Objection objection_to(const Artifact& planned, const Artifact* built, const fs::path& path, const PublishSpec& spec) {
     const std::string build_again = "`slipway build` makes what is missing or changed";
     if (!fs::is_regular_file(path)) return {"is missing", build_again};
     if (built == nullptr) return {fmt::format("is not in {}", manifest_name), build_again};
@@ -23,13 +23,19 @@ Objection objection_to(const Artifact* built, const fs::path& path, const Publis
     if (built->format == Format::rpm && !spec.signing_key.empty() && !is_signed_rpm(path)) {
         return {"was built before the recipe asked for signatures", build_again};
     }
-    const std::string reason = built->reason.empty() ? "" : ": " + built->reason;
-    if (built->verified == Verified::failed) {
+    if (built->settings != planned.settings) {
+        return {"was built with other inputs or another recipe", "give the same --set as to the build, or build again"};
+    }
+    // A pass counts only for the tests that the recipe has now.
+    Artifact judged = *built;
+    if (!planned.tests.empty()) judged.judge(planned);
+    const std::string reason = judged.reason.empty() ? "" : ": " + judged.reason;
+    if (judged.verified == Verified::failed) {
         return {"failed verification" + reason,
                 "fix what failed, then run `slipway release`; the logs are in the output folder"};
     }
     const auto allows = [&](const std::string& pattern) { return glob_match(pattern, built->file); };
-    if (built->verified == Verified::not_run && std::ranges::none_of(spec.allow_unverified, allows)) {
+    if (judged.verified == Verified::not_run && std::ranges::none_of(spec.allow_unverified, allows)) {
         return {"is not verified" + reason,
                 "run `slipway verify`, or name the exception in `publish.allow-unverified`"};
     }
@@ -51,7 +57,7 @@ Manifest pass_gate(const PublishSpec& spec, const std::vector<Artifact>& planned
     }
     std::vector<Objection> objections(planned.size());
     parallel_for(planned.size(), core_count(), [&](std::size_t i) {
-        objections[i] = objection_to(manifest->find(planned[i].file), folder / planned[i].file, spec);
+        objections[i] = objection_to(planned[i], manifest->find(planned[i].file), folder / planned[i].file, spec);
     });
 
     Strings problems;

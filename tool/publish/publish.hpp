@@ -47,7 +47,7 @@ void check_signing_key(const PublishSpec& spec);
 void check_credentials(const PublishSpec& spec);
 
 // The gate, then the uploads: the planned files of `folder` and their SHA256SUMS go to each target.
-// Of `planned`, only file, format and cells are read.
+// Of `planned`, only what a plan knows is read.
 std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder,
                                  const PublishOptions& options);
 

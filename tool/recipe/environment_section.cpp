@@ -102,7 +102,7 @@ Mount read_mount(const View& view, const RecipeContext& context) {
         (parts.size() == 3 && parts[2] != "ro" && parts[2] != "rw")) {
         view.fail("a mount needs a source and an absolute target", "write SOURCE:/TARGET, or SOURCE:/TARGET:ro");
     }
-    return {context.path(parts[0]), parts[1], parts.back() == "ro"};
+    return {context.path(parts[0]), parts[1], parts.back() == "ro", view["verify"].flag()};
 }
 
 ContainerSettings read_container(const View& view, const RecipeContext& context) {

@@ -169,6 +169,9 @@ private:
 std::string syntax_hint(const Location& place) {
     const Strings lines = split(place.file->text, '\n');
     const std::string line = lines.at(std::clamp<std::size_t>(place.line, 1, lines.size()) - 1);
+    if (line.starts_with("```") || place.file->text.starts_with("```"))
+        return "remove the ``` lines of the Markdown that it came from";
+    if (contains(place.file->text, "\xC2\xA0")) return "the file has no-break spaces; replace them with plain ones";
     if (contains(line, "\t")) return "indent with spaces, not tabs";
     return "check the indentation and the brackets; quote a value that holds ': ' or starts with one of * & ! [ { @ %";
 }

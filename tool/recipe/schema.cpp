@@ -29,8 +29,8 @@ Shape source_shape() {
 }
 
 Shape environment_shape() {
-    const Shape mount =
-        conditional({{"source", text(), required}, {"target", text(), required}, {"read-only", flag()}});
+    const Shape mount = conditional(
+        {{"source", text(), required}, {"target", text(), required}, {"read-only", flag()}, {"verify", flag()}});
     const Shape container = record({{"devices", texts()},
                                     {"groups", texts()},
                                     {"gpus", text()},

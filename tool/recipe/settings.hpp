@@ -53,6 +53,7 @@ struct VerifySettings {
     // Set by the entry's own matrix, with a name for it.
     std::optional<Environment> elsewhere;
     std::string place;
+    int line = 0;
 };
 
 // All that the recipe says about one cell, as plain values.

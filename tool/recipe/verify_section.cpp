@@ -27,7 +27,8 @@ VerifySettings read_entry(const View& entry, RecipeContext& context) {
     }
     VerifySettings settings{.entry = {.command = read_command(entry, std::chrono::minutes{10}),
                                       .needs_gpu = entry["needs-gpu"].flag(),
-                                      .optional = entry["optional"].flag()}};
+                                      .optional = entry["optional"].flag()},
+                            .line = entry.location().line};
     if (entry["install"]) settings.entry.install = read_installation(entry["install"], context);
     for (const std::string& format : entry["formats"].texts()) {
         settings.formats.push_back(entry["formats"].located([&] { return parse_format(format); }));

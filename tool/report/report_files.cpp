@@ -32,8 +32,10 @@ std::string junit_suite(const CellReport& cell) {
             // An optional test's failure must not turn a CI page red when the run is green.
             const Verified result = test.optional && test.result == Verified::failed ? Verified::not_run : test.result;
             ++counts[result];
-            cases += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}">)", xml_text(cell.cell->id),
-                                 xml_text(test.name), step->took.count() / static_cast<double>(tests.size()));
+            // Only whole steps are timed.
+            const std::string time = tests.size() == 1 ? fmt::format(R"( time="{:.3f}")", step->took.count()) : "";
+            cases += fmt::format(R"(    <testcase classname="{}" name="{}"{}>)", xml_text(cell.cell->id),
+                                 xml_text(test.name), time);
             if (result == Verified::failed) {
                 cases += fmt::format(R"(<failure message="{}">{}</failure>)", xml_text(test.message),
                                      xml_text(join(step->log_tail, "\n")));

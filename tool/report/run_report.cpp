@@ -12,8 +12,10 @@ bool any_step(const CellReport& cell, StepState state) {
 }
 
 void judge(CellReport& cell) {
+    const bool has_failed_file = std::ranges::count(cell.artifacts, Verified::failed, &Artifact::verified) > 0 &&
+                                 std::ranges::count(cell.steps, "verify", &StepEvent::kind) > 0;
     for (const StepState state : {StepState::failed, StepState::cancelled, StepState::not_run}) {
-        if (!any_step(cell, state)) continue;
+        if (!any_step(cell, state) && !(state == StepState::failed && has_failed_file)) continue;
         cell.state = state;
         cell.result = to_text(state);
         return;
@@ -61,8 +63,9 @@ std::string failure_text(const StepEvent& step) {
 }  // namespace
 
 bool RunReport::succeeded() const {
-    return std::ranges::all_of(
-        steps, [](const StepEvent& step) { return step.succeeded() || step.state == StepState::not_run; });
+    return !refused && std::ranges::all_of(steps, [](const StepEvent& step) {
+        return step.succeeded() || step.state == StepState::not_run;
+    });
 }
 
 std::vector<CellReport> cell_reports(const RunReport& report) {

@@ -15,6 +15,8 @@ struct RunReport {
     Manifest manifest;
     fs::path out;
     std::chrono::duration<double> took{};
+    // Set by `release` if what came after the steps failed.
+    bool refused = false;
 
     // Nothing failed or was stopped. A test that could not run here is for the publish gate to judge.
     [[nodiscard]] bool succeeded() const;

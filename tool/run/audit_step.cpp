@@ -49,6 +49,11 @@ StepResult perform(const AuditSpec& spec, const StepContext& context) {
             fs::create_hard_link(file, entry / workspace::out / artifact.file, no_links);
             if (no_links) fs::copy_file(file, entry / workspace::out / artifact.file);
         }
+        const Strings& targets = result.artifacts.front().gpu_targets;
+        if (spec.gpu_targets.empty() && !spec.without_rocm && !targets.empty()) {
+            result.warnings.push_back(fmt::format(
+                "there is GPU code for {}, but no 'environment.gpu' to check it against", join(targets, " ")));
+        }
         judge_findings(audit(spec, files), result, context.log);
         return result;
     });

@@ -76,7 +76,7 @@ StepResult perform(const SourceSpec& source, const StepContext& context) {
     const SourceTree tree = prepare_source(source,
                                            {.store = context.cache.root() / "sources",
                                             .scratch = context.cache.scratch(),
-                                            .excluded = {fs::canonical(context.output.path()), context.cache.root()},
+                                            .excluded = context.output.own_folders(context.cache.root()),
                                             .timeout = context.step.timeout},
                                            context.log);
     return {.digest = tree.record.digest, .folder = tree.path, .source = tree.record};

@@ -94,10 +94,14 @@ StepResult Cache::store(const std::string& key, const fs::path& folder, StepResu
     result.digest = key;
     result.folder = root_ / "steps" / key;
     fs::create_directories(result.folder.parent_path());
-    // In one move, so that a kill cannot leave half of a damaged entry looking whole.
-    if (fs::exists(result.folder)) fs::rename(result.folder, scratch() / random_name());
+    forget(key);
     fs::rename(folder, result.folder);
     return result;
+}
+
+// In one move, so that a kill cannot leave half of an entry looking whole.
+void Cache::forget(const std::string& key) const {
+    if (fs::exists(root_ / "steps" / key)) fs::rename(root_ / "steps" / key, scratch() / random_name());
 }
 
 void Cache::sweep(const std::function<void(const std::string&)>& stop) const {

@@ -32,6 +32,7 @@ public:
     [[nodiscard]] std::optional<StepResult> find(const std::string& key) const;
     // Moves `folder` into the cache. The caller holds the key's lock.
     StepResult store(const std::string& key, const fs::path& folder, StepResult result) const;
+    void forget(const std::string& key) const;
     [[nodiscard]] FileLock lock(const std::string& key) const { return FileLock{locks() / key.substr(0, 32)}; }
 
     // Calls `stop` with the id of each run that was killed, then deletes its scratch space.

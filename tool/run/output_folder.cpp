@@ -38,6 +38,25 @@ OutputFolder::OutputFolder(const fs::path& path, const Plan& whole) : path_{path
     }
 }
 
+const Artifact& OutputFolder::planned_as(const std::string& file) const {
+    return *std::ranges::find(whole_.artifacts, file, &Artifact::file);
+}
+
+std::vector<fs::path> OutputFolder::own_folders(const fs::path& cache) const {
+    std::vector<fs::path> folders{cache, fs::canonical(path_)};
+    if (has(repro_folders, path_.filename().string()) && path_.has_parent_path())
+        folders.back() = folders.back().parent_path();
+
+    const fs::path usual = "dist";
+    if (fs::exists(usual / manifest_name) && fs::exists(usual / "logs")) folders.push_back(fs::canonical(usual));
+    std::vector<StoreTarget> stores = whole_.publish.stores;
+    for (const RepositoryTarget& repository : whole_.publish.repositories) stores.push_back(repository.store);
+    for (const StoreTarget& store : stores) {
+        if (!is_bucket_url(store.location)) folders.push_back(fs::weakly_canonical(store.location));
+    }
+    return folders;
+}
+
 void OutputFolder::begin_build(const Plan& part) {
     const bool same_release = manifest_.version == whole_.version.text();
     const auto keeps = [&](const Artifact& old) {
@@ -47,7 +66,7 @@ void OutputFolder::begin_build(const Plan& part) {
         return same_release && planned_in(whole_) && !planned_in(part);
     };
     const auto rest = std::ranges::stable_partition(manifest_.artifacts, keeps);
-    withdrawn_.assign(rest.begin(), rest.end());
+    for (const Artifact& old : rest) put(manifest_.withdrawn, old, &Artifact::file);
     manifest_.artifacts.erase(rest.begin(), rest.end());
     std::erase_if(manifest_.cells, [&](const CellRecord& cell) {
         return std::ranges::none_of(manifest_.artifacts,
@@ -64,17 +83,21 @@ void OutputFolder::deliver(const Artifact& artifact, const fs::path& from) {
         read_blocks(from, [&](std::string_view block) { file.write(block); });
         file.commit();
     }
+    const Artifact& planned = planned_as(artifact.file);
     Artifact entry = artifact;
-    entry.cells = std::ranges::find(whole_.artifacts, artifact.file, &Artifact::file)->cells;
-    entry.reason = "verify has not run";
+    entry.cells = planned.cells;
+    entry.settings = planned.settings;
     const std::scoped_lock lock{mutex_};
-    const auto old = std::ranges::find(withdrawn_, artifact.file, &Artifact::file);
-    // A result belongs to the bytes.
-    if (old != withdrawn_.end() && old->sha256 == artifact.sha256) {
-        entry.verified = old->verified;
-        entry.reason = old->reason;
-        entry.system_requires = old->system_requires;
+    const auto old = std::ranges::find(manifest_.withdrawn, artifact.file, &Artifact::file);
+    if (old != manifest_.withdrawn.end()) {
+        // A test's result belongs to the bytes.
+        if (old->sha256 == artifact.sha256) {
+            entry.tests = old->tests;
+            entry.system_requires = old->system_requires;
+        }
+        manifest_.withdrawn.erase(old);
     }
+    entry.judge(planned);
     put(manifest_.artifacts, entry, &Artifact::file);
 }
 
@@ -87,7 +110,7 @@ void OutputFolder::record_cell(const CellRecord& cell, const std::vector<ImageRe
 Strings OutputFolder::end_build() {
     const std::scoped_lock lock{mutex_};
     Strings removed;
-    for (const Artifact& old : std::exchange(withdrawn_, {})) {
+    for (const Artifact& old : std::exchange(manifest_.withdrawn, {})) {
         const fs::path file = path_ / old.file;
         std::error_code missing;
         // Only what this folder's manifest listed, and only if nobody has put something else there.
@@ -113,17 +136,18 @@ Artifact OutputFolder::intact(const std::string& file) const {
                 "run 'slipway build' to restore it"};
 }
 
-void OutputFolder::record_verdict(const std::string& file, Verified verified, const std::string& reason,
+void OutputFolder::record_verdict(const std::string& file, const std::string& test, const Verdict& verdict,
                                   const Strings& system_requires) {
     const std::scoped_lock lock{mutex_};
     const auto artifact = std::ranges::find(manifest_.artifacts, file, &Artifact::file);
+    if (artifact == manifest_.artifacts.end()) return;
+    Verdict& recorded = artifact->tests[test];
     // Not running a test does not undo its failure.
-    if (artifact == manifest_.artifacts.end() ||
-        (artifact->verified == Verified::failed && verified == Verified::not_run))
-        return;
-    artifact->verified = verified;
-    artifact->reason = reason;
-    artifact->system_requires = system_requires;
+    if (recorded.result != Verified::failed || verdict.result != Verified::not_run) recorded = verdict;
+    for (const std::string& package : system_requires) {
+        if (!has(artifact->system_requires, package)) artifact->system_requires.push_back(package);
+    }
+    artifact->judge(planned_as(file));
 }
 
 void OutputFolder::save() {
@@ -132,10 +156,10 @@ void OutputFolder::save() {
     for (const CellRecord& cell : manifest_.cells) used.insert(cell.images.begin(), cell.images.end());
     std::erase_if(manifest_.images, [&](const ImageRecord& image) { return !used.contains(image.id); });
     write_file(path_ / manifest_name, to_json_text(manifest_));
-    if (manifest_.artifacts.empty()) {
-        fs::remove(path_ / checksums_name);
-    } else {
+    if (!manifest_.artifacts.empty()) {
         write_file(path_ / checksums_name, checksums_text(manifest_.artifacts));
+    } else if (!manifest_.withdrawn.empty()) {
+        fs::remove(path_ / checksums_name);
     }
 }
 

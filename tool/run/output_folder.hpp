@@ -7,6 +7,9 @@
 
 namespace slipway {
 
+// Where `repro` puts its two builds, below the output folder.
+inline const Strings repro_folders{"repro-first", "repro"};
+
 // The artifacts in `--out` and their manifest. One run at a time holds it. Safe to share between threads.
 class OutputFolder {
 public:
@@ -15,17 +18,20 @@ public:
 
     [[nodiscard]] const fs::path& path() const { return path_; }
 
+    // The cache, this folder and the local publishing targets, none of which is part of a source.
+    [[nodiscard]] std::vector<fs::path> own_folders(const fs::path& cache) const;
+
     // Takes the artifacts that are about to be built off the manifest, so that no failure or kill can leave an
     // older one looking current.
     void begin_build(const Plan& part);
     void deliver(const Artifact& artifact, const fs::path& from);
     void record_cell(const CellRecord& cell, const std::vector<ImageRecord>& images);
-    // Deletes what an earlier run left and this release does not have. Returns the names.
+    // After a build that succeeded: deletes what an earlier run left and this release does not have. Returns the names.
     Strings end_build();
 
     // Throws unless the file is there, with the bytes that the manifest records.
     [[nodiscard]] Artifact intact(const std::string& file) const;
-    void record_verdict(const std::string& file, Verified verified, const std::string& reason,
+    void record_verdict(const std::string& file, const std::string& test, const Verdict& verdict,
                         const Strings& system_requires);
 
     // Writes manifest.json and SHA256SUMS.
@@ -33,12 +39,13 @@ public:
     [[nodiscard]] Manifest manifest() const;
 
 private:
+    [[nodiscard]] const Artifact& planned_as(const std::string& file) const;
+
     fs::path path_;
     const Plan& whole_;
     std::optional<FileLock> lock_;
     mutable std::mutex mutex_;
     Manifest manifest_;
-    std::vector<Artifact> withdrawn_;
 };
 
 }  // namespace slipway

@@ -20,16 +20,26 @@ std::optional<Version> version_in(const std::string& candidate, const std::strin
     }
 }
 
-// For each of our files, its highest version among the names.
+// The highest version of the main file among the names, with all the components that it had then.
 Strings counterparts(const VerifySpec& spec, const Strings& names) {
-    Strings chosen;
-    for (const std::string& file : spec.files) {
-        std::map<Version, std::string> found;
-        for (const std::string& name : names) {
-            if (const auto version = version_in(name, file, spec.previous->current_version))
-                found.emplace(*version, name);
-        }
-        if (!found.empty()) chosen.push_back(found.rbegin()->second);
+    const std::string& file = spec.files.front();
+    const std::string& ours = spec.previous->current_version;
+    std::map<Version, std::string> found;
+    for (const std::string& name : names) {
+        if (const auto version = version_in(name, file, ours)) found.emplace(*version, name);
+    }
+    if (found.empty()) return {};
+    Strings chosen{found.rbegin()->second};
+    const std::size_t at = file.find(ours);
+    if (at == std::string::npos || at == 0 || (spec.format != Format::deb && spec.format != Format::rpm)) return chosen;
+    // NAME-COMPONENT_VERSION...deb by default, and STEM-COMPONENT.deb after a recipe's own `file`.
+    const fs::path main = chosen.front();
+    for (const std::string& name : names) {
+        const bool by_default =
+            name.starts_with(file.substr(0, at - 1) + "-") && name.ends_with(main.string().substr(at - 1));
+        const bool by_recipe =
+            name.starts_with(main.stem().string() + "-") && name.ends_with(main.extension().string());
+        if (name != main && (by_default || by_recipe)) chosen.push_back(name);
     }
     return chosen;
 }

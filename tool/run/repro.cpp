@@ -4,6 +4,7 @@
 #include <sys/statvfs.h>
 
 #include "run/cache.hpp"
+#include "run/output_folder.hpp"
 #include "support/cancel.hpp"
 #include "support/parallel.hpp"
 
@@ -71,7 +72,12 @@ Reproduction reproduce(const Plan& whole, const Plan& part, const fs::path& refe
     const TempDir elsewhere{in_memory ? "/dev/shm" : usual.scratch()};
     fs::permissions(elsewhere.path(), fs::perms::others_exec, fs::perm_options::add);
     options.cache = elsewhere / "another-cache";
-    options.out /= "repro";
+    options.out /= repro_folders.back();
+    std::error_code missing;
+    if (fs::equivalent(reference, options.out, missing)) {
+        throw UsageError{fmt::format("the second build would overwrite {}", reference.string()),
+                         "choose another --out"};
+    }
     options.verify = false;
     options.refresh = false;
     options.shift_clock = true;

@@ -50,11 +50,12 @@ public:
 
         if (options_.build) record_cells();
         record_verdicts();
-        output_.save();
-        if (options_.build && !cancel_requested()) {
+        const auto is_built = [](const StepEvent& event) { return event.succeeded() || event.kind == "verify"; };
+        if (options_.build && std::ranges::all_of(events_, is_built)) {
             for (const std::string& file : output_.end_build())
                 reporter_.note(fmt::format("removed {}, which an earlier run left", file));
         }
+        output_.save();
         RunReport report{
             .plan = plan_, .steps = events_, .manifest = output_.manifest(), .out = options_.out, .took = elapsed()};
         write_reports(report);
@@ -69,11 +70,21 @@ private:
         return std::max(1, core_count() / std::clamp(builds_left_.load(), 1, options_.jobs));
     }
 
+    [[nodiscard]] bool serves_only_tests(std::size_t index) const {
+        if (plan_.steps[index].kind() != "image") return plan_.steps[index].kind() == "verify";
+        for (std::size_t later = index + 1; later < plan_.steps.size(); ++later) {
+            if (has(plan_.steps[later].needs, index) && !serves_only_tests(later)) return false;
+        }
+        return true;
+    }
+
     StepEvent& describe(std::size_t index) {
         const Step& step = plan_.steps[index];
         StepEvent& event = events_[index];
         if (!event.name.empty()) return event;
         Strings retry = options_.command;
+        // A release of one cell would publish a part as if it were the whole.
+        if (retry.at(1) == "release") retry[1] = serves_only_tests(index) ? "verify" : "build";
         append(retry, {"--only", step.cells.front()});
         const auto* verify = std::get_if<VerifySpec>(&step.work);
         event = {.index = index,
@@ -175,25 +186,20 @@ private:
         for (const auto& [id, cell] : cells) output_.record_cell(cell, images[id]);
     }
 
-    // An artifact that is tried in several places has passed only if it passed in all of them.
     void record_verdicts() {
-        std::map<std::string, std::vector<TestResult>> tests;
-        std::map<std::string, Strings> system_requires;
         for (const StepEvent& event : events_) {
-            const auto* spec = std::get_if<VerifySpec>(&plan_.steps[event.index].work);
-            if (spec == nullptr) continue;
-            TestResult test{event.name, event.succeeded() ? Verified::passed : Verified::not_run, event.message};
-            if (event.state == StepState::failed) test.result = Verified::failed;
-            if (event.state == StepState::blocked) test.message = "its clean image could not be made";
-            if (event.state == StepState::cancelled) test.message = "the run was stopped first";
-            for (const std::string& file : spec->files) {
-                tests[file].push_back(test);
-                system_requires.emplace(file, spec->system_requires);
+            const Step& step = plan_.steps[event.index];
+            const auto* spec = std::get_if<VerifySpec>(&step.work);
+            if (spec == nullptr || event.state == StepState::cancelled) continue;
+            Verdict outcome{Verified::passed};
+            if (!event.succeeded()) {
+                outcome = {
+                    event.state == StepState::failed ? Verified::failed : Verified::not_run,
+                    step.name + ": " +
+                        (event.state == StepState::blocked ? "its clean image could not be made" : event.message)};
             }
-        }
-        for (const auto& [file, results] : tests) {
-            const TestResult outcome = verdict(results);
-            output_.record_verdict(file, outcome.result, outcome.message, system_requires[file]);
+            for (const std::string& file : spec->files)
+                output_.record_verdict(file, step.test_key(), outcome, spec->system_requires);
         }
     }
 
@@ -212,6 +218,10 @@ private:
 }  // namespace
 
 RunReport run_plan(const Plan& whole, const Plan& part, const RunOptions& options, Reporter& reporter) {
+    if (!options.build && !part.artifacts.empty() && !fs::exists(options.out / manifest_name)) {
+        throw Error{fmt::format("{} has no {}", options.out.string(), manifest_name),
+                    "run 'slipway build' first, or name its folder with --out"};
+    }
     const Plan plan = only_stages(part, options.build, options.verify);
     return Runner{whole, plan, options, reporter}.run();
 }

@@ -53,7 +53,9 @@ std::string StepContext::key(const std::string& more) const {
 
 StepResult StepContext::cached(const std::string& key, const std::function<StepResult(const fs::path&)>& make) const {
     const FileLock lock = cache.lock(key);
-    if (std::optional<StepResult> found = refresh ? std::nullopt : cache.find(key)) {
+    // Or an old pass would outlive a new failure.
+    if (refresh) cache.forget(key);
+    if (std::optional<StepResult> found = cache.find(key)) {
         copy_log(found->folder / cached_log_name, log_file);
         return *found;
     }

@@ -11,13 +11,13 @@ namespace {
 bool is_visible(char c) { return std::isprint(static_cast<unsigned char>(c)) != 0; }
 
 // The readable text around an offset; empty if there is too little to be text.
-std::string text_around(std::string_view bytes, std::size_t offset) {
+std::string text_around(std::string_view bytes, std::size_t offset, bool is_text) {
     constexpr std::size_t reach = 60;
     std::size_t start = offset;
     std::size_t end = offset;
     while (start > 0 && offset - start < reach && is_visible(bytes[start - 1])) --start;
     while (end < bytes.size() && end - offset < reach && is_visible(bytes[end])) ++end;
-    return end - start < 4 ? "" : std::string{bytes.substr(start, end - start)};
+    return end - start < 4 && !is_text ? "" : std::string{bytes.substr(start, end - start)};
 }
 
 bool shows_time(const std::string& text) {
@@ -60,10 +60,14 @@ Difference first_difference(std::string_view first, std::string_view second) {
     Difference difference{.place = is_text
                                        ? fmt::format("line {}", std::ranges::count(first.substr(0, offset), '\n') + 1)
                                        : fmt::format("byte {}", offset),
-                          .first = text_around(first, offset),
-                          .second = text_around(second, offset)};
+                          .first = text_around(first, offset, is_text),
+                          .second = text_around(second, offset, is_text)};
     difference.cause = same_bytes_reordered(first, second) ? "the same content in another order; sort lists of files"
                                                            : likely_cause(difference.first, difference.second);
+    if (first.starts_with("\x1F\x8B")) {
+        difference.cause = offset < 8 ? "a time in a gzip header; use gzip -n"
+                                      : "something inside this compressed file; compare it unpacked";
+    }
     if (difference.first.empty() || difference.second.empty()) {
         difference.first = "0x" + to_hex(first.substr(offset, 8));
         difference.second = "0x" + to_hex(second.substr(offset, 8));

@@ -56,6 +56,8 @@ bool install_for(Trial& trial, const VerifyEntry& entry, Script& base,
     const auto read_files = [&] {
         for (const fs::path& file : install.files) {
             const Subject subject = trial.subject(entry_input(file));
+            if (subject.content.format == "elf" || subject.content.format == "offload-bundle")
+                throw Error{file.string() + " is not a package"};
             by_format[subject.content.format].push_back(subject);
         }
     };
@@ -90,13 +92,14 @@ void run_entries(Trial& trial, const Script& base) {
     std::vector<std::unique_ptr<Installed>> installed;
     bool stopped = false;
     for (const VerifyEntry& entry : trial.spec.entries) {
-        if (!stopped && entry.install) {
+        bool is_ready = !stopped;
+        if (is_ready && entry.install) {
             const std::size_t first = trial.results.size();
-            const bool worked = install_for(trial, entry, script, installed);
+            is_ready = install_for(trial, entry, script, installed);
             for (std::size_t i = first; i < trial.results.size(); ++i) trial.results[i].optional = entry.optional;
-            stopped = !worked;
+            stopped = !is_ready && !entry.optional;
         }
-        if (!stopped) {
+        if (is_ready) {
             run_entry_command(trial, entry, script, "");
         } else if (!entry.command.script.empty()) {
             trial.results.push_back(

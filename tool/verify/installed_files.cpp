@@ -65,15 +65,18 @@ void compare_installed(const Trial& trial, const std::vector<PackedFile>& files,
 
 void check_libraries(const Trial& trial, const std::vector<PackedFile>& files, const fs::path& root) {
     Strings paths;
-    Strings libraries;
     Strings shipped;
+    Strings loaded;
+    std::map<std::string, const ElfFile*> libraries;
     for (const PackedFile& file : files) {
-        if (!file.elf || !file.elf->is_loadable || file.elf->needed.empty() || file.elf->arch != host_architecture())
-            continue;
-        paths.push_back(root / file.path);
-        if (file.elf->soname.empty()) continue;
-        libraries.push_back(paths.back());
-        shipped.push_back(file.elf->soname);
+        if (!file.elf || !file.elf->is_loadable || file.elf->arch != host_architecture()) continue;
+        if (!file.elf->needed.empty()) paths.push_back(root / file.path);
+        if (file.elf->soname.empty()) {
+            append(loaded, file.elf->needed);
+        } else {
+            libraries[root / file.path] = &*file.elf;
+            shipped.push_back(file.elf->soname);
+        }
     }
     const Strings found = exchange_fields(trial, paths, std::string{libraries_script});
     Strings problems;
@@ -82,8 +85,11 @@ void check_libraries(const Trial& trial, const std::vector<PackedFile>& files, c
         const std::string& line = found[i + 1];
         const std::string soname = line.substr(0, line.find(" => "));
         const auto matches = [&](const std::string& pattern) { return soname_matches(pattern, soname); };
-        // A library may count on the program that loads it to have found its siblings.
-        if (has(libraries, found[i]) && has(shipped, soname)) continue;
+        // A library may count on a program of the artifact to load it, and its sibling too.
+        const auto library = libraries.find(found[i]);
+        if (library != libraries.end() && has(loaded, library->second->soname) && has(loaded, soname) &&
+            has(shipped, soname))
+            continue;
         if (std::ranges::any_of(trial.spec.host_libraries, matches)) continue;
         any_shipped = any_shipped || has(shipped, soname);
         const std::string problem = soname == line ? line : fmt::format("{} cannot find {}", found[i], soname);

@@ -60,6 +60,9 @@ TestResult verdict(const std::vector<TestResult>& tests) {
         }
         if (!reasons.empty()) return {.result = result, .message = join(reasons, "\n")};
     }
+    if (!tests.empty() && std::ranges::count(tests, Verified::passed, &TestResult::result) == 0) {
+        return {.result = Verified::not_run, .message = "every test is optional, and none passed"};
+    }
     return {.result = Verified::passed};
 }
 

@@ -28,7 +28,7 @@ add_executable(saxpy_program src/main.cpp)
 set_target_properties(saxpy_program PROPERTIES OUTPUT_NAME saxpy)
 target_compile_definitions(saxpy_program PRIVATE SAXPY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(saxpy_program PRIVATE saxpy)
-target_link_options(saxpy PRIVATE $<$<CONFIG:Release>:-s>)
+target_link_options(saxpy PRIVATE LINKER:--hash-style=both $<$<CONFIG:Release>:-s>)
 target_link_options(saxpy_program PRIVATE $<$<CONFIG:Release>:-s>)
 
 install(TARGETS saxpy saxpy_program RUNTIME COMPONENT runtime LIBRARY COMPONENT runtime NAMELINK_COMPONENT dev)
