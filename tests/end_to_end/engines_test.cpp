@@ -83,11 +83,28 @@ TEST_CASE("docker works for a user who is not root, and gives the same bytes as 
     const TempDir data;
     const std::string socket = "unix://" + (project / "docker.sock").string();
     write_file(data / "daemon.json", "{}");
-    const Daemon daemon{
-        {.argv = {"dockerd", "--host", socket, "--group", user.name, "--config-file", data / "daemon.json",
-                  "--data-root", data / "root", "--exec-root", data / "exec", "--pidfile", data / "pid",
-                  "--bridge=none", "--iptables=false", "--ip6tables=false", "--ip-forward=false", "--ip-masq=false"}},
-        [&] { return run_process({.argv = {"docker", "--host", socket, "ps"}}).ok(); }};
+    const Daemon daemon{// In a mount namespace of its own, because it leaves mounts behind when it stops.
+                        {.argv = {"unshare",
+                                  "--mount",
+                                  "dockerd",
+                                  "--host",
+                                  socket,
+                                  "--group",
+                                  user.name,
+                                  "--config-file",
+                                  data / "daemon.json",
+                                  "--data-root",
+                                  data / "root",
+                                  "--exec-root",
+                                  data / "exec",
+                                  "--pidfile",
+                                  data / "pid",
+                                  "--bridge=none",
+                                  "--iptables=false",
+                                  "--ip6tables=false",
+                                  "--ip-forward=false",
+                                  "--ip-masq=false"}},
+                        [&] { return run_process({.argv = {"docker", "--host", socket, "ps"}}).ok(); }};
     expect_release_as(user, project,
                       fmt::format("slipway() {{ DOCKER_HOST={} ./slipway \"$@\" --engine docker; }}; slipway", socket));
     CHECK(read_file(project / "dist/SHA256SUMS") == read_file(project / "by-podman/SHA256SUMS"));

@@ -15,7 +15,7 @@ if [[ -f /etc/zypp/zypp.conf ]]; then sed -i '/^rpm.install.excludedocs/d' /etc/
 // What package managers and the loader keep for themselves.
 const Strings bookkeeping = words(
     "/var/lib/dpkg /var/lib/apt /var/lib/rpm /usr/lib/sysimage /var/lib/dnf /var/lib/yum /var/lib/zypp "
-    "/var/cache/apt /var/cache/debconf /var/cache/ldconfig /var/cache/*dnf* /var/cache/yum /var/cache/zypp "
+    "/var/cache/apt /var/cache/debconf /var/cache/ldconfig /var/cache/*dnf* /var/cache/yum /var/cache/zypp* "
     "/var/cache/man "
     "/var/log/apt /var/log/dpkg.log /var/log/alternatives.log /var/log/dnf* /var/log/hawkey.log /var/log/yum.log "
     "/var/log/zypp* /var/lib/systemd /var/adm /var/tmp /tmp /run /var/run /etc/ld.so.cache /etc/*- /etc/.pwd.lock "
