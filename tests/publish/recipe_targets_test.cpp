@@ -133,7 +133,7 @@ TEST_CASE("apt, dnf, zypper and pip install and upgrade saxpy from its signed re
          "dnf -y --refresh upgrade saxpy", "dnf -y remove saxpy; dnf clean all", version, "checksum"},
         {"debian-12-zypper", "folder=/etc/zypp/repos.d; " + rpm_repository,
          "zypper -n refresh; zypper -n install saxpy", "zypper -n refresh; zypper -n update saxpy",
-         "zypper -n remove saxpy; zypper clean --all", version, "Digest verification failed"},
+         "zypper -n remove saxpy; zypper clean --all", version, "Signature verification failed"},
         {"debian-12", "python3 -m venv /venv", pip + "saxpy", pip + "-U saxpy", "/venv/bin/pip uninstall -y saxpy",
          "/venv/bin/python -c 'import saxpy'; /venv/bin/pip freeze", "DO NOT MATCH THE HASHES"}};
     std::list<CleanContainer> containers;

@@ -75,7 +75,7 @@ public:
     std::optional<std::string> sha256(const std::string& key) override {
         const HttpResponse head = call("read", key, {.method = "HEAD", .url = url(key)}, true);
         if (!head.ok()) return std::nullopt;
-        if (const std::string stored = head.header("x-amz-meta-sha256"); !stored.empty()) return stored;
+        if (std::string stored = head.header("x-amz-meta-sha256"); !stored.empty()) return stored;
         // Another tool put it there.
         std::string digest;
         with_retries(notify_, [&] {
