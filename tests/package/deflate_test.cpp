@@ -61,4 +61,16 @@ TEST_CASE("chunks spliced at any level make one gzip member that zlib reads") {
     });
 }
 
+TEST_CASE("text that is deflated as it arrives comes back whole") {
+    DeflatedText text{6};
+    std::string plain;
+    for (int line = GENERATE(0, 1, 200'000); line > 0; --line) {
+        text.append(std::to_string(line) + "\n");
+        plain += std::to_string(line) + "\n";
+    }
+    const std::string file =
+        std::string{gzip_header} + join(text.finish(), "") + gzip_trailer(text.crc(), text.plain_size());
+    CHECK((gunzip_by_zlib(file, plain.size()) == plain));
+}
+
 }  // namespace slipway::test

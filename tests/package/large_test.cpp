@@ -64,6 +64,8 @@ TEST_CASE("a wheel with a member over 4 GiB, and one behind that offset, is righ
 TEST_CASE("more than 65,535 entries survive", "[slow]") {
     const PackWorkspace work{"for folder in {1..66}; do mkdir $folder; seq 1000 | split -l 1 -a 3 - $folder/; done"};
     work.pack("deb,rpm,stgz,wheel");
+    CHECK(work.run("dpkg-deb -I dist/*.deb md5sums | wc -l; unzip -p dist/*.whl '*/RECORD' | grep -c ^demo/") ==
+          "66000\n66000\n");
     CHECK(work.run(R"sh(dpkg-deb -x dist/*.deb deb; rpm_in rpm -i dist/*.rpm; pip_in site dist/*.whl
         dash dist/*.sh --prefix=sh --skip-license >&2
         for copy in deb/opt/demo rpm/opt/demo site/demo sh; do diff -r tree $copy; done)sh")

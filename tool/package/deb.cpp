@@ -31,21 +31,32 @@ void write_ar_member(const PackageJob& job, Sink& sink, std::string_view name, c
     if (size % 2 != 0) sink.write("\n");
 }
 
-std::string deb_control_archive(const PackageJob& job, const Listing& entries, Variables files) {
-    std::string& sums = files["md5sums"];
-    for (const Entry* entry : entries) {
-        // dpkg keeps the checksums of configuration files itself.
-        if (entry->content == nullptr || job.is_config_file(*entry)) continue;
-        sums.append(to_hex(job.store.md5_of(*entry->content))).append("  ").append(entry->path).append("\n");
-    }
-    if (sums.empty()) files.erase("md5sums");
-    std::string tar;
-    append_tar_file(tar, "./", 0755, "", job.options.epoch);
-    for (auto& [name, text] : files) {
+void append_md5sums(DeflatedText& tar, const PackageJob& job, Listing entries) {
+    constexpr std::size_t digest_and_spacing = 32 + 2 + 1;
+    // dpkg keeps the checksums of configuration files itself.
+    std::erase_if(entries, [&](const Entry* entry) { return entry->content == nullptr || job.is_config_file(*entry); });
+    if (entries.empty()) return;
+    std::uint64_t size = 0;
+    for (const Entry* entry : entries) size += digest_and_spacing + entry->path.size();
+    tar.append(tar_file_header("./md5sums", 0644, size, job.options.epoch));
+    for (const Entry* entry : entries)
+        tar.append(to_hex(job.store.md5_of(*entry->content)) + "  " + entry->path + "\n");
+    tar.append(tar_padding(size));
+}
+
+void write_control_archive(const PackageJob& job, const Listing& entries, const Variables& files, Sink& sink) {
+    DeflatedText tar{job.store.level()};
+    tar.append(tar_file_header("./", 0755, 0, job.options.epoch));
+    for (const auto& [name, text] : files) {
         const bool is_script = name.starts_with("pre") || name.starts_with("post");
-        append_tar_file(tar, "./" + name, is_script ? 0755 : 0644, std::exchange(text, {}), job.options.epoch);
+        tar.append(tar_file_header("./" + name, is_script ? 0755 : 0644, text.size(), job.options.epoch));
+        tar.append(text + tar_padding(text.size()));
     }
-    return gzip_of(tar.append(tar_end()), job.store.level());
+    append_md5sums(tar, job, entries);
+    tar.append(tar_end());
+    sink.write(gzip_header);
+    for (const std::string& piece : tar.finish()) sink.write(piece);
+    sink.write(gzip_trailer(tar.crc(), tar.plain_size()));
 }
 
 }  // namespace
@@ -65,7 +76,7 @@ FinishPackage prepare_deb(const PackageJob& job) {
         const Strings data_names{"data.tar.gz", "data.tar.zst", "data.tar.xz"};
         sink.write("!<arch>\n");
         write_ar_member(job, sink, "debian-binary", [&] { sink.write("2.0\n"); });
-        write_ar_member(job, sink, "control.tar.gz", [&] { sink.write(deb_control_archive(job, entries, control)); });
+        write_ar_member(job, sink, "control.tar.gz", [&] { write_control_archive(job, entries, control, sink); });
         write_ar_member(job, sink, data_names.at(static_cast<std::size_t>(job.package.compression.codec)),
                         [&] { data.write(sink, job.options.jobs); });
     };

@@ -54,6 +54,20 @@ std::uint32_t crc32_joined(std::uint32_t first, std::uint32_t second, std::uint6
     return static_cast<std::uint32_t>(crc32_combine(first, second, static_cast<z_off_t>(second_size)));
 }
 
+void DeflatedText::append(std::string_view text) {
+    constexpr std::size_t piece_size = std::size_t{256} << 10U;
+    crc_ = crc32_of(text, crc_);
+    plain_size_ += text.size();
+    if (waiting_.append(text).size() < piece_size) return;
+    pieces_.emplace_back(deflate_open(waiting_, level_));
+    waiting_.clear();
+}
+
+std::vector<std::string> DeflatedText::finish() {
+    pieces_.emplace_back(deflate_whole(waiting_, level_));
+    return std::move(pieces_);
+}
+
 std::string gzip_trailer(std::uint32_t crc, std::uint64_t size) {
     std::string trailer;
     append_little_endian(trailer, crc, 4);

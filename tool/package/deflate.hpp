@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace slipway {
 
@@ -30,6 +31,26 @@ FinalBlock find_final_block(std::string_view stream);
 std::uint32_t crc32_of(std::string_view bytes, std::uint32_t so_far = 0);
 // The CRC of two pieces in a row.
 std::uint32_t crc32_joined(std::uint32_t first, std::uint32_t second, std::uint64_t second_size);
+
+// One deflate stream of text that arrives line by line, such as the checksums of a large tree. Only the compressed
+// bytes are kept.
+class DeflatedText {
+public:
+    explicit DeflatedText(int level) : level_{level} {}
+
+    void append(std::string_view text);
+    // Ends the stream, and returns it in pieces.
+    std::vector<std::string> finish();
+    [[nodiscard]] std::uint64_t plain_size() const { return plain_size_; }
+    [[nodiscard]] std::uint32_t crc() const { return crc_; }
+
+private:
+    int level_;
+    std::string waiting_;
+    std::vector<std::string> pieces_;
+    std::uint64_t plain_size_ = 0;
+    std::uint32_t crc_ = 0;
+};
 
 std::string gzip_trailer(std::uint32_t crc, std::uint64_t size);
 // A whole .gz file.

@@ -113,16 +113,15 @@ std::vector<Section> tar_sections(const Listing& entries, const TarLayout& layou
     return sections;
 }
 
-void append_tar_file(std::string& out, std::string_view name, unsigned mode, std::string_view text,
-                     std::int64_t epoch) {
+std::string tar_file_header(std::string_view name, unsigned mode, std::uint64_t size, std::int64_t epoch) {
+    std::string header;
     append_tar_header(
-        out, {.name = name, .type = name.ends_with('/') ? '5' : '0', .mode = mode, .size = text.size(), .time = epoch});
-    out.append(text).append(padding_for(text.size(), tar_block), '\0');
+        header, {.name = name, .type = name.ends_with('/') ? '5' : '0', .mode = mode, .size = size, .time = epoch});
+    return header;
 }
 
-std::string tar_end() {
-    std::string zeros(2 * tar_block, '\0');
-    return zeros;
-}
+std::string tar_padding(std::uint64_t size) { return std::string(padding_for(size, tar_block), '\0'); }
+
+std::string tar_end() { return std::string(2 * tar_block, '\0'); }
 
 }  // namespace slipway

@@ -15,8 +15,10 @@ struct TarLayout {
 // A whole GNU tar stream, with symbolic links last, as dpkg wants them.
 std::vector<Section> tar_sections(const Listing& entries, const TarLayout& layout);
 
-// For a small archive that is built in memory. A name that ends in a slash is a folder.
-void append_tar_file(std::string& out, std::string_view name, unsigned mode, std::string_view text, std::int64_t epoch);
+// For a tar that is not made from a tree: what goes before and after a file's content. A name that ends in a slash
+// is a folder.
+std::string tar_file_header(std::string_view name, unsigned mode, std::uint64_t size, std::int64_t epoch);
+std::string tar_padding(std::uint64_t size);
 std::string tar_end();
 
 }  // namespace slipway

@@ -65,9 +65,9 @@ FinishPackage prepare_wheel(const PackageJob& job) {
     const std::string prefix = job.prefix();
 
     std::vector<WheelFile> files = files_without_links(job);
-    for (WheelFile& file : files) file.name = std::string{path_below(file.name, prefix)};
+    for (WheelFile& file : files) file.name.erase(0, prefix.empty() ? 0 : prefix.size() + 1);
     const Variables commands = wheel_commands(job, files);
-    for (WheelFile& file : files) file.name = folder + file.name;
+    for (WheelFile& file : files) file.name.insert(0, folder);
 
     const auto add = [&](const std::string& name, const std::string& text) {
         if (!text.empty()) files.push_back({name, job.tree.add_text(name, text)});

@@ -89,13 +89,14 @@ WheelArchive::WheelArchive(std::vector<WheelFile> files, const WheelSpec& wheel,
 
 void WheelArchive::write(Sink& sink, std::int64_t epoch) const {
     ZipWriter zip{sink, *store_, epoch};
-    std::string record;
+    DeflatedText record{store_->level()};
     for (const auto& [name, entry] : files_) {
         zip.add(name, S_IFREG | ((entry->mode & 0111U) != 0 ? 0755 : 0644), *entry->content);
-        record += fmt::format("{},sha256={},{}\n", csv_field(name), record_digest(store_->sha256_of(*entry->content)),
-                              entry->size());
+        record.append(fmt::format("{},sha256={},{}\n", csv_field(name),
+                                  record_digest(store_->sha256_of(*entry->content)), entry->size()));
     }
-    zip.add(dist_info_ + "/RECORD", S_IFREG | 0644, record.append(dist_info_ + "/RECORD,,\n"));
+    record.append(dist_info_ + "/RECORD,,\n");
+    zip.add(dist_info_ + "/RECORD", S_IFREG | 0644, std::move(record));
     zip.finish();
 }
 

@@ -50,7 +50,7 @@ std::string sha256_of_pending(const PendingFile& file) {
     return hash.hex();
 }
 
-std::vector<Artifact> finish_packages(const std::deque<PackageJob>& jobs, const std::vector<FinishPackage>& writers,
+std::vector<Artifact> finish_packages(const std::deque<PackageJob>& jobs, std::vector<FinishPackage> writers,
                                       const WriteOptions& options) {
     std::deque<PendingFile> files;
     std::vector<Artifact> artifacts;
@@ -58,9 +58,12 @@ std::vector<Artifact> finish_packages(const std::deque<PackageJob>& jobs, const 
         files.emplace_back(options.out / job.output.file, job.output.format == Format::stgz ? 0755 : 0644);
         artifacts.push_back({.file = job.output.file, .format = job.output.format});
     }
-    parallel_for(jobs.size(), options.jobs, [&](std::size_t index) {
+    // Each writer builds a list of all its files, so for a very large tree they take turns.
+    constexpr std::size_t very_many_entries = 50'000;
+    const bool is_very_large = !jobs.empty() && jobs.front().tree.listing().size() > very_many_entries;
+    parallel_for(jobs.size(), is_very_large ? 1 : options.jobs, [&](std::size_t index) {
         Sink sink{files[index]};
-        writers[index](sink);
+        std::exchange(writers[index], {})(sink);
         sink.flush();
         artifacts[index].size = sink.position();
         if (options.digests) artifacts[index].sha256 = sha256_of_pending(files[index]);
@@ -99,7 +102,7 @@ WrittenPackages write_packages(const StagedTree& staged, const PackageSpec& pack
         writers.push_back(prepare_package(jobs.back()));
     }
     store.fill(options.out, options.jobs);
-    written.artifacts = finish_packages(jobs, writers, options);
+    written.artifacts = finish_packages(jobs, std::move(writers), options);
     return written;
 }
 

@@ -10,8 +10,6 @@
 
 #include <ctime>
 
-#include "package/deflate.hpp"
-
 namespace slipway {
 namespace {
 
@@ -20,7 +18,7 @@ constexpr std::uint64_t zip_count_limit = 0xffff;
 constexpr std::uint64_t zip_version = 20;
 constexpr std::uint64_t zip64_version = 45;
 constexpr std::uint64_t made_on_unix = 0x300;
-constexpr std::size_t zip_piece_size = std::size_t{1} << 20U;
+constexpr std::size_t zip_piece_size = std::size_t{16} << 10U;
 
 struct ZipField {
     std::uint64_t value;
@@ -67,11 +65,17 @@ void ZipWriter::add(std::string_view name, unsigned mode, const Content& content
     sink_->write(end);
 }
 
+void ZipWriter::add(std::string_view name, unsigned mode, DeflatedText text) {
+    const Strings pieces = text.finish();
+    Sizes sizes{.plain = text.plain_size(), .crc = text.crc(), .is_deflated = true};
+    for (const std::string& piece : pieces) sizes.packed += piece.size();
+    begin_member(name, mode, sizes);
+    for (const std::string& piece : pieces) sink_->write(piece);
+}
+
 void ZipWriter::add(std::string_view name, unsigned mode, std::string_view text) {
-    const bool is_deflated = S_ISREG(mode) && !text.empty();
-    const std::string_view data = is_deflated ? deflate_whole(text, store_->level()) : text;
-    begin_member(name, mode, {text.size(), data.size(), crc32_of(text), is_deflated});
-    sink_->write(data);
+    begin_member(name, mode, {.plain = text.size(), .packed = text.size(), .crc = crc32_of(text)});
+    sink_->write(text);
 }
 
 void ZipWriter::begin_member(std::string_view name, unsigned mode, const Sizes& sizes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "package/deflate.hpp"
 #include "package/sink.hpp"
 
 namespace slipway {
@@ -11,6 +12,8 @@ public:
     // `mode` includes the type bits: pip ignores an execute bit without them.
     // The store must have the content deflated.
     void add(std::string_view name, unsigned mode, const Content& content);
+    void add(std::string_view name, unsigned mode, DeflatedText text);
+    // Not compressed: for a folder or a link.
     void add(std::string_view name, unsigned mode, std::string_view text);
     void finish();
 
