@@ -61,6 +61,7 @@ std::string take_zstd_start(std::string_view& rest) {
     ZSTD_DCtx_setParameter(context.get(), ZSTD_d_windowLogMax, ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
     std::string start(bundle_list_limit, '\0');
     ZSTD_outBuffer out{start.data(), start.size(), 0};
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `size` bounds it.
     ZSTD_inBuffer in{rest.data(), size, 0};
     if (ZSTD_isError(size) != 0 || ZSTD_isError(ZSTD_decompressStream(context.get(), &out, &in)) != 0) {
         throw Error{"an offload bundle's zstd data is damaged"};
