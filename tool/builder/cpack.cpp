@@ -82,6 +82,24 @@ void check_identity(const fs::path& file, const PackageOutput& output, const Pac
                 "CPACK_PROJECT_CONFIG_FILE"};
 }
 
+// CPack reads a component's own settings only if the component is a package by itself.
+Strings unused_component_settings(const CPackRun& run, const fs::path& configuration) {
+    Strings used;
+    for (const Component& component : all_components(run.packaging.package)) used.push_back(lower(component.name));
+    if (used.size() == 1) used.clear();
+    Strings warnings;
+    for (const std::string& line : words(read_file(configuration), "\n")) {
+        const std::string name = line.starts_with("set(") ? line.substr(4, line.find(' ') - 4) : "";
+        for (const char* pattern : {"CPACK_DEBIAN_?*_PACKAGE_DEPENDS", "CPACK_DEBIAN_?*_PACKAGE_CONTROL_EXTRA",
+                                    "CPACK_RPM_?*_PACKAGE_REQUIRES", "CPACK_RPM_?*_P*_*INSTALL_SCRIPT_FILE"}) {
+            if (!glob_match(pattern, name) || has(used, lower(split(name, '_').at(2)))) continue;
+            warnings.push_back(
+                name + " is not used; list its component under 'packages.components', or state it in the recipe");
+        }
+    }
+    return warnings;
+}
+
 }  // namespace
 
 WrittenPackages run_cpack(const CPackRun& run, const BuildSite& site) {
@@ -89,7 +107,8 @@ WrittenPackages run_cpack(const CPackRun& run, const BuildSite& site) {
         throw Error{"the project has no CPack configuration",
                     "add include(CPack) to its CMakeLists.txt, or remove 'packager: cpack'"};
     }
-    WrittenPackages written;
+    WrittenPackages written{.warnings =
+                                unused_component_settings(run, site.folder / workspace::build / "CPackConfig.cmake")};
     std::map<Format, fs::path> folders;
     fs::create_directories(site.folder / workspace::out);
     for (const PackageOutput& output : run.packaging.outputs) {

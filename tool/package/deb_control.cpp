@@ -170,7 +170,7 @@ void add_deb_documents(const PackageJob& job, Part& part) {
 }
 
 Variables deb_control_files(const PackageJob& job, const Part& part) {
-    const Linkage linkage = linkage_of(part, job.parts, job.package);
+    const Linkage linkage = linkage_of(part, job.parts, job.package, job.output);
     const MaintainerScripts& scripts = part.component.scripts;
     Variables files{{"control", deb_control_text(job, part, linkage)},
                     {"conffiles", deb_conffiles(job, part)},

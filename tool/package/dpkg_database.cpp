@@ -59,7 +59,7 @@ std::vector<fs::path> dpkg_files(const fs::path& folder, std::string_view extens
     for (const fs::directory_entry& item : fs::directory_iterator{folder, missing}) {
         if (!item.path().native().ends_with(extension)) continue;
         const std::string name = item.path().stem();
-        const bool is_ours = name.ends_with(":" + arch);
+        const bool is_ours = name.ends_with(":" + arch) || name.ends_with("-" + arch + "-cross");
         const bool is_foreign = contains(name, ":") || name.starts_with("lib32") || name.starts_with("libx32") ||
                                 name.ends_with("-cross") || name.ends_with("-i386") || name.ends_with("-x32");
         if (is_ours || !is_foreign) ranked.emplace(!is_ours, item.path());
@@ -215,6 +215,9 @@ LibraryDependencies find_deb_dependencies(const fs::path& dpkg_info, const std::
     }
     LibraryDependencies result;
     for (const auto& [soname, library] : libraries) library.append_dependencies(result.depends);
+    // A cross compiler's copy of a library stands for the package that the target has.
+    for (std::string& item : result.depends)
+        item = replace_all(replace_all(item, "-" + deb_arch + "-cross", ""), ":" + deb_arch, "");
     result.depends = strongest_dependencies(result.depends);
     std::ranges::copy_if(sonames, std::back_inserter(result.unknown),
                          [&](const std::string& soname) { return !libraries.contains(soname); });

@@ -34,11 +34,14 @@ Listing leaves_of(const Listing& entries) {
 }
 
 // The names under which the loader can find the part's libraries.
-PathSet library_names(const Part& part, const std::string& arch) {
+PathSet library_names(const Part& part, const PackageSpec& package, const PackageOutput& output) {
+    const std::string prefix = package.prefix.substr(1);
     PathSet names;
     for (const Entry* entry : part.entries) {
+        const bool is_included = output.include.empty() || matches_any(output.include, entry->path, prefix);
+        if (!is_included || matches_any(output.exclude, entry->path, prefix)) continue;
         const ElfFile* elf = entry->elf();
-        if (elf != nullptr && elf->arch == arch) names.insert({elf->soname, std::string{entry->name()}});
+        if (elf != nullptr && elf->arch == package.arch) names.insert({elf->soname, std::string{entry->name()}});
         if (entry->type == EntryType::symlink) names.emplace(entry->name());
     }
     return names;
@@ -106,7 +109,8 @@ bool is_on_loader_path(const Entry& entry) {
            has(Strings{"lib", "lib64", "usr/lib", "usr/lib64", "usr/local/lib", "usr/local/lib64"}, folder);
 }
 
-Linkage linkage_of(const Part& part, const std::vector<Part>& parts, const PackageSpec& package) {
+Linkage linkage_of(const Part& part, const std::vector<Part>& parts, const PackageSpec& package,
+                   const PackageOutput& output) {
     Linkage linkage{.components = {part.component.needs.begin(), part.component.needs.end()}};
     for (const Entry* entry : part.entries) {
         if (is_on_loader_path(*entry) || is_below(entry->path, "etc/ld.so.conf.d")) linkage.needs_ldconfig = true;
@@ -116,7 +120,7 @@ Linkage linkage_of(const Part& part, const std::vector<Part>& parts, const Packa
         linkage.external.insert(elf->needed.begin(), elf->needed.end());
     }
     const auto resolve_in = [&](const Part& holder) {
-        const PathSet names = library_names(holder, package.arch);
+        const PathSet names = library_names(holder, package, output);
         if (std::erase_if(linkage.external, [&](const std::string& soname) { return names.contains(soname); }) > 0) {
             linkage.components.insert(holder.component.name);
         }

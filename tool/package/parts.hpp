@@ -31,7 +31,8 @@ struct Linkage {
     bool needs_ldconfig = false;
 };
 
-Linkage linkage_of(const Part& part, const std::vector<Part>& parts, const PackageSpec& package);
+Linkage linkage_of(const Part& part, const std::vector<Part>& parts, const PackageSpec& package,
+                   const PackageOutput& output);
 bool is_on_loader_path(const Entry& entry);
 
 // "a, b, c and 7 more", for a message.

@@ -110,7 +110,7 @@ void add_rpm_script(RpmHeader& header, RpmScript script, RpmRelationList& requir
 void add_rpm_relations(RpmHeader& header, const PackageJob& job, const Part& part, bool has_large_files) {
     const PackageSpec& package = job.package;
     const Relations& declared = part.component.rpm;
-    const Linkage linkage = linkage_of(part, job.parts, package);
+    const Linkage linkage = linkage_of(part, job.parts, package, job.output);
     const auto exactly = [&](const std::string& component) {
         return Relation{package_name(package, Format::rpm, component), "=", package_version(package, Format::rpm)};
     };

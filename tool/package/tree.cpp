@@ -51,12 +51,26 @@ public:
             if (::fstatat(::dirfd(handle.get()), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
                 throw_errno("read " + source_of(path));
             }
-            if (skipped_ != Inode{status.st_dev, status.st_ino}) add(path, status);
+            skipped_ == Inode{status.st_dev, status.st_ino} ? require_only_packages(source_of(path))
+                                                            : add(path, status);
         }
     }
 
 private:
     using Inode = std::pair<dev_t, ino_t>;
+
+    // The output folder is left out, which must not cost the package any of its own files.
+    static void require_only_packages(const fs::path& folder) {
+        static const Strings endings = words(".deb .rpm .sh .whl .tar .gz .tgz .zst .xz .zip");
+        for (const fs::directory_entry& item : fs::directory_iterator{folder}) {
+            if (has(endings, item.path().extension().string()) ||
+                item.path().filename().string().starts_with(".partial-"))
+                continue;
+            throw Error{fmt::format("the output folder lies in the tree, and {} would be left out with it",
+                                    item.path().string()),
+                        "choose an --out outside the tree"};
+        }
+    }
 
     [[nodiscard]] std::string source_of(std::string_view path) const {
         return std::string{root_}.append(path_below(path, tree_->location_));
@@ -153,8 +167,10 @@ std::optional<unsigned> Tree::undo_umask() {
     bool changed = false;
     for (Entry& entry : entries_) {
         if (entry.type == EntryType::symlink || (entry.type == EntryType::file && !files_show_it)) continue;
-        if (entry.mode != root_mode_ && entry.mode != (root_mode_ & 0666U)) continue;
-        const unsigned usual = entry.mode == root_mode_ ? 0755 : 0644;
+        // In a shared workspace every folder inherits setgid.
+        const unsigned mode = entry.type == EntryType::folder ? entry.mode & ~02000U : entry.mode;
+        if (mode != root_mode_ && mode != (root_mode_ & 0666U)) continue;
+        const unsigned usual = mode == root_mode_ ? 0755 : 0644;
         changed = std::exchange(entry.mode, usual) != usual || changed;
     }
     return changed ? std::optional{0777U & ~root_mode_} : std::nullopt;

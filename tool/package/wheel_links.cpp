@@ -34,8 +34,14 @@ public:
     explicit LinkExpander(const PackageJob& job) : job_{&job} {}
 
     void add(const std::string& name, const Entry& entry) {
+        if (matches_any(job_->output.exclude, name, job_->prefix())) return;
+        if (entry.type != EntryType::folder && matches_any(job_->output.exclude, entry.path, job_->prefix())) {
+            throw Error{
+                fmt::format("a link would put /{} into the wheel as /{}, although it is excluded", entry.path, name),
+                "a wheel has no links, only copies: exclude the link too"};
+        }
         if (entry.type == EntryType::file) files.push_back({name, &entry});
-        if (entry.type != EntryType::symlink || matches_any(job_->output.exclude, name, job_->prefix())) return;
+        if (entry.type != EntryType::symlink) return;
         const Listing& tree = job_->tree.listing();
         const std::string hint = "a wheel has no links, only copies: remove it, or exclude it from the wheel";
         const Entry* target = resolve_in_tree(tree, entry.path);

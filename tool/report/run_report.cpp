@@ -15,7 +15,8 @@ void judge(CellReport& cell) {
     const bool has_failed_file = std::ranges::count(cell.artifacts, Verified::failed, &Artifact::verified) > 0 &&
                                  std::ranges::count(cell.steps, "verify", &StepEvent::kind) > 0;
     for (const StepState state : {StepState::failed, StepState::cancelled, StepState::not_run}) {
-        if (!any_step(cell, state) && !(state == StepState::failed && has_failed_file)) continue;
+        const bool applies = any_step(cell, state) || (state == StepState::failed && has_failed_file);
+        if (!applies) continue;
         cell.state = state;
         cell.result = to_text(state);
         return;

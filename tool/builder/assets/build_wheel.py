@@ -49,7 +49,7 @@ def load_backend(system: Dict[str, Any]) -> Any:
         backend = importlib.import_module(module)
     except ImportError as error:
         sys.exit(f"The build backend is missing ({error}): add it to 'environment.packages' or set 'isolation: true'.")
-    for attribute in filter(None, attributes.split(".")):
+    for attribute in attributes.split(".") if attributes else []:
         backend = getattr(backend, attribute)
     return backend
 
@@ -59,7 +59,7 @@ def main(first: str, second: str, *pairs: str) -> None:
     settings = dict(pair.split("=", 1) for pair in pairs) or None
     # Each hook gets a process of its own, as PEP 517 asks.
     if first == "--requires":
-        ask = getattr(load_backend(system), "get_requires_for_build_wheel", lambda _: [])
+        ask: Any = getattr(load_backend(system), "get_requires_for_build_wheel", lambda _: [])
         install(ask(settings))
         return
     if second == "true":
