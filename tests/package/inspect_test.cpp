@@ -67,7 +67,7 @@ TEST_CASE("inspect prints an ELF file as text and as JSON") {
     CHECK(json.at("format") == "elf");
     CHECK(json.at("arch") == host_architecture());
     CHECK(json.at("needed") == Strings{"libc.so.6", "libdemo.so.1"});
-    CHECK(json.at("gpu_targets") == Strings{});
+    CHECK(json.at("gpu_targets").dump() == "[]");
     CHECK_THAT(slipway_in(work.path(), {"inspect", "tree/bin/tool"}).out, Contains("runpath:        $ORIGIN/../lib\n"));
 }
 
