@@ -11,7 +11,8 @@ std::string gnu_triplet(const std::string& arch) { return (arch == "ppc64le" ? "
 
 Variables toolchain_variables(const Toolchain& toolchain) {
     Variables env{{"PREFIX", toolchain.prefix}};
-    if (!toolchain.rocm_prefix.empty()) env["ROCM_PATH"] = toolchain.rocm_prefix;
+    // A distro's own hipcc knows where its parts are, and ROCM_PATH would mislead it.
+    if (!toolchain.rocm_prefix.empty() && toolchain.rocm_prefix != "/usr") env["ROCM_PATH"] = toolchain.rocm_prefix;
     if (!toolchain.gpu_targets.empty()) {
         // hipcc reads the first; build systems read one of the others.
         env["HCC_AMDGPU_TARGET"] = join(toolchain.gpu_targets, ",");
