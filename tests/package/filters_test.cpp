@@ -20,11 +20,4 @@ TEST_CASE("an output folder in the tree cannot swallow the tree's files") {
     CHECK_THAT(work.refusal("tar", {"--out=tree/web"}), Contains("app.js would be left out"));
 }
 
-TEST_CASE("the installer leaves the modes of existing folders alone") {
-    const PackWorkspace work{"mkdir bin; touch bin/tool"};
-    work.pack("stgz");
-    CHECK(work.run("mkdir -pm 770 to/bin; sh " + demo_stgz +
-                   " --prefix=to --skip-license >/dev/null; stat -c %a to/bin") == "770\n");
-}
-
 }  // namespace slipway::test

@@ -103,8 +103,8 @@ umask 022
 mkdir -p "$target" || fail 1 "cannot create $target" 'choose a --prefix that you can write to'
 set -- "--strip-components=$strip_components"
 case $(tar --version 2>/dev/null) in
-    # Links come last, so read-only folders must stay writable until then. Folders that are there stay as they are.
-    *GNU*) set -- "$@" --delay-directory-restore --keep-directory-symlink --no-overwrite-dir ;;
+    # Links come last, so read-only folders must stay writable until then. A linked folder in the target stays a link.
+    *GNU*) set -- "$@" --delay-directory-restore --keep-directory-symlink ;;
 esac
 payload | gzip -dc | (cd "$target" && tar -xpof - "$@") ||
     fail 1 "cannot unpack into $target" 'check its free space and permissions, and run this again'
