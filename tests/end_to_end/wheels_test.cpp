@@ -105,6 +105,7 @@ TEST_CASE("several Pythons share one native build of saxpy", "[slow]") {
     const Project project;
     project.copy_saxpy();
     project.edit("recipes/saxpy/slipway.yaml", "  exclude:", "  python: [3.10, 3.11]\n  exclude:");
+    project.edit("recipes/saxpy/slipway.yaml", "if: python", "if: python && rocm != 'none'");
 
     project.succeeds("release recipes/saxpy --only debian-12-rocm5.2-* --only debian-13-rocm5.7-py3.1[03]");
     CHECK(project.shell("ls dist/logs/*/build.log | wc -l; ls dist/*.whl | wc -l") == "2\n4\n");

@@ -16,7 +16,7 @@ provide_python() {
     fi
     rm -rf /tmp/mamba
     # Its build settings would put its own folder in every extension's RPATH, and use its own linker.
-    sed -i -E "s#-Wl,-rpath(-link)?,$prefix/lib##g; s#-B ?$prefix/(share/python_)?compiler_compat##g" \
+    sed -i -E "s#-Wl,-rpath(-link)?[,=]$prefix/lib##g; s#-B ?$prefix/(share/python_)?compiler_compat##g" \
         "$prefix/lib/python$1"/_sysconfigdata*.py
     mkdir -p /usr/local/bin
     printf '#!/bin/sh\nexec %s "$@"\n' "$prefix/bin/python$1" >"/usr/local/bin/python$1"
