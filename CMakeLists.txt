@@ -4,6 +4,7 @@ project(slipway VERSION 0.1.0 LANGUAGES CXX)
 option(SLIPWAY_TESTS "Build the tests" OFF)
 option(SLIPWAY_UNITY "Compile each folder as one unit: fastest from clean, slower after one edit" ON)
 option(SLIPWAY_WERROR "Treat warnings as errors" OFF)
+set(SLIPWAY_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -19,6 +20,10 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # Designated initialisers leave out the fields that keep their defaults.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SLIPWAY_WERROR}>:-Werror>)
+if(SLIPWAY_SANITIZE)
+  add_compile_options(-fsanitize=${SLIPWAY_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${SLIPWAY_SANITIZE})
+endif()
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -26,7 +31,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  libarchive libcrypto libcurl libdeflate libelf liblzma libzstd yaml-cpp zlib)
+  libarchive libcrypto libcurl libdeflate libelf liblzma libzstd tomlplusplus yaml-cpp zlib)
 
 add_library(slipway_dependencies INTERFACE)
 target_include_directories(slipway_dependencies INTERFACE tool)
@@ -44,7 +49,7 @@ target_link_libraries(slipway_tool PUBLIC slipway_dependencies)
 
 add_executable(slipway tool/main.cpp)
 target_link_libraries(slipway PRIVATE slipway_tool)
-install(TARGETS slipway)
+include(cmake/Install.cmake)
 
 if(SLIPWAY_TESTS)
   enable_testing()

@@ -86,8 +86,9 @@ TEST_CASE("a test that needs a GPU is never shown as passed without one") {
 
 TEST_CASE("an upgrade keeps edits, and a downgrade and a file conflict are caught", "[slow]") {
     const std::string distro = GENERATE("debian-12", "debian-12-dnf");
-    const Tool tool{distro,
-                    system_formats + ", components: {extra: {paths: share, if: \"contains(inputs.more, 'share')\"}}"};
+    const Tool tool{
+        distro,
+        system_formats + ", components: {extra: {paths: share, needs: [], if: \"contains(inputs.more, 'share')\"}}"};
     const std::string shares = "install -D /dev/null share/data; echo $0$RANDOM >share/data";
     tool.succeeds("build --set version=1.0.0 --out old");
     tool.succeeds("release --set previous=old");
@@ -127,7 +128,7 @@ mkdir tree; touch tree/file; {} pack tree --name demo --version 1 --format wheel
     CHECK_THAT(project.succeeds("verify"), Contains("passed"));
     CHECK_THAT(read_file(project / "dist/logs/debian-12/verify.log"),
                Contains("Hello, world!") && Contains("== remove"));
-    CHECK_THAT(lower(project.fails("verify --set file=cut.deb")), Contains("cut.deb") && Contains("truncated"));
+    CHECK_THAT(lower(project.fails("verify --set file=cut.deb")), Contains("cut.deb: it is cut short"));
     CHECK_THAT(project.fails("verify --set file=*.whl"), Contains("not a supported wheel on this platform"));
 }
 

@@ -74,7 +74,7 @@ std::string fetch_debian_source(const std::string& distro, const std::string& pa
     std::ignore = container.shell(fmt::format(R"(
 sed -n '1s/^deb /deb-src /p' /etc/apt/sources.list >/tmp/sources && mv /tmp/sources /etc/apt/sources.list
 run_apt update
-run_apt source --download-only --tar-only {})",
+run_apt source --download-only {0} || run_apt source --download-only --tar-only {0})",
                                               package));
     return trim(shell(container.folder(), fmt::format(R"(
 mkdir {0}/upstream

@@ -48,7 +48,7 @@ TEST_CASE("a condition with text around its expression is refused, as it would a
 
 TEST_CASE("a value that a shell would act on must travel through env") {
     const Project project{"name: p\ninputs: {who: a-b}\nchecks:\n  - run: echo ${{ inputs.who }}\n"};
-    CHECK(std::get<CheckList>(project.plan().steps.back().work).checks.at(0).script == "echo a-b");
+    CHECK(std::get<CheckList>(project.plan().steps.back().work).checks.at(0).command.script == "echo a-b");
     CHECK_THAT(project.refusal({.inputs = {{"who", "a; reboot"}}}),
                Contains(":4:19: error:") && Contains("pass it through env"));
 }

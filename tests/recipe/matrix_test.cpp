@@ -48,7 +48,7 @@ matrix:
 checks: [{run: 'echo ${{ matrix.target.cpu }}'}]
 )"};
     CHECK(cell_ids(project.plan()) == Strings{"p-rv", "p-2"});
-    CHECK(std::get<CheckList>(project.plan().steps.back().work).checks.at(0).script == "echo arm");
+    CHECK(std::get<CheckList>(project.plan().steps.back().work).checks.at(0).command.script == "echo arm");
 }
 
 TEST_CASE("a workflow's own axis names map to the environment, and stay out of the id") {

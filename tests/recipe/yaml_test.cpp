@@ -76,7 +76,7 @@ TEST_CASE("a recipe reads the same however it was saved") {
                       utf16(text), "---\n" + text + "...\n", text + "---\n");
     const Plan plan = Project{saved}.plan();
     CHECK(cell_ids(plan) == Strings{"p-a", "p-b"});
-    CHECK(std::get<CheckList>(plan.steps.back().work).checks.at(0).script == "one\ntwo\n");
+    CHECK(std::get<CheckList>(plan.steps.back().work).checks.at(0).command.script == "one\ntwo\n");
 }
 
 TEST_CASE("text that is not a recipe is refused with its cause") {

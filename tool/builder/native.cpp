@@ -95,28 +95,4 @@ void build_native(const BuildSpec& build, const BuildSite& site) {
     site.run("reading the image's library database", script);
 }
 
-TestResult run_command(const NamedScript& command, Script script, Container& container, Log& log) {
-    script.text = command.script;
-    script.timeout = command.timeout;
-    for (const auto& [name, value] : command.env) script.env[name] = value;
-    log.line("== " + command.name);
-    const ProcessResult result = container.run(script, &log);
-    if (result.ok()) return {command.name, Verified::passed};
-    return {command.name, Verified::failed,
-            result.timed_out ? "timed out after " + human_duration(command.timeout) : result.status()};
-}
-
-std::vector<TestResult> run_checks(const CheckList& list, const BuildSite& site) {
-    Script script = site.script(list.toolchain, "");
-    if (!list.python.empty()) {
-        script.text = fmt::format("python{} -m venv --system-site-packages \"$HOME/venv\"", list.python);
-        site.run("making a venv", script);
-        script.search_paths["PATH"].push_back(site.container.inside("home/venv/bin"));
-    }
-    std::vector<TestResult> results;
-    for (const NamedScript& check : list.checks)
-        results.push_back(run_command(check, script, site.container, site.log));
-    return results;
-}
-
 }  // namespace slipway

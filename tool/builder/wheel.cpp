@@ -20,25 +20,6 @@ fs::path only_wheel_in(const fs::path& folder) {
     return wheels.front();
 }
 
-Script wheel_script(const WheelBuild& build, const BuildSite& site) {
-    Script script = site.script(build.toolchain, "");
-    // The usual ways for a compiler, CMake and auditwheel to find the native build.
-    const std::string prefix = site.container.inside(workspace::stage).string() + build.toolchain.prefix;
-    const Strings libraries{prefix + "/lib", prefix + "/lib64"};
-    script.search_paths["CMAKE_PREFIX_PATH"].push_back(prefix);
-    script.search_paths["CPATH"] = {prefix + "/include"};
-    script.search_paths["LIBRARY_PATH"] = libraries;
-    script.search_paths["LD_LIBRARY_PATH"] = libraries;
-    script.search_paths["PKG_CONFIG_PATH"] = {libraries[0] + "/pkgconfig", libraries[1] + "/pkgconfig"};
-    script.env.emplace("SETUPTOOLS_SCM_PRETEND_VERSION", build.wheel.version.text());
-    // Else scikit-build-core compiles in a folder with a random name.
-    script.env.emplace("SKBUILD_BUILD_DIR", site.container.inside("home/skbuild"));
-    // A backend that installs with CMake would put its files under DESTDIR.
-    script.env["NATIVE_PREFIX"] = prefix;
-    script.env.erase("DESTDIR");
-    return script;
-}
-
 fs::path run_backend(const WheelBuild& build, const BuildSite& site) {
     if (!fs::is_directory(site.folder / workspace::source / build.project)) {
         throw Error{fmt::format("the source has no folder {}", build.project), "correct 'packages.wheel.project'"};
@@ -181,6 +162,25 @@ fs::path repair(const WheelBuild& build, const fs::path& wheel, const Strings& e
 }
 
 }  // namespace
+
+Script wheel_script(const WheelBuild& build, const BuildSite& site) {
+    Script script = site.script(build.toolchain, "");
+    // The usual ways for a compiler, CMake and auditwheel to find the native build.
+    const std::string prefix = site.container.inside(workspace::stage).string() + build.toolchain.prefix;
+    const Strings libraries{prefix + "/lib", prefix + "/lib64"};
+    script.search_paths["CMAKE_PREFIX_PATH"].push_back(prefix);
+    script.search_paths["CPATH"] = {prefix + "/include"};
+    script.search_paths["LIBRARY_PATH"] = libraries;
+    script.search_paths["LD_LIBRARY_PATH"] = libraries;
+    script.search_paths["PKG_CONFIG_PATH"] = {libraries[0] + "/pkgconfig", libraries[1] + "/pkgconfig"};
+    script.env.emplace("SETUPTOOLS_SCM_PRETEND_VERSION", build.wheel.version.text());
+    // Else scikit-build-core compiles in a folder with a random name.
+    script.env.emplace("SKBUILD_BUILD_DIR", site.container.inside("home/skbuild"));
+    // A backend that installs with CMake would put its files under DESTDIR.
+    script.env["NATIVE_PREFIX"] = prefix;
+    script.env.erase("DESTDIR");
+    return script;
+}
 
 WrittenPackages build_wheel(const WheelBuild& build, const fs::path& stage, const BuildSite& site) {
     fs::path wheel = run_backend(build, site);

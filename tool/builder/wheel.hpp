@@ -9,4 +9,7 @@ namespace slipway {
 // `stage` is the host's path of what the native build installed, or empty.
 WrittenPackages build_wheel(const WheelBuild& build, const fs::path& stage, const BuildSite& site);
 
+// What the scripts of that build start from.
+Script wheel_script(const WheelBuild& build, const BuildSite& site);
+
 }  // namespace slipway

@@ -3,17 +3,10 @@
 namespace slipway {
 
 std::vector<Subcommand> all_commands() {
-    std::vector<Subcommand> commands;
-    commands.push_back(plan_command());
-    commands.push_back(build_command());
-    commands.push_back(verify_command());
-    commands.push_back(publish_command());
-    commands.push_back(release_command());
-    commands.push_back(repro_command());
-    commands.push_back(pack_command());
-    commands.push_back(upload_command());
-    commands.push_back(inspect_command());
-    return commands;
+    return {init_command(),    plan_command(),    build_command(), verify_command(),
+            publish_command(), release_command(), repro_command(), pack_command(),
+            upload_command(),  inspect_command(), merge_command(), ci_command(),
+            shell_command(),   doctor_command(),  clean_command(), describe_command()};
 }
 
 }  // namespace slipway

@@ -13,5 +13,12 @@ Subcommand repro_command();
 Subcommand pack_command();
 Subcommand upload_command();
 Subcommand inspect_command();
+Subcommand merge_command();
+Subcommand ci_command();
+Subcommand init_command();
+Subcommand doctor_command();
+Subcommand shell_command();
+Subcommand clean_command();
+Subcommand describe_command();
 
 }  // namespace slipway

@@ -2,15 +2,15 @@
 #include "cli/recipe_flags.hpp"
 #include "container/package_managers.hpp"
 #include "report/plan_text.hpp"
+#include "report/report_files.hpp"
+#include "report/workflow.hpp"
 
 namespace slipway {
 namespace {
 
 // The fullest image that the cell builds in; if it builds nothing, the one that it verifies in.
 std::string containerfile_of(const Plan& whole, const std::string& cell) {
-    const Plan part = only_cells(whole, {cell});
-    if (part.cells.size() > 1)
-        throw UsageError{fmt::format("'{}' matches {} cells", cell, part.cells.size()), "name one"};
+    const Plan part = RecipeFlags::one_cell(whole, cell);
     const ImageSpec* fullest = nullptr;
     const Plan building = only_stages(part, true, false);
     for (const Step& step : building.steps.empty() ? part.steps : building.steps) {
@@ -43,8 +43,12 @@ Subcommand plan_command() {
                 }
                 const auto show = [&](const Plan& plan) {
                     fmt::print("{}", options->json ? to_json_text(plan) : to_text(plan));
+                    if (environment_variable("GITHUB_OUTPUT").empty()) return;
+                    write_actions_outputs({{"version", plan.version.text()},
+                                           {"date", std::to_string(options->day())},
+                                           {"shards", workflow_shards(plan)}});
                 };
-                options->only.empty() ? show(whole) : show(only_cells(whole, options->only));
+                options->only.empty() && options->shard.empty() ? show(whole) : show(options->part_of(whole));
                 return ExitCode::done;
             }};
 }

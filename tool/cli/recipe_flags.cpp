@@ -1,5 +1,6 @@
 #include "cli/recipe_flags.hpp"
 
+#include "plan/shards.hpp"
 #include "remote/checkout.hpp"
 #include "run/cache.hpp"
 
@@ -8,7 +9,8 @@ namespace {
 
 std::uint64_t nightly_date(const std::string& text) {
     using namespace std::chrono;
-    year_month_day date{floor<days>(system_clock::now())};
+    static const auto start = system_clock::now();
+    year_month_day date{floor<days>(start)};
     if (!text.empty()) {
         const std::string digits = replace_all(text, "-", "");
         const auto number = static_cast<unsigned>(digits.size() == 8 ? parse_number(digits).value_or(0) : 0);
@@ -43,6 +45,7 @@ CheckoutFacts checkout_facts() {
 std::vector<Flag> RecipeFlags::flags() {
     return {{"RECIPE", "PATH", "A recipe file, or a folder holding slipway.yaml", &recipe},
             {"--only", "GLOB", "Only the cells whose id matches; may be repeated", &only},
+            {"--shard", "I/N", "Only one of N parts of the plan; `merge` joins their outputs", &shard},
             {"--set", "INPUT=VALUE", "Set an input of the recipe; may be repeated", &set},
             {"--tag", "TAG", "The release's tag, and the version if that is 'git'", &tag},
             {"--channel", "", "A nightly has a dated version", &channel, {"release", "nightly"}},
@@ -57,12 +60,26 @@ std::vector<Flag> RecipeFlags::flags() {
             {"--dry-run", "", "Say what would be done, and do nothing", &dry_run}};
 }
 
+std::vector<Flag> RecipeFlags::flags_without(const Strings& names) {
+    std::vector<Flag> all = flags();
+    std::erase_if(all, [&](const Flag& flag) { return has(names, split(flag.names, ',').back()); });
+    return all;
+}
+
+Plan RecipeFlags::one_cell(const Plan& whole, const std::string& pattern) {
+    Plan part = only_cells(whole, {pattern}, "the name");
+    if (part.cells.size() > 1)
+        throw UsageError{fmt::format("'{}' matches {} cells", pattern, part.cells.size()),
+                         "name one, such as " + part.cells.front().id};
+    return part;
+}
+
 Plan RecipeFlags::whole_plan(bool with_signing) const {
     const Invocation invocation{.inputs = parse_inputs(set),
                                 .environment = environment_variables(),
                                 .tag = tag,
                                 .channel = channel,
-                                .date = nightly_date(date),
+                                .date = day(),
                                 .arch = host_architecture(),
                                 .checkout = checkout_facts()};
     RecipeSettings settings = read_settings(load_recipe(recipe), invocation);
@@ -72,19 +89,32 @@ Plan RecipeFlags::whole_plan(bool with_signing) const {
     return plan;
 }
 
-RunOptions RecipeFlags::run_options(const std::string& command) const {
-    Strings retry{"slipway", command};
-    if (recipe != ".") retry.push_back(recipe);
+Plan RecipeFlags::part_of(const Plan& whole) const {
+    return shard.empty() ? only_cells(whole, only) : only_shard(only_cells(whole, only), parse_shard(shard));
+}
+
+std::uint64_t RecipeFlags::day() const { return nightly_date(date); }
+
+Strings RecipeFlags::arguments() const {
+    Strings all;
+    if (recipe != ".") all.push_back(recipe);
     const auto keep = [&](const std::string& flag, const std::string& value, std::string_view usual) {
-        if (value != usual) append(retry, {flag, value});
+        if (value != usual) append(all, {flag, value});
     };
     for (const std::string& assignment : set) keep("--set", assignment, "");
     keep("--tag", tag, "");
     keep("--channel", channel, "release");
-    if (channel == "nightly") keep("--date", std::to_string(nightly_date(date)), "");
-    keep("--out", out, "dist");
+    if (channel == "nightly") keep("--date", std::to_string(day()), "");
     keep("--cache-dir", cache_dir, "");
     keep("--engine", engine, "auto");
+    return all;
+}
+
+RunOptions RecipeFlags::run_options(const std::string& command) const {
+    Strings retry{"slipway", command};
+    append(retry, arguments());
+    // A run of one cell in a shard's folder would end its being a shard.
+    if (out != "dist" && shard.empty()) append(retry, {"--out", out});
     return {.out = out,
             .cache = Cache::choose_root(cache_dir),
             .engine = engine,

@@ -14,6 +14,7 @@ struct RecipeFlags {
     std::string tag;
     std::string channel = "release";
     std::string date;
+    std::string shard;
     bool json = false;
 
     std::string out = "dist";
@@ -26,9 +27,19 @@ struct RecipeFlags {
 
     // They point into this object.
     std::vector<Flag> flags();
+    // Without those whose long name is listed.
+    std::vector<Flag> flags_without(const Strings& names);
 
-    // All cells; `only_cells(plan, only)` gives those asked for.
+    // All cells.
     [[nodiscard]] Plan whole_plan(bool with_signing = true) const;
+    // Those that --only and --shard ask for.
+    [[nodiscard]] Plan part_of(const Plan& whole) const;
+    // The one cell that `pattern` matches.
+    static Plan one_cell(const Plan& whole, const std::string& pattern);
+    // Of a nightly: YYYYMMDD. Today is asked once, so that a run over midnight keeps its version.
+    [[nodiscard]] std::uint64_t day() const;
+    // The recipe and the flags that decide the plan and the place of the work, but not the cells or --out.
+    [[nodiscard]] Strings arguments() const;
     // `command` is the subcommand that retries a failed cell.
     [[nodiscard]] RunOptions run_options(const std::string& command) const;
 };

@@ -3,6 +3,8 @@
 #include "cli/recipe_flags.hpp"
 #include "publish/publish.hpp"
 #include "report/plan_text.hpp"
+#include "report/report_files.hpp"
+#include "run/slurm.hpp"
 #include "support/cancel.hpp"
 
 namespace slipway {
@@ -16,32 +18,89 @@ struct Stages {
 
 struct PipelineFlags : RecipeFlags {
     bool replace = false;
+    bool benchmarks_only = false;
+    std::string executor = "local";
+    SlurmSettings slurm;
 };
 
-// Returns the text for stdout.
-std::string publish_plan(const Plan& plan, const PipelineFlags& flags, Reporter& reporter) {
-    const std::vector<Publication> publications =
-        publish(plan.publish, plan.artifacts, flags.out,
-                {.dry_run = flags.dry_run,
-                 .replace = flags.replace,
-                 .jobs = flags.jobs,
-                 .progress = [&](const std::string& line) { reporter.note(line); }});
-    if (flags.json) return to_json_text(publications, flags.dry_run);
-    if (publications.empty()) return fmt::format("nothing to upload to: the release is {}\n", flags.out);
-    return to_text(publications, flags.dry_run);
+void check_flags(const Stages& stages, const PipelineFlags& flags) {
+    const SlurmSettings& slurm = flags.slurm;
+    if (flags.executor != "slurm" && (!(slurm.partition + slurm.gpus + slurm.time).empty() || !slurm.options.empty())) {
+        throw UsageError{"the --slurm-* flags are not used", "add --executor slurm"};
+    }
+    if (flags.shard.empty()) return;
+    if (flags.executor == "slurm") throw UsageError{"--executor slurm makes its own shards", "leave --shard out"};
+    if (!stages.build && !stages.verify)
+        throw UsageError{"a shard is not a release", "join the shards with `slipway merge`, and publish that"};
 }
 
-ExitCode run_pipeline(const std::string& name, const Stages& stages, const PipelineFlags& flags) {
+PublishOptions publish_options(const PipelineFlags& flags, Reporter& reporter) {
+    return {.dry_run = flags.dry_run,
+            .replace = flags.replace,
+            .jobs = flags.jobs,
+            .progress = [&reporter](const std::string& line) { reporter.note(line); }};
+}
+
+void publish_files(const Plan& plan, const PipelineFlags& flags, Reporter& reporter,
+                   std::vector<Publication>& publications) {
+    const bool has_kept_files_to_publish = !plan.kept.empty() && !plan.publish.branches.empty();
+    if (plan.artifacts.empty() && !has_kept_files_to_publish) return;
+    const std::vector<Publication> files =
+        publish(plan.publish, plan.artifacts, flags.out, publish_options(flags, reporter));
+    append(publications, files);
+    if (flags.dry_run) return;
+    Variables outputs = publication_outputs(files);
+    outputs["version"] = plan.version.text();
+    write_actions_outputs(outputs);
+}
+
+// For stdout.
+std::string published_text(const std::vector<Publication>& publications, const PipelineFlags& flags) {
+    if (flags.json) return to_json_text(publications, flags.dry_run);
+    return publications.empty() ? fmt::format("nothing to upload to: the release is {}\n", flags.out)
+                                : to_text(publications, flags.dry_run);
+}
+
+RunReport run_steps(const std::string& name, const Stages& stages, const Plan& whole, const Plan& plan,
+                    const PipelineFlags& flags, Reporter& reporter) {
+    RunOptions options = flags.run_options(name);
+    options.build = stages.build;
+    options.verify = stages.verify;
+    if (flags.executor != "slurm") return run_plan(whole, plan, options, reporter);
+
+    Strings arguments{name, "--jobs", std::to_string(flags.jobs)};
+    append(arguments, flags.arguments());
+    for (const std::string& pattern : flags.only) arguments.push_back("--only=" + pattern);
+    if (flags.refresh) arguments.emplace_back("--refresh");
+    if (flags.fail_fast) arguments.emplace_back("--fail-fast");
+    return run_on_slurm(whole, plan, options, flags.slurm, arguments, reporter);
+}
+
+// What `release` does after its steps. A regression is reported although, or because, they failed.
+void publish_run(const RunReport& report, const Plan& plan, const PipelineFlags& flags, Reporter& reporter,
+                 std::vector<Publication>& publications) {
+    if (!interrupted_by_signal())
+        publications = publish_benchmarks(plan.publish, flags.out, publish_options(flags, reporter));
+    report.require_tests_ran();
+    if (report.succeeded()) publish_files(plan, flags, reporter, publications);
+}
+
+ExitCode run_pipeline(const std::string& name, Stages stages, const PipelineFlags& flags) {
+    check_flags(stages, flags);
     const Plan whole = flags.whole_plan();
-    const Plan plan = only_cells(whole, flags.only);
+    const Plan plan = flags.part_of(whole);
+    if (plan.shard) stages.publish = false;
     Reporter reporter;
     if (stages.publish && plan.artifacts.size() < whole.artifacts.size() && !plan.publish.releases.empty()) {
         reporter.note(fmt::format(
             "warning: --only publishes {} of the release's {}; a later run of all cells will need --replace for {}",
             plan.artifacts.size(), counted(whole.artifacts.size(), "file"), checksums_name));
     }
+    std::vector<Publication> publications;
     if (!stages.build && !stages.verify) {
-        fmt::print("{}", publish_plan(plan, flags, reporter));
+        publications = publish_benchmarks(plan.publish, flags.out, publish_options(flags, reporter));
+        if (!flags.benchmarks_only) publish_files(plan, flags, reporter, publications);
+        fmt::print("{}", published_text(publications, flags));
         return ExitCode::done;
     }
     if (flags.dry_run) {
@@ -52,25 +111,18 @@ ExitCode run_pipeline(const std::string& name, const Stages& stages, const Pipel
     if (stages.build) check_signing_key(plan.publish);
     if (stages.publish) check_credentials(plan.publish);
 
-    RunOptions options = flags.run_options(name);
-    options.build = stages.build;
-    options.verify = stages.verify;
-    RunReport report = run_plan(whole, plan, options, reporter);
+    RunReport report = run_steps(name, stages, whole, plan, flags, reporter);
     if (!flags.json) fmt::print("{}", summary_table(report));
     std::fflush(stdout);
     fmt::print(stderr, "{}", problems_text(report));
-
-    std::string published;
-    const auto print_result = [&] { fmt::print("{}", flags.json ? to_json_text(report, published) : published); };
+    const auto print_result = [&] {
+        const bool shown = !publications.empty() || (stages.publish && report.succeeded() && !plan.artifacts.empty());
+        const std::string published = shown ? published_text(publications, flags) : "";
+        fmt::print("{}", flags.json ? to_json_text(report, published) : published);
+    };
     try {
         if (stages.build && report.succeeded()) sign_checksums(plan.publish, flags.out);
-        // With no artifact there is no gate to catch this.
-        if (stages.publish && plan.artifacts.empty() &&
-            std::ranges::count(report.steps, StepState::not_run, &StepEvent::state) > 0) {
-            throw Error{"a required test did not run", "run it where it can, or mark it 'optional'"};
-        }
-        if (stages.publish && report.succeeded() && !plan.artifacts.empty())
-            published = publish_plan(plan, flags, reporter);
+        if (stages.publish) publish_run(report, plan, flags, reporter, publications);
     } catch (const Error&) {
         report.refused = true;
         print_result();
@@ -87,6 +139,18 @@ Subcommand pipeline_command(Subcommand command, const Stages& stages) {
     if (stages.publish) {
         command.flags.push_back(
             {"--replace", "", "Replace files that differ, and change a published release", &flags->replace});
+    }
+    if (stages.build || stages.verify) {
+        append(command.flags,
+               {{"--executor", "", "Here, or as a Slurm job array", &flags->executor, {"local", "slurm"}},
+                {"--slurm-partition", "NAME", "The partition", &flags->slurm.partition},
+                {"--slurm-gpus", "[TYPE:]N", "GPUs for each task", &flags->slurm.gpus},
+                {"--slurm-time", "TIME", "The time limit of each task, such as 150m", &flags->slurm.time},
+                {"--slurm-option", "OPTION", "One more for sbatch, as in --slurm-option=--mem=32G; may be repeated",
+                 &flags->slurm.options}});
+    } else {
+        command.flags.push_back({"--benchmarks-only", "", "Only record benchmark results, or comment on a regression",
+                                 &flags->benchmarks_only});
     }
     command.run = [name = command.name, stages, flags] { return run_pipeline(name, stages, *flags); };
     return command;
@@ -118,7 +182,10 @@ Subcommand publish_command() {
 
 Subcommand release_command() {
     return pipeline_command(
-        {"release", "Build, verify and publish", {"slipway release --tag v1.4.0", "slipway release --set ref=v3.1.0"}},
+        {"release",
+         "Build, verify and publish",
+         {"slipway release --tag v1.4.0", "slipway release --set ref=v3.1.0",
+          "slipway release --shard 2/3 --out shard-2", "slipway release --executor slurm --slurm-time 150m"}},
         {.build = true, .verify = true, .publish = true});
 }
 

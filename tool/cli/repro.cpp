@@ -50,7 +50,7 @@ std::string reproduction_json(const Reproduction& result) {
 ExitCode run_repro(const ReproFlags& flags) {
     // Signatures are not compared, so nobody needs the key for this.
     const Plan whole = flags.whole_plan(false);
-    const Plan part = only_cells(whole, flags.only);
+    const Plan part = flags.part_of(whole);
     if (part.artifacts.empty())
         throw UsageError{"the recipe makes no artifacts to compare", "add a 'packages' section"};
     if (flags.dry_run) {

@@ -1,34 +1,44 @@
 #include "container/container.hpp"
 
+#include <unistd.h>
+
 #include "support/error.hpp"
 
 namespace slipway {
-namespace {
 
-// Sent on stdin, so that no value shows in a process list.
-std::string launcher(const Script& script, const Variables& variables, const fs::path& folder) {
+std::string Container::opening(const Script& script) const {
+    Variables variables = site_variables();
+    variables.insert({{"HOME", inside("home")}, {"LC_ALL", "C.UTF-8"}, {"TZ", "UTC"}, {"PYTHONHASHSEED", "0"}});
+    for (const auto& [name, value] : script.env) variables[name] = value;
+
     std::string text = "set -e\numask 022\n";
     for (const auto& [name, value] : variables) text += fmt::format("export {}={}\n", name, shell_quote(value));
     for (const auto& [name, folders] : script.search_paths) {
         if (folders.empty()) continue;
         text += fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"\n", name, shell_quote(join(folders, ":")));
     }
-    // `timeout` runs inside, because ending an engine's client does not end what it started.
-    return text + fmt::format(
-                      "mkdir -p \"$HOME\" 2>/dev/null || :\n{}\ncd {}\nexec timeout -k 2 {} bash -euo pipefail -c {} "
-                      "</dev/null\n",
-                      script.prelude, shell_quote(folder.string()), script.timeout.count(), shell_quote(script.text));
+    const fs::path folder = script.folder.empty() ? inside(".") : script.folder;
+    return text + fmt::format("mkdir -p \"$HOME\" 2>/dev/null || :\n{}\ncd {}\n", script.prelude,
+                              shell_quote(folder.string()));
 }
 
-}  // namespace
+int Container::attach(Script script) {
+    script.terminal = ::isatty(STDIN_FILENO) == 1 && ::isatty(STDOUT_FILENO) == 1;
+    if (script.terminal) script.env.emplace("TERM", environment_variable("TERM"));
+    const std::string shell = script.text.empty() ? "bash --norc" : "bash -euo pipefail -c " + shell_quote(script.text);
+    // Stdin is the user's, so the opening goes by a file that removes itself.
+    const fs::path file = inside("home/.enter");
+    output_of({.text = R"(umask 077; printf '%s' "$TEXT" >"$FILE")",
+               .env = {{"FILE", file}, {"TEXT", fmt::format("rm -- \"$0\"\n{}exec {}\n", opening(script), shell)}}});
+    return run_attached(command_for({"bash", file}, script));
+}
 
 ProcessResult Container::run(const Script& script, Log* log) {
-    Variables variables = site_variables();
-    variables.insert({{"HOME", inside("home")}, {"LC_ALL", "C.UTF-8"}, {"TZ", "UTC"}, {"PYTHONHASHSEED", "0"}});
-    for (const auto& [name, value] : script.env) variables[name] = value;
-
     Command command = command_for({"bash", "-c", "eval \"$(cat)\""}, script);
-    command.input = launcher(script, variables, script.folder.empty() ? inside(".") : script.folder);
+    // On stdin, so that no value shows in a process list. `timeout` runs inside, because ending an engine's client
+    // does not end what it started.
+    command.input = fmt::format("{}exec timeout -k 2 {} bash -euo pipefail -c {} </dev/null\n", opening(script),
+                                script.timeout.count(), shell_quote(script.text));
     command.timeout = script.timeout + Seconds{30};
     command.log = log;
     const auto start = std::chrono::steady_clock::now();

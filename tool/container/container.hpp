@@ -24,6 +24,8 @@ struct Script {
     bool as_root = false;
     // Another user than the container's.
     std::string user;
+    // Whether the container gives it a terminal.
+    bool terminal = false;
 };
 
 // A place to run scripts: a container, or the host standing in for one. It ends with its object.
@@ -39,6 +41,8 @@ public:
     // Throws "WHAT failed (exit 1)".
     void must(const std::string& what, const Script& script, Log& log);
     std::string output_of(const Script& script);
+    // With the caller's streams and no time limit; with no text, an interactive shell. Returns the exit code.
+    int attach(Script script);
 
     // How a script sees a path in the workspace, or a mount with that target.
     [[nodiscard]] virtual fs::path inside(const fs::path& relative) const = 0;
@@ -51,6 +55,10 @@ protected:
     [[nodiscard]] virtual Command command_for(const Strings& argv, const Script& script) const = 0;
     // What every script sees of the host: proxies, certificates, package indexes.
     [[nodiscard]] virtual Variables site_variables() const = 0;
+
+private:
+    // Bash that sets up the script's variables and folder.
+    [[nodiscard]] std::string opening(const Script& script) const;
 };
 
 struct ContainerRequest {

@@ -130,7 +130,8 @@ std::unique_ptr<Engine::Running> Engine::start(const ContainerRequest& request) 
         remove(name);
     }
     throw Error{fmt::format("{} cannot start a container:{}", program_, said),
-                "the image needs bash, and each device and mount must exist; podman may need the package runc"};
+                "the image needs bash, and each device and mount must exist; podman may need the package runc; "
+                "`slipway doctor` tests the engine"};
 }
 
 // Root in a rootless engine's container is the caller.
@@ -197,6 +198,7 @@ std::set<std::string> Engine::Running::added_paths() const {
 
 Command Engine::Running::command_for(const Strings& argv, const Script& script) const {
     Strings arguments{"exec", "--interactive"};
+    if (script.terminal) arguments.emplace_back("--tty");
     // Naming the container's own user here would cost it the added groups.
     if (script.as_root || !script.user.empty()) arguments.push_back("--user=" + (script.as_root ? "0:0" : script.user));
     arguments.push_back(name_);

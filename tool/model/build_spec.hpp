@@ -51,14 +51,6 @@ struct NamedScript {
     SLIPWAY_FIELDS(name, script, env, timeout)
 };
 
-struct CheckList {
-    Toolchain toolchain;
-    std::vector<NamedScript> checks;
-    // What `python` runs, if the recipe has no native build to keep free of it.
-    std::string python;
-    SLIPWAY_FIELDS(toolchain, checks, python)
-};
-
 // Packages of the installed tree.
 struct Packaging {
     PackageSpec package;

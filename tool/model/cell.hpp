@@ -19,8 +19,8 @@ struct Cell {
     std::string python;
     std::string arch;
     Strings gpu;
-    // The label of the CI runner that should take it.
-    std::string runner;
+    // The labels of the CI runner that should take it.
+    Strings runner;
 };
 
 }  // namespace slipway

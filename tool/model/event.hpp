@@ -44,6 +44,8 @@ struct StepEvent {
     Strings log_tail;
     // The command that runs this step's cell again.
     std::string retry;
+    // The command that enters its container, if it has one.
+    std::string shell;
 
     [[nodiscard]] bool succeeded() const { return state == StepState::done || state == StepState::cached; }
 };

@@ -46,6 +46,8 @@ Json cell_json(const CellRecord& cell) {
     const SourceRecord& source = cell.source;
     Json patches = Json::array();
     for (const auto& [name, sha256] : source.patches) patches.push_back({{"name", name}, {"sha256", sha256}});
+    Json archives = Json::array();
+    for (const auto& [url, sha256] : source.archives) archives.push_back({{"url", url}, {"sha256", sha256}});
     return {{"id", cell.id},
             {"source",
              {{"origin", source.origin},
@@ -53,7 +55,8 @@ Json cell_json(const CellRecord& cell) {
               {"modified", source.modified},
               {"epoch", source.epoch},
               {"digest", source.digest},
-              {"patches", patches}}},
+              {"patches", patches},
+              {"archives", archives}}},
             {"images", cell.images}};
 }
 
@@ -68,6 +71,8 @@ CellRecord cell_from(const Json& json) {
                     .images = json.at("images")};
     for (const Json& patch : source.at("patches"))
         cell.source.patches.emplace_back(patch.at("name"), patch.at("sha256"));
+    for (const Json& archive : source.value("archives", Json::array()))
+        cell.source.archives.emplace_back(archive.at("url"), archive.at("sha256"));
     return cell;
 }
 
@@ -83,6 +88,12 @@ Manifest manifest_from(const Json& json) {
     for (const Json& cell : json.value("cells", Json::array())) manifest.cells.push_back(cell_from(cell));
     for (const Json& image : json.value("images", Json::array())) {
         manifest.images.push_back({.name = image.at("name"), .id = image.at("id"), .packages = image.at("packages")});
+    }
+    for (const Json& kept : json.value("kept", Json::array())) {
+        manifest.kept.push_back({kept.at("folder"), kept.at("cells"), kept.at("passed"), kept.at("digest")});
+        if (!std::ranges::all_of(split(manifest.kept.back().folder, '/'), is_portable_file_name)) {
+            throw Error{fmt::format("'{}' is not a plain folder name", printable(manifest.kept.back().folder))};
+        }
     }
     return manifest;
 }
@@ -103,6 +114,10 @@ std::string to_json_text(const Manifest& manifest) {
     for (const ImageRecord& image : manifest.images) {
         json["images"].push_back({{"name", image.name}, {"id", image.id}, {"packages", image.packages}});
     }
+    for (const KeptFiles& kept : manifest.kept) {
+        json["kept"].push_back(
+            {{"folder", kept.folder}, {"cells", kept.cells}, {"passed", kept.passed}, {"digest", kept.digest}});
+    }
     return json_text(json);
 }
 
@@ -110,11 +125,17 @@ std::optional<Manifest> read_manifest(const fs::path& folder) {
     const fs::path path = folder / manifest_name;
     if (!fs::exists(path)) return std::nullopt;
     try {
-        return manifest_from(Json::parse(read_file(path)));
+        return manifest_from(parse_json(read_file(path)));
     } catch (const std::exception& error) {
         throw Error{fmt::format("cannot read {}: {}", path.string(), error.what()),
                     "move it away and build again, or choose another folder with --out"};
     }
+}
+
+std::string folder_digest(const fs::path& folder) {
+    Variables digests;
+    for (const fs::path& file : regular_files_in(folder)) digests[file] = sha256_of_file(folder / file);
+    return fingerprint(digests);
 }
 
 std::string checksums_text(const std::vector<Artifact>& artifacts) {

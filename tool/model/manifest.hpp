@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/artifact.hpp"
+#include "model/check_spec.hpp"
 #include "model/source_spec.hpp"
 
 namespace slipway {
@@ -32,6 +33,7 @@ struct Manifest {
     std::vector<ImageRecord> images;
     // Earlier artifacts that are still in the folder, because the build that was to replace them did not finish.
     std::vector<Artifact> withdrawn;
+    std::vector<KeptFiles> kept;
 
     [[nodiscard]] const Artifact* find(std::string_view file) const;
 };
@@ -42,6 +44,8 @@ inline constexpr std::string_view checksums_name = "SHA256SUMS";
 std::string to_json_text(const Manifest& manifest);
 // Nothing if the folder has none. Throws if it is damaged or from a later schema.
 std::optional<Manifest> read_manifest(const fs::path& folder);
+// Of the names and contents of the regular files below it; the same after a trip through a zip.
+std::string folder_digest(const fs::path& folder);
 // The text of SHA256SUMS, sorted by name.
 std::string checksums_text(const std::vector<Artifact>& artifacts);
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/artifact.hpp"
+#include "model/check_spec.hpp"
 #include "support/fingerprint.hpp"
 #include "support/text.hpp"
 
@@ -44,7 +45,7 @@ struct BranchTarget {
     // A URL, a path or OWNER/NAME. Empty means the `origin` of the recipe's checkout.
     std::string repository;
     std::string name;
-    // A pattern for one artifact, which is unpacked; else a folder.
+    // A check that keeps files; else a pattern for one artifact, which is unpacked; else a folder.
     std::string from;
     // The part of `from` to take, and the folder of the branch that it replaces. Empty means all.
     std::string folder;
@@ -87,6 +88,10 @@ struct PublishSpec {
     std::string signing_key;
     // By cell id.
     std::map<std::string, Platform> platforms;
+    // The folders of all kept files.
+    Strings kept;
+    // By such a folder.
+    std::map<std::string, BenchmarkGate> benchmarks;
 };
 
 bool is_bucket_url(std::string_view location);

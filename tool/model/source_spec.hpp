@@ -20,7 +20,18 @@ struct PatchSpec {
     SLIPWAY_FIELDS(name, path, url, sha256, strip)
 };
 
-// Where the source comes from: one of `path`, `git` and `url`. Paths are absolute.
+// An archive that is unpacked into the source.
+struct InputArchive {
+    // A URL, or a place in a bucket.
+    std::string url;
+    std::string sha256;
+    // Patterns of the entries to take; none means all.
+    Strings only;
+    std::string into;
+    SLIPWAY_FIELDS(url, sha256, only, into)
+};
+
+// Where the source comes from: at most one of `path`, `git` and `url`. Paths are absolute.
 struct SourceSpec {
     fs::path path;
     std::string git;
@@ -33,7 +44,8 @@ struct SourceSpec {
     std::vector<PatchSpec> patches;
     // From SOURCE_DATE_EPOCH or `source.epoch`.
     std::optional<std::int64_t> epoch;
-    SLIPWAY_FIELDS(path, git, ref, all_submodules, submodules, url, sha256, patches, epoch)
+    std::vector<InputArchive> archives;
+    SLIPWAY_FIELDS(path, git, ref, all_submodules, submodules, url, sha256, patches, epoch, archives)
 };
 
 // What went into a build, for the manifest.
@@ -49,6 +61,8 @@ struct SourceRecord {
     std::string digest;
     // Name and SHA-256, in order.
     std::vector<std::pair<std::string, std::string>> patches;
+    // URL and SHA-256.
+    std::vector<std::pair<std::string, std::string>> archives;
 };
 
 }  // namespace slipway

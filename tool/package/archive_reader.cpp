@@ -7,6 +7,7 @@
 
 #include "support/cancel.hpp"
 #include "support/error.hpp"
+#include "support/utf8_locale.hpp"
 
 namespace slipway {
 namespace {
@@ -57,11 +58,6 @@ std::string tidy_path(std::string_view path) {
     Strings steps = words(path, "/");
     std::erase(steps, ".");
     return join(steps, "/");
-}
-
-ArchiveReader::Utf8Locale::Utf8Locale() : previous_{::uselocale(nullptr)} {
-    static auto* const utf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    ::uselocale(utf8);
 }
 
 ArchiveReader::ArchiveReader(const fs::path& path, Kind kind, std::uint64_t start, std::uint64_t size)
@@ -122,6 +118,7 @@ void ArchiveReader::for_each(const VisitEntry& visit, std::size_t strip) {
     archive_entry* header = nullptr;
     for (int status = 0; (status = archive_read_next_header(archive_.get(), &header)) != ARCHIVE_EOF;) {
         if (status != ARCHIVE_WARN) check(status);
+        budget_.begin_entry(archive_entry_size(header));
         const ReadEntry entry = entry_from(header, strip);
         if (!entry.file.path.empty()) visit(entry, read_bytes);
     }
@@ -136,6 +133,7 @@ std::size_t ArchiveReader::read(char* into, std::size_t size) {
         if (count == 0) break;
         done += static_cast<std::size_t>(count);
     }
+    budget_.take(done);
     return done;
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "package/inspect.hpp"
+#include "package/unpack_budget.hpp"
 
 struct archive;
 
@@ -42,18 +43,6 @@ public:
     std::size_t read(char* into, std::size_t size);
 
 private:
-    // libarchive gives up on a zip's UTF-8 names unless the thread's locale is UTF-8.
-    class Utf8Locale {
-    public:
-        Utf8Locale();
-        Utf8Locale(const Utf8Locale&) = delete;
-        Utf8Locale& operator=(const Utf8Locale&) = delete;
-        ~Utf8Locale() { ::uselocale(previous_); }
-
-    private:
-        locale_t previous_;
-    };
-
     void open();
     void check(std::int64_t status) const;
 
@@ -62,6 +51,7 @@ private:
     std::uint64_t size_;
     std::uint64_t position_ = 0;
     std::string buffer_;
+    UnpackBudget budget_;
     std::unique_ptr<archive, int (*)(archive*)> archive_;
 };
 

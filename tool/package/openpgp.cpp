@@ -1,6 +1,7 @@
 #include "package/openpgp.hpp"
 
 #include "support/error.hpp"
+#include "support/markup.hpp"
 #include "support/process.hpp"
 
 namespace slipway {
@@ -88,6 +89,18 @@ std::optional<std::string> clear_text_signed_by(const SigningKey& key, std::stri
     const ProcessResult result =
         run_process(gpg_command({"--status-fd=2", "--output=-", "--verify"}, std::string{message}));
     return reports_good_signature(result, key) ? std::optional{result.out} : std::nullopt;
+}
+
+Variables public_keys_in(const std::string& armored) {
+    const std::string start = "-----BEGIN PGP PUBLIC KEY BLOCK-----";
+    const std::string end = "-----END PGP PUBLIC KEY BLOCK-----";
+    Variables keys;
+    for (const std::string& body : all_between(armored, start, end)) {
+        const std::string block = start + body + end + "\n";
+        keys[first_between(output_of(gpg_command({"--with-colons", "--show-keys"}, block)), "\nfpr:::::::::", ":")] =
+            block;
+    }
+    return keys;
 }
 
 std::string public_key_of(const SigningKey& key) {

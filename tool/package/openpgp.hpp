@@ -4,6 +4,7 @@
 #include <string>
 
 #include "support/fingerprint.hpp"
+#include "support/text.hpp"
 
 // OpenPGP signatures, made by gpg with the user's keyring. A passphrase comes from SLIPWAY_SIGNING_PASSPHRASE.
 namespace slipway {
@@ -28,5 +29,7 @@ bool is_signed_by(const SigningKey& key, std::string_view data, std::string_view
 std::optional<std::string> clear_text_signed_by(const SigningKey& key, std::string_view message);
 // Armored.
 std::string public_key_of(const SigningKey& key);
+// The armored public keys of a file, by the fingerprint of their primary key.
+Variables public_keys_in(const std::string& armored);
 
 }  // namespace slipway

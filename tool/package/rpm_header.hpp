@@ -83,6 +83,7 @@ public:
     [[nodiscard]] std::vector<std::uint64_t> numbers(RpmTag tag) const;
     [[nodiscard]] Strings texts(RpmTag tag) const;
     [[nodiscard]] std::string text(RpmTag tag) const;
+    [[nodiscard]] std::string raw(RpmTag tag) const { return has(tag) ? values_.at(tag).data : ""; }
 
 private:
     struct Value {

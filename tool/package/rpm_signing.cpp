@@ -38,9 +38,12 @@ void sign_rpm(const fs::path& file, const fs::path& destination, const SigningKe
     copy.commit();
 }
 
-bool is_signed_rpm(const fs::path& file) {
-    const RpmHeader signature = read_rpm_headers(file).signature;
-    return signature.has(RpmTag::rsa_signature) || signature.has(RpmTag::dsa_signature);
+bool is_rpm_signed_by(const SigningKey& key, const fs::path& file) {
+    const RpmHeaders headers = read_rpm_headers(file);
+    const std::string signature = headers.signature.raw(key.is_rsa ? RpmTag::rsa_signature : RpmTag::dsa_signature);
+    std::string header(headers.main_end - headers.main_start, '\0');
+    read_at(open_file(file, O_RDONLY).get(), headers.main_start, header.data(), header.size());
+    return !signature.empty() && is_signed_by(key, header, signature);
 }
 
 }  // namespace slipway

@@ -7,6 +7,8 @@ namespace slipway {
 namespace {
 
 using Needs = std::vector<std::size_t>;
+// By a check's place in the recipe: what tells the step that runs it.
+using OnceOwners = std::map<std::pair<int, int>, std::string>;
 
 // Adds the steps of one cell.
 class CellPlanner {
@@ -14,18 +16,14 @@ public:
     CellPlanner(StepGraph& graph, const CellSettings& cell, const RecipeSettings& recipe)
         : graph_{graph}, cell_{cell}, machine_arch_{recipe.arch}, signing_key_{recipe.publish.signing_key} {}
 
-    void plan_build() {
+    void plan_build(OnceOwners& owners) {
         graph_.begin_cell(cell_);
         const PackageSettings& packages = cell_.packages;
         if (cell_.source && (cell_.build || packages.wheel || !cell_.checks.empty())) {
             built_.push_back(graph_.add({.name = "source", .work = *cell_.source}));
         }
         if (cell_.build) built_.push_back(in_container("build", *cell_.build, build_image(cell_)));
-        if (!cell_.checks.empty()) {
-            const std::string python = cell_.build ? "" : cell_.cell.python;
-            built_.push_back(
-                in_container("checks", CheckList{cell_.toolchain, cell_.checks, python}, python_image(cell_, python)));
-        }
+        if (!cell_.checks.empty()) add_checks(owners);
     }
 
     void plan_artifacts() {
@@ -48,6 +46,21 @@ private:
                            .needs = needs,
                            .container = cell_.environment.container,
                            .timeout = cell_.build_timeout});
+    }
+
+    // A `once` check goes to the first cell that has it, and to those that share that cell's step anyway.
+    void add_checks(OnceOwners& owners) {
+        CheckList list{.toolchain = cell_.toolchain, .python = cell_.build ? "" : cell_.cell.python};
+        const ImageSpec image = python_image(cell_, list.python);
+        for (const CheckSettings& each : cell_.checks) list.checks.push_back(each.check);
+        if (std::ranges::any_of(list.checks, &Check::once)) {
+            const std::string step = fingerprint(list, built_, image, cell_.environment.container);
+            list.checks.clear();
+            for (const auto& [check, place] : cell_.checks) {
+                if (!check.once || owners.emplace(place, step).first->second == step) list.checks.push_back(check);
+            }
+        }
+        if (!list.checks.empty()) built_.push_back(in_container("checks", list, image));
     }
 
     // CPack makes what it has a generator for, and our writers the rest.
@@ -94,6 +107,33 @@ private:
     Needs built_;
 };
 
+// A check that runs in several steps gets a folder, and a benchmark suite, for each.
+void place_kept_files(Plan& plan) {
+    const auto for_each_keeper = [&](const std::function<void(const Step&, Check&)>& visit) {
+        for (Step& step : plan.steps) {
+            auto* list = std::get_if<CheckList>(&step.work);
+            if (list == nullptr) continue;
+            for (Check& check : list->checks) {
+                if (!check.folder.empty()) visit(step, check);
+            }
+        }
+    };
+    std::map<std::string, int> steps;
+    std::map<Strings, int> suites;
+    for_each_keeper([&](const Step& /*step*/, const Check& check) {
+        ++steps[check.folder];
+        if (check.benchmark) ++suites[{check.folder, check.benchmark->suite}];
+    });
+    for_each_keeper([&](const Step& step, Check& check) {
+        if (check.benchmark && suites.at({check.folder, check.benchmark->suite}) > 1)
+            check.benchmark->suite += " " + step.cells.front();
+        if (steps.at(check.folder) > 1) check.folder += "/" + step.cells.front();
+        plan.kept.push_back({check.folder, step.cells});
+        plan.publish.kept.push_back(check.folder);
+        if (check.benchmark) plan.publish.benchmarks[check.folder] = *check.benchmark;
+    });
+}
+
 }  // namespace
 
 std::string Step::kind() const {
@@ -125,13 +165,15 @@ Plan make_plan(const RecipeSettings& settings) {
     Mistakes mistakes;
     // All checks come before any package, since one package may have to wait for the checks of several cells.
     std::vector<CellPlanner> planners;
+    OnceOwners owners;
     planners.reserve(settings.cells.size());
     for (const CellSettings& cell : settings.cells) {
         plan.cells.push_back(cell.cell);
-        planners.emplace_back(graph, cell, settings).plan_build();
+        planners.emplace_back(graph, cell, settings).plan_build(owners);
     }
     for (CellPlanner& planner : planners) mistakes.attempt([&] { planner.plan_artifacts(); });
     graph.finish();
+    place_kept_files(plan);
     for (const CellSettings& cell : settings.cells) {
         for (const VerifySettings& verify : cell.verify) {
             if (!graph.used_entries.insert(verify.line).second) continue;

@@ -32,6 +32,15 @@ struct Step {
     [[nodiscard]] std::string id() const { return cells.front() + "/" + name; }
 };
 
+// One of the parts that a plan is split into for several machines.
+struct Shard {
+    // From 1.
+    std::size_t index = 0;
+    std::size_t count = 0;
+    // The hash of the plan that was split, the same on every machine.
+    std::string plan;
+};
+
 struct Plan {
     std::string name;
     Version version;
@@ -42,6 +51,9 @@ struct Plan {
     std::vector<Artifact> artifacts;
     PublishSpec publish;
     Strings warnings;
+    std::vector<KeptFiles> kept;
+    // Set if this is one shard.
+    std::optional<Shard> shard;
 };
 
 // Pure. Throws UsageError if two different builds would have one file name.
@@ -49,7 +61,12 @@ Plan make_plan(const RecipeSettings& settings);
 
 // The part of the plan for the cells whose ids match one of the patterns; with no patterns, all of it.
 // A pattern that matches nothing is a UsageError.
-Plan only_cells(const Plan& plan, const Strings& patterns);
+Plan only_cells(const Plan& plan, const Strings& patterns, std::string_view called = "--only");
+
+Plan with_cells(const Plan& plan, const std::set<std::string>& ids);
+
+// Needs on steps that are left out are dropped.
+void keep_steps(Plan& plan, const std::vector<bool>& wanted);
 
 // The steps that `build` and `verify` run. Without the build, verify steps need only their images.
 Plan only_stages(const Plan& plan, bool build, bool verify);

@@ -3,9 +3,7 @@
 #include "plan/plan.hpp"
 
 namespace slipway {
-namespace {
 
-// Needs on steps that are left out are dropped.
 void keep_steps(Plan& plan, const std::vector<bool>& wanted) {
     std::vector<Step> kept;
     std::vector<std::size_t> new_index(plan.steps.size());
@@ -19,9 +17,7 @@ void keep_steps(Plan& plan, const std::vector<bool>& wanted) {
     plan.steps = std::move(kept);
 }
 
-}  // namespace
-
-Plan only_cells(const Plan& plan, const Strings& patterns) {
+Plan only_cells(const Plan& plan, const Strings& patterns, std::string_view called) {
     if (patterns.empty()) return plan;
     Strings ids;
     for (const Cell& cell : plan.cells) ids.push_back(cell.id);
@@ -31,16 +27,20 @@ Plan only_cells(const Plan& plan, const Strings& patterns) {
         Strings matches = ids;
         std::erase_if(matches, [&](const std::string& id) { return !glob_match(pattern, id); });
         if (matches.empty())
-            mistakes.add(UsageError{fmt::format("--only '{}' matches no cell", pattern), suggest(pattern, ids)});
+            mistakes.add(UsageError{fmt::format("{} '{}' matches no cell", called, pattern), suggest(pattern, ids)});
         chosen.insert(matches.begin(), matches.end());
     }
     mistakes.throw_if_any();
+    return with_cells(plan, chosen);
+}
 
-    const auto is_left_out = [&](const std::string& id) { return !chosen.contains(id); };
+Plan with_cells(const Plan& plan, const std::set<std::string>& ids) {
+    const auto is_left_out = [&](const std::string& id) { return !ids.contains(id); };
     Plan part = plan;
     std::erase_if(part.cells, [&](const Cell& cell) { return is_left_out(cell.id); });
     std::erase_if(part.artifacts,
                   [&](const Artifact& artifact) { return std::ranges::all_of(artifact.cells, is_left_out); });
+    std::erase_if(part.kept, [&](const KeptFiles& kept) { return std::ranges::all_of(kept.cells, is_left_out); });
     std::vector<bool> wanted;
     for (Step& step : part.steps) {
         std::erase_if(step.cells, is_left_out);

@@ -1,5 +1,7 @@
 #include "plan/step_graph.hpp"
 
+#include "support/url.hpp"
+
 namespace slipway {
 namespace {
 
@@ -43,6 +45,10 @@ std::string StepGraph::settings_of(std::size_t step) const {
         encode_value(text, std::tie(source->ref, source->sha256, source->all_submodules, source->submodules));
         if (!source->git.starts_with('/')) text += source->git;
         for (const PatchSpec& patch : source->patches) encode_value(text, std::tie(patch.name, patch.sha256));
+        for (const InputArchive& archive : source->archives) {
+            encode_value(text, std::tie(archive.sha256, archive.only, archive.into));
+            if (!archive.url.starts_with("file://")) text += public_url(archive.url);
+        }
     } else if (const auto* image = std::get_if<ImageSpec>(&work)) {
         encode_value(text, std::tie(image->base.bootstrap, image->base.reference));
         for (const Layer& layer : image->layers) encode_value(text, std::tie(layer.name, layer.packages));

@@ -24,7 +24,9 @@ BuildLedger::BuildLedger(const std::string& notes) {
     for (std::size_t i = 1; i + 1 < lines.size(); ++i) {
         Strings names = words(lines[i]);
         std::ranges::transform(names, names.begin(), url_decode);
-        if (!names.empty()) record(names.front(), {names.begin() + 1, names.end()});
+        if (names.empty()) continue;
+        const bool is_complete = !lines[i].starts_with('?');
+        builds_.push_back({names.front().substr(is_complete ? 0 : 1), {names.begin() + 1, names.end()}, is_complete});
     }
 }
 
@@ -32,8 +34,8 @@ std::string BuildLedger::written_into(const std::string& notes) const {
     const auto [start, length] = ledger_place(notes);
     std::string text = length == 0 && !notes.empty() ? "\n\n" : "";
     text.append(ledger_start).append("\n");
-    for (const auto& [build, files] : builds_) {
-        text += url_encode(build, "+");
+    for (const auto& [build, files, is_complete] : builds_) {
+        text += (is_complete ? "" : "?") + url_encode(build, "+");
         for (const std::string& file : files) text += " " + url_encode(file, "+");
         text += "\n";
     }
@@ -42,23 +44,42 @@ std::string BuildLedger::written_into(const std::string& notes) const {
 
 bool BuildLedger::owns(const std::string& file, const std::string& except) const {
     return std::ranges::any_of(builds_,
-                               [&](const auto& build) { return build.first != except && has(build.second, file); });
+                               [&](const auto& build) { return build.name != except && has(build.files, file); });
 }
 
 void BuildLedger::record(const std::string& build, const Strings& files) {
-    auto known = std::ranges::find_if(builds_, [&](const auto& each) { return each.first == build; });
-    if (known == builds_.end()) known = builds_.emplace(known, build, Strings{});
+    auto known = std::ranges::find(builds_, build, &Build::name);
+    if (known == builds_.end()) known = builds_.insert(known, {build});
     for (const std::string& file : files) {
-        if (!has(known->second, file)) known->second.push_back(file);
+        if (!has(known->files, file)) known->files.push_back(file);
     }
+}
+
+void BuildLedger::complete(const std::string& build) {
+    std::ranges::find(builds_, build, &Build::name)->complete = true;
+}
+
+std::string BuildLedger::newest() const {
+    const auto last = std::ranges::find(builds_.rbegin(), builds_.rend(), true, &Build::complete);
+    return last == builds_.rend() ? "" : last->name;
 }
 
 Strings BuildLedger::keep_last(std::size_t count, const std::string& current) {
     Strings dropped;
-    while (builds_.size() > std::max<std::size_t>(count, 1)) {
-        const auto oldest = builds_.begin() + (builds_.front().first == current ? 1 : 0);
-        append(dropped, oldest->second);
-        builds_.erase(oldest);
+    // `current` has one of the places, wherever it stands.
+    std::size_t kept = 1;
+    bool past_current = false;
+    for (std::size_t i = builds_.size(); i-- > 0;) {
+        const Build& build = builds_[i];
+        past_current = past_current || build.name == current;
+        // An unfinished one after ours may be another job's, still at work.
+        if (build.name == current || (!build.complete && !past_current)) continue;
+        if (kept < count) {
+            kept += build.complete ? 1 : 0;
+            continue;
+        }
+        append(dropped, build.files);
+        builds_.erase(builds_.begin() + static_cast<std::ptrdiff_t>(i));
     }
     std::erase_if(dropped, [&](const std::string& file) { return owns(file); });
     return dropped;

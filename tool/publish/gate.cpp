@@ -20,8 +20,9 @@ Objection objection_to(const Artifact& planned, const Artifact* built, const fs:
     if (file.sha256 != built->sha256 || file.size != built->size)
         return {"has changed since it was built", build_again};
 
-    if (built->format == Format::rpm && !spec.signing_key.empty() && !is_signed_rpm(path)) {
-        return {"was built before the recipe asked for signatures", build_again};
+    if (built->format == Format::rpm && !spec.signing_key.empty() &&
+        !is_rpm_signed_by(find_signing_key(spec.signing_key), path)) {
+        return {"was built before the recipe asked for signatures by this key", build_again};
     }
     if (built->settings != planned.settings) {
         return {"was built with other inputs or another recipe", "give the same --set as to the build, or build again"};
@@ -44,8 +45,8 @@ Objection objection_to(const Artifact& planned, const Artifact* built, const fs:
 
 }  // namespace
 
-Manifest pass_gate(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder) {
-    const std::optional<Manifest> manifest = read_manifest(folder);
+Manifest release_manifest(const PublishSpec& spec, const fs::path& folder) {
+    std::optional<Manifest> manifest = read_manifest(folder);
     if (!manifest) {
         throw Error{fmt::format("refusing to publish: {} has no {}", folder.string(), manifest_name),
                     "run `slipway build` and `slipway verify` first, or name their folder with --out"};
@@ -55,18 +56,47 @@ Manifest pass_gate(const PublishSpec& spec, const std::vector<Artifact>& planned
                                 manifest->name, manifest->version),
                     "give the same --tag, --channel and --set as to the build, or build again"};
     }
+    return std::move(*manifest);
+}
+
+void require_unchanged(const KeptFiles& kept, const fs::path& folder) {
+    const fs::path path = folder / kept_folder / kept.folder;
+    if (folder_digest(path) != kept.digest)
+        throw Error{path.string() + " has changed since its check ran", "run `slipway build` to restore it"};
+}
+
+std::map<std::string, fs::path> pass_kept_files(const PublishSpec& spec, const Manifest& manifest,
+                                                const fs::path& folder) {
+    std::map<std::string, fs::path> folders;
+    for (const BranchTarget& branch : spec.branches) {
+        for (const std::string& name : spec.kept) {
+            if (name != branch.from && !name.starts_with(branch.from + "/")) continue;
+            const auto kept = std::ranges::find(manifest.kept, name, &KeptFiles::folder);
+            if (kept == manifest.kept.end() || !kept->passed) {
+                throw Error{fmt::format("refusing to publish the files of '{}': its checks have not passed", name),
+                            "run `slipway build`"};
+            }
+            require_unchanged(*kept, folder);
+            folders[branch.from] = fs::absolute(folder / kept_folder / branch.from);
+        }
+    }
+    return folders;
+}
+
+Manifest pass_gate(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder) {
+    const Manifest manifest = release_manifest(spec, folder);
     std::vector<Objection> objections(planned.size());
     parallel_for(planned.size(), core_count(), [&](std::size_t i) {
-        objections[i] = objection_to(planned[i], manifest->find(planned[i].file), folder / planned[i].file, spec);
+        objections[i] = objection_to(planned[i], manifest.find(planned[i].file), folder / planned[i].file, spec);
     });
 
     Strings problems;
     Strings cures;
-    Manifest passed = *manifest;
+    Manifest passed = manifest;
     passed.artifacts.clear();
     for (std::size_t i = 0; i < planned.size(); ++i) {
         if (objections[i].problem.empty()) {
-            passed.artifacts.push_back(*manifest->find(planned[i].file));
+            passed.artifacts.push_back(*manifest.find(planned[i].file));
             passed.artifacts.back().cells = planned[i].cells;
         } else {
             problems.push_back(fmt::format("{} {}", planned[i].file, objections[i].problem));

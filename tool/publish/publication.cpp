@@ -39,6 +39,23 @@ std::string to_text(const std::vector<Publication>& publications, bool dry_run) 
     return printable(text);
 }
 
+Variables publication_outputs(const std::vector<Publication>& publications) {
+    Json urls = Json::object();
+    Json uris = Json::object();
+    std::string release;
+    for (const Publication& publication : publications) {
+        if (publication.target.starts_with("github ") || publication.target.starts_with("gitea "))
+            release = publication.url;
+        for (const PublishedFile& file : publication.files) {
+            // An address on the web is of more use to another machine than a path.
+            const bool is_better = !urls.contains(file.name) || urls[file.name].get<std::string>().starts_with("file:");
+            if (!file.url.empty() && is_better) urls[file.name] = file.url;
+            if (!file.uri.empty()) uris.emplace(file.name, file.uri);
+        }
+    }
+    return {{"urls", json_line(urls)}, {"uris", json_line(uris)}, {"release-url", release}};
+}
+
 std::string to_json_text(const std::vector<Publication>& publications, bool dry_run) {
     Json targets = Json::array();
     for (const Publication& publication : publications) {
@@ -47,6 +64,7 @@ std::string to_json_text(const std::vector<Publication>& publications, bool dry_
             files.push_back({{"name", file.name},
                              {"action", actions_done.at(static_cast<std::size_t>(file.action))},
                              {"url", file.url}});
+            if (!file.uri.empty()) files.back()["uri"] = file.uri;
         }
         targets.push_back(
             {{"target", publication.target}, {"url", publication.url}, {"draft", publication.draft}, {"files", files}});

@@ -83,12 +83,16 @@ void check_signing_key(const PublishSpec& spec) {
 
 void check_credentials(const PublishSpec& spec) {
     for_each_target(spec, [](const auto& target) { check_access(target); });
+    check_benchmark_access(spec);
 }
 
 std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder,
                                  const PublishOptions& options) {
     const Manifest passed = pass_gate(spec, planned, folder);
-    Shipment shipment{.build = spec.version, .name = spec.name, .key = signing_key_of(spec)};
+    Shipment shipment{.build = spec.version,
+                      .name = spec.name,
+                      .key = signing_key_of(spec),
+                      .kept = pass_kept_files(spec, passed, folder)};
     for (const Artifact& artifact : passed.artifacts) shipment.files.push_back(artifact_file(spec, artifact, folder));
     if (shipment.files.empty()) return ship(spec, shipment, options);
 

@@ -29,6 +29,8 @@ struct PublishedFile {
     FileAction action = FileAction::unchanged;
     // Empty if the file has no lasting address yet, as on a draft.
     std::string url;
+    // In a bucket: as in s3://BUCKET/KEY.
+    std::string uri;
 };
 
 // What happened at one target, or in a dry run would happen.
@@ -51,6 +53,12 @@ void check_credentials(const PublishSpec& spec);
 std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder,
                                  const PublishOptions& options);
 
+// Adds the benchmark results in `folder` that passed to their history, and comments on a regression. It is apart
+// from `publish`, because a regression is also a failed run.
+std::vector<Publication> publish_benchmarks(const PublishSpec& spec, const fs::path& folder,
+                                            const PublishOptions& options);
+void check_benchmark_access(const PublishSpec& spec);
+
 // Brings SHA256SUMS.asc in the output folder up to date, if the release is signed.
 void sign_checksums(const PublishSpec& spec, const fs::path& folder);
 
@@ -61,5 +69,7 @@ std::vector<Publication> upload_files(const PublishSpec& spec, const std::vector
 // For stdout: a line for each target, or JSON.
 std::string to_text(const std::vector<Publication>& publications, bool dry_run);
 std::string to_json_text(const std::vector<Publication>& publications, bool dry_run);
+// For later jobs of a workflow: `urls` and `uris`, each JSON by file name, and `release-url`.
+Variables publication_outputs(const std::vector<Publication>& publications);
 
 }  // namespace slipway

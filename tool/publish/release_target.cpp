@@ -1,3 +1,4 @@
+#include "model/version.hpp"
 #include "publish/asset_names.hpp"
 #include "publish/build_ledger.hpp"
 #include "publish/release_finder.hpp"
@@ -13,7 +14,11 @@ constexpr int most_rounds = 6;
 class ReleaseRun {
 public:
     ReleaseRun(const ReleaseTarget& target, const Shipment& shipment, const PublishOptions& options)
-        : target_{target}, build_{shipment.build}, files_{shipment.files}, options_{options} {
+        : target_{target},
+          build_{shipment.build},
+          is_whole_release_{!shipment.name.empty()},
+          files_{shipment.files},
+          options_{options} {
         result_.target = fmt::format("{} {} {}", on_github() ? "github" : "gitea", target.repository, target.tag);
         for (const LocalFile& file : files_) result_.files.push_back({.name = file.name});
     }
@@ -61,6 +66,16 @@ private:
         if (!is_complete()) require_changeable(*release);
     }
 
+    // Running an old job again must not put it in the place of what came since.
+    void require_newest_build() const {
+        const std::string newest = ledger_.newest();
+        // Loose files are entered under a hash.
+        if (!is_rolling() || !is_whole_release_ || options_.replace || !contains(newest, ".")) return;
+        if (!(Version::parse(build_) < Version::parse(newest))) return;
+        throw Error{fmt::format("the release {} already has {}, which is newer than {}", target_.tag, newest, build_),
+                    "to go back to the older one, add --replace"};
+    }
+
     // A replacement needs one place more for a moment.
     [[nodiscard]] std::size_t assets_after_upload() const {
         std::size_t total = listing_.size();
@@ -72,6 +87,7 @@ private:
     }
 
     void require_changeable(const Release& release) const {
+        require_newest_build();
         Strings missing;
         Strings conflicts;
         for (std::size_t i = 0; i < files_.size(); ++i) {
@@ -126,6 +142,7 @@ private:
     }
 
     std::vector<Asset> expire_builds() {
+        ledger_.complete(build_);
         const Strings names = ledger_.keep_last(target_.keep, build_);
         std::vector<Asset> expired = listing_;
         std::erase_if(expired, [&](const Asset& asset) {
@@ -135,12 +152,41 @@ private:
         return expired;
     }
 
-    void update(Release& release) {
-        with_retries(options_.progress, [&] { release = api_.update(release); });
+    void update(Release& release, const ReleaseChange& change) {
+        with_retries(options_.progress, [&] { release = api_.update(release, change); });
     }
 
     void set_notes(Release& release, const std::string& notes) {
-        if (std::exchange(release.notes, notes) != notes) update(release);
+        if (release.notes != notes) update(release, {.notes = notes});
+    }
+
+    // What else is on a draft goes public with it.
+    void review_other_assets() const {
+        Strings unfinished;
+        Strings others;
+        for (const Asset& asset : listing_) {
+            const auto is_it = [&](const AssetState& state) { return state.same && state.same->id == asset.id; };
+            if (std::ranges::none_of(states_, is_it))
+                (asset.name.starts_with("slipway-new-") ? unfinished : others).push_back(asset.name);
+        }
+        refuse_if_any(fmt::format("the draft {} has replacements that did not finish", target_.tag), unfinished,
+                      {"run those uploads again, or delete these files"});
+        if (others.empty() || !is_whole_release_ || is_rolling()) return;
+        options_.progress("warning: also published, though this recipe did not make them: " + join(others, ", "));
+    }
+
+    void settle_draft(Release& release) {
+        ReleaseChange change{.publish = !target_.draft};
+        const bool was_redone = std::ranges::count(result_.files, FileAction::replaced, &PublishedFile::action) > 0;
+        // The tag must land on the commit whose files these are now.
+        if (!is_rolling() && (was_redone || change.publish)) change.commit = target_.commit;
+        // Only a recipe can take the mark off; `upload` has no flag that says so.
+        const bool may_mark = (change.publish || options_.replace) && (target_.prerelease || is_whole_release_);
+        if (may_mark && release.prerelease != target_.prerelease) change.prerelease = target_.prerelease;
+        if (change.publish) review_other_assets();
+        if (change.publish || change.prerelease || !change.commit.empty()) update(release, change);
+        // The files' addresses change with publication.
+        if (change.publish) survey(Release{release});
     }
 
     Publication finish(Release& release) {
@@ -154,13 +200,7 @@ private:
                 with_retries(options_.progress, [&] { api_.remove(release, asset); });
             set_notes(release, ledger_.written_into(release.notes));
         }
-        if (release.draft && !target_.draft) {
-            release.draft = false;
-            release.prerelease = target_.prerelease;
-            update(release);
-            // The files' addresses change with publication.
-            survey(Release{release});
-        }
+        if (release.draft) settle_draft(release);
         result_.url = release.page_url;
         result_.draft = release.draft;
         for (std::size_t i = 0; i < files_.size() && !release.draft; ++i) {
@@ -182,6 +222,8 @@ private:
 
     const ReleaseTarget& target_;
     std::string build_;
+    // From a recipe, so that `build_` is a version.
+    bool is_whole_release_;
     const std::vector<LocalFile>& files_;
     const PublishOptions& options_;
     ReleaseApi api_{target_.server, target_.repository, options_.progress};
@@ -207,7 +249,7 @@ Publication publish_to(const ReleaseTarget& target, const Shipment& shipment, co
     if (!target.server.empty()) return ReleaseRun{target, shipment, options}.converge();
     check_github_limits(shipment.files);
     const TempDir scratch;
-    const Shipment renamed{shipment.build, with_github_names(shipment.files, scratch.path(), options)};
+    const Shipment renamed{shipment.build, with_github_names(shipment.files, scratch.path(), options), shipment.name};
     return ReleaseRun{target, renamed, options}.converge();
 }
 

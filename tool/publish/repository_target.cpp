@@ -30,6 +30,19 @@ std::vector<RepositoryFolder> repository_folders(Format format, const Shipment& 
     return folders;
 }
 
+// The release's key, then those that signed the repository's older packages.
+std::string repository_keys(const SigningKey& key, const std::optional<std::string>& stored,
+                            const std::string& repository, bool replace) {
+    std::string text = public_key_of(key);
+    Variables others = public_keys_in(stored.value_or(""));
+    if (others.erase(public_keys_in(text).begin()->first) == 0 && !others.empty() && !replace) {
+        throw Error{fmt::format("the repository {} is signed by another key, {}", repository, others.begin()->first),
+                    "sign with that key; or add --replace, after which its users must fetch key.asc again"};
+    }
+    for (const auto& [fingerprint, block] : others) text += block;
+    return text;
+}
+
 }  // namespace
 
 void check_access(const RepositoryTarget& target) { check_access(target.store); }
@@ -38,8 +51,13 @@ Publication publish_to(const RepositoryTarget& target, const Shipment& shipment,
     const std::vector<RepositoryFolder> folders = repository_folders(target.format, shipment);
     StoreUpdate store{repository_kind(target.format), target.store, options};
     std::vector<LocalFile> packages;
+    Variables keys;
     for (const RepositoryFolder& folder : folders) {
-        if (!shipment.key && store.read(folder.key("key.asc"))) {
+        const std::optional<std::string> stored_keys = store.read(folder.key("key.asc"));
+        if (shipment.key)
+            keys[folder.name] =
+                repository_keys(*shipment.key, stored_keys, target.store.location + "/" + folder.name, options.replace);
+        if (!shipment.key && stored_keys) {
             throw Error{fmt::format("the repository {}/{} is signed, and this release is not", target.store.location,
                                     folder.name),
                         "set `sign.key`; its users would refuse an update without a signature"};
@@ -56,7 +74,7 @@ Publication publish_to(const RepositoryTarget& target, const Shipment& shipment,
             update_pip_index(store, folder);
             continue;
         }
-        if (shipment.key) store.set(folder.key("key.asc"), public_key_of(*shipment.key));
+        if (shipment.key) store.set(folder.key("key.asc"), keys.at(folder.name));
         (target.format == Format::deb ? update_apt_index : update_rpm_index)(store, folder, shipment.key);
     }
     return store.result();

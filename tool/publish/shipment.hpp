@@ -24,6 +24,8 @@ struct Shipment {
     std::vector<LocalFile> files;
     std::string name;
     std::optional<SigningKey> key;
+    // The folders of kept files that passed the gate, by the name of their check.
+    std::map<std::string, fs::path> kept;
 };
 
 // Reads the file for its size and digest.

@@ -54,7 +54,11 @@ void check_access(const StoreTarget& target) { open_store(target, {})->require_w
 Publication publish_to(const StoreTarget& target, const Shipment& shipment, const PublishOptions& options) {
     StoreUpdate update{is_bucket_url(target.location) ? "bucket" : "folder", target, options};
     update.add(shipment.files);
-    return update.result();
+    Publication result = update.result();
+    for (PublishedFile& file : result.files) {
+        if (is_bucket_url(target.location)) file.uri = without_final_slashes(target.location) + "/" + file.name;
+    }
+    return result;
 }
 
 }  // namespace slipway

@@ -46,7 +46,8 @@ ReleaseTarget read_release_target(const View& view, const RecipeContext& context
                                                           : fmt::format("'{}' is not a repository", target.repository),
                                 "write 'repository: OWNER/NAME'");
     }
-    if (target.tag.empty())
+    // A rolling release has a tag of its own, whichever version goes to it.
+    if (target.tag.empty() || target.keep > 0)
         target.tag = view["tag"].text(release.tag.empty() ? "v" + release.version.text() : release.tag);
     if (!is_ref_name(target.tag))
         view["tag"].fail(fmt::format("'{}' cannot be the name of a tag", target.tag), "write it like v1.4.0");
@@ -107,6 +108,10 @@ BranchTarget read_branch(const View& view, const RecipeContext& context) {
                         .into = read_inner_path(view["into"]),
                         .recipe_folder = context.path(".")};
     if (!is_ref_name(target.name)) view["name"].fail(fmt::format("'{}' cannot be the name of a branch", target.name));
+    if (view["into"] && view["into"].text().empty()) {
+        view["into"].fail("'into' is empty, so all of the branch would be replaced",
+                          "give the target an 'if', or write '.' if that is meant");
+    }
     if (target.from.empty()) view["from"].fail("'from' is empty", "name an artifact or a folder");
     return target;
 }

@@ -18,6 +18,8 @@ Shape package_list_shape() {
 
 Shape source_shape() {
     const Shape patch = conditional({{"path", text()}, {"url", text()}, {"sha256", text()}, {"strip", number()}});
+    const Shape archive =
+        conditional({{"url", text(), required}, {"sha256", text()}, {"only", texts()}, {"into", text()}});
     return record({{"path", text()},
                    {"git", text()},
                    {"ref", text()},
@@ -25,6 +27,7 @@ Shape source_shape() {
                    {"url", text()},
                    {"sha256", text()},
                    {"epoch", number()},
+                   {"archives", list(either(text(), archive))},
                    {"patches", list(either(text(), patch))}});
 }
 
@@ -53,6 +56,7 @@ Shape environment_shape() {
          {"registry",
           either(text(), record({{"repository", text(), required}, {"push", flag()}, {"insecure", flag()}}))},
          {"timeout", duration()},
+         {"runner", texts()},
          {"container", container}});
 }
 
@@ -68,6 +72,33 @@ Shape build_shape() {
 
 std::vector<Field> command_fields(bool needs_run) {
     return {{"name", text()}, {"run", text(), needs_run}, {"env", table(text())}, {"timeout", duration()}};
+}
+
+Shape checks_shape() {
+    const Shape benchmark = conditional({{"file", text(), required},
+                                         {"threshold", text()},
+                                         {"branch", text()},
+                                         {"repository", text()},
+                                         {"history", text()},
+                                         {"suite", text()},
+                                         {"record", flag()},
+                                         {"comment", flag()}});
+    return list(
+        conditional(joined(command_fields(true), {{"keep", texts()}, {"once", flag()}, {"benchmark", benchmark}})));
+}
+
+Shape ci_shape() {
+    return record({{"install", text()},
+                   {"runner", texts()},
+                   {"tags", texts()},
+                   {"branches", texts()},
+                   {"nightly", text()},
+                   {"pull-requests", one_of({"build", "publish", "none"})},
+                   {"paths", texts()},
+                   {"timeout", duration()},
+                   {"cache-size", text()},
+                   {"secrets", texts()},
+                   {"variables", texts()}});
 }
 
 std::vector<Field> relation_fields() {
@@ -172,9 +203,10 @@ const Shape& recipe_shape() {
                 {"matrix", table(anything())},
                 {"environment", environment_shape()},
                 {"build", build_shape()},
-                {"checks", list(conditional(command_fields(true)))},
+                {"checks", checks_shape()},
                 {"packages", packages_shape()},
-                {"verify", verify_shape()}},
+                {"verify", verify_shape()},
+                {"ci", ci_shape()}},
                publishing_fields()));
     return shape;
 }

@@ -72,6 +72,11 @@ std::shared_ptr<const Distro> RecipeContext::distro(const std::string& name, con
     return distro;
 }
 
+const std::string& RecipeContext::repository() {
+    if (!repository_) repository_ = invocation.checkout.repository(recipe.folder);
+    return *repository_;
+}
+
 std::string path_in_source(const View& view, const std::string& fallback) {
     const fs::path path = fs::path{view.text(fallback)}.lexically_normal();
     if (path.is_absolute() || (!path.empty() && *path.begin() == "..")) {

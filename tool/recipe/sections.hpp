@@ -23,7 +23,11 @@ public:
     const std::vector<fs::path>& files(const std::string& pattern, const View& place, std::string_view noun);
     std::shared_ptr<const Distro> distro(const std::string& name, const std::string& rocm, const std::string& mirror);
 
+    // OWNER/NAME of the checkout, or empty.
+    const std::string& repository();
+
 private:
+    std::optional<std::string> repository_;
     std::map<std::string, std::vector<fs::path>> files_;
     std::map<Strings, std::shared_ptr<const Distro>> distros_;
 };
@@ -41,6 +45,7 @@ PackageSettings read_packages(const View& root, const CellSettings& cell, Recipe
 // The wheel of a PEP 517 project, or of the installed files.
 void read_wheel(const View& view, const CellSettings& cell, const RecipeContext& context, PackageSettings& packages);
 NamedScript read_command(const View& entry, Seconds default_timeout);
+std::vector<CheckSettings> read_checks(const View& root, RecipeContext& context);
 std::vector<VerifySettings> read_verify(const View& root, RecipeContext& context);
 
 // Adds the other axes to `ids`, which hold the distro, ROCm and Python of each combination.

@@ -85,10 +85,8 @@ void read_stages(const View& root, CellSettings& cell, RecipeContext& context, M
         cell.build = read_build(root, cell.toolchain);
         cell.packages = read_packages(root, cell, context);
     });
-    mistakes.attempt([&] {
-        for (const View& check : root["checks"].items())
-            cell.checks.push_back(read_command(check, std::chrono::hours{1}));
-    });
+    mistakes.attempt([&] { cell.checks = read_checks(root, context); });
+    mistakes.attempt([&] { cell.cell.runner = root["environment"]["runner"].texts(); });
     mistakes.attempt([&] { cell.verify = read_verify(root, context); });
 }
 

@@ -46,6 +46,12 @@ struct PackageSettings {
     Location location;
 };
 
+struct CheckSettings {
+    Check check;
+    // Line and column: the same check in every cell.
+    std::pair<int, int> place;
+};
+
 struct VerifySettings {
     VerifyEntry entry;
     // Empty means all but plain archives.
@@ -64,7 +70,7 @@ struct CellSettings {
     Toolchain toolchain;
     std::optional<BuildSpec> build;
     Seconds build_timeout{};
-    std::vector<NamedScript> checks;
+    std::vector<CheckSettings> checks;
     PackageSettings packages;
     std::vector<VerifySettings> verify;
 };

@@ -1,5 +1,6 @@
 #include "recipe/encoding.hpp"
 #include "recipe/sections.hpp"
+#include "support/url.hpp"
 
 namespace slipway {
 namespace {
@@ -68,6 +69,16 @@ void add_patches(const View& item, RecipeContext& context, std::vector<PatchSpec
     }
 }
 
+InputArchive read_input_archive(const View& item, const RecipeContext& context) {
+    const View url = item.is(Node::Kind::map) ? item["url"] : item;
+    InputArchive archive{url.text(), checksum(item["sha256"]), item["only"].texts(), path_in_source(item["into"], ".")};
+    if (archive.url.empty()) url.fail("the archive's 'url' is empty", "give one, or leave the archive out with 'if'");
+    if (!contains(archive.url, "://")) archive.url = "file://" + url_encode(context.path(archive.url).string(), "/");
+    if (is_bucket_url(archive.url) && words(archive.url, "/").size() < 3)
+        url.fail("this names a bucket, but no file in it", "write gs://BUCKET/PATH");
+    return archive;
+}
+
 std::optional<std::int64_t> read_epoch(const View& view, const Variables& environment) {
     const auto variable = environment.find("SOURCE_DATE_EPOCH");
     const bool from_environment = variable != environment.end() && !variable->second.empty();
@@ -86,6 +97,7 @@ void read_origin(const View& section, const RecipeContext& context, SourceSpec& 
     for (const char* key : {"path", "git", "url"}) {
         if (!section[key].text().empty()) given.emplace_back(key);
     }
+    if (given.empty() && section["archives"]) return;
     if (given.size() != 1)
         section.fail("'source' needs exactly one of 'path', 'git' and 'url'",
                      "for the recipe's own folder, write 'path: .'");
@@ -124,6 +136,9 @@ std::optional<SourceSpec> read_source(const View& root, RecipeContext& context) 
         source.submodules = section["submodules"].texts();
     } else {
         source.all_submodules = section["submodules"].flag();
+    }
+    for (const View& item : section["archives"].items()) {
+        mistakes.attempt([&] { source.archives.push_back(read_input_archive(item, context)); });
     }
     for (const View& item : section["patches"].items()) {
         mistakes.attempt([&] { add_patches(item, context, source.patches); });

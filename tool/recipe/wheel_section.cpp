@@ -20,6 +20,10 @@ std::string platform_tag(const View& view, const Environment& environment) {
         view.fail(fmt::format("'{}' is not a wheel platform for {}", view.text(), environment.arch),
                   "write linux, any, or a policy such as manylinux_2_28");
     }
+    // pip before 20.3, which a venv of Python 3.7 may have, knows only the old names.
+    for (const auto& [name, glibc_tag] : old_names) {
+        if (platform == "manylinux_" + glibc_tag) return fmt::format("{0}{1}.{2}{1}", platform, suffix, name);
+    }
     return platform + suffix;
 }
 

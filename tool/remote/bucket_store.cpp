@@ -38,10 +38,10 @@ std::string sha256_of_slice(const FileSlice& slice, Hash& whole) {
 
 class BucketStore : public ObjectStore {
 public:
-    BucketStore(const StoreTarget& target, Notify notify)
+    BucketStore(const StoreTarget& target, Notify notify, bool may_be_anonymous = false)
         : location_{without_final_slashes(target.location)}, notify_{std::move(notify)} {
         const bool google = location_.starts_with("gs://");
-        read_credentials(google);
+        read_credentials(google, may_be_anonymous);
         signing_.region = target.region.empty() ? first_variable({"AWS_REGION", "AWS_DEFAULT_REGION"}) : target.region;
         if (google && target.region.empty()) signing_.region = "auto";
         if (signing_.region.empty()) signing_.region = "us-east-1";
@@ -105,23 +105,30 @@ public:
               .on_sent = on_sent});
     }
 
+    [[nodiscard]] HttpRequest signed_request(HttpRequest request) const {
+        if (!has_credentials()) return request;
+        request.aws = signing_;
+        request.headers.emplace("x-amz-content-sha256", sha256_of(request.body));
+        if (!session_token_.empty()) request.headers["x-amz-security-token"] = session_token_;
+        return request;
+    }
+
 private:
-    void read_credentials(bool google) {
+    [[nodiscard]] bool has_credentials() const { return !signing_.key_id.empty() && !signing_.secret.empty(); }
+
+    void read_credentials(bool google, bool may_be_anonymous) {
         const std::string family = google && !first_variable({"GS_ACCESS_KEY_ID"}).empty() ? "GS" : "AWS";
         signing_.key_id = first_variable({family + "_ACCESS_KEY_ID"});
         signing_.secret = first_variable({family + "_SECRET_ACCESS_KEY"});
         if (!google) session_token_ = first_variable({"AWS_SESSION_TOKEN"});
-        if (!signing_.key_id.empty() && !signing_.secret.empty()) return;
+        if (has_credentials() || may_be_anonymous) return;
         throw Error{"there are no credentials for " + location_,
                     google ? "set GS_ACCESS_KEY_ID and GS_SECRET_ACCESS_KEY to an HMAC key"
                            : "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"};
     }
 
-    [[nodiscard]] HttpResponse send(HttpRequest request) const {
-        request.aws = signing_;
-        request.headers.emplace("x-amz-content-sha256", sha256_of(request.body));
-        if (!session_token_.empty()) request.headers["x-amz-security-token"] = session_token_;
-        HttpResponse response = http_send(request);
+    [[nodiscard]] HttpResponse send(const HttpRequest& request) const {
+        HttpResponse response = http_send(signed_request(request));
         // Completing an upload can fail after the status line has gone out.
         if (request.method == "POST" && response.ok() && contains(response.body, "<Error>")) response.status = 500;
         if (contains(response.body, "<Code>RequestTimeout<")) response.status = 408;
@@ -232,6 +239,12 @@ private:
 };
 
 }  // namespace
+
+HttpRequest bucket_request(const std::string& location) {
+    const std::size_t slash = location.rfind('/');
+    const BucketStore store{{location.substr(0, slash)}, {}, true};
+    return store.signed_request({.url = store.url(location.substr(slash + 1))});
+}
 
 std::unique_ptr<ObjectStore> open_bucket_store(const StoreTarget& target, Notify notify) {
     return std::make_unique<BucketStore>(target, std::move(notify));

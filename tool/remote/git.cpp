@@ -1,5 +1,6 @@
 #include "remote/git.hpp"
 
+#include "remote/retry.hpp"
 #include "remote/tokens.hpp"
 #include "support/error.hpp"
 #include "support/url.hpp"
@@ -122,7 +123,17 @@ ProcessResult GitRemote::attempt(Git git, const std::string& verb, const Strings
     append(arguments, options);
     append(arguments, {"--", url_});
     append(arguments, refs);
-    return git.attempt(arguments);
+    // Repeating is safe for a push too, since none is forced.
+    ProcessResult result;
+    with_retries({}, [&] {
+        result = git.attempt(arguments);
+        for (const char* sign :
+             {"returned error: 5", "returned error: 429", "HTTP 5", "Connection reset", "early EOF"}) {
+            if (!result.ok() && contains(result.err, sign))
+                throw TransientError{fmt::format("cannot reach {}: {}", url_, git_complaint(result))};
+        }
+    });
+    return result;
 }
 
 Variables GitRemote::list_refs(const Git& git) const {

@@ -42,4 +42,7 @@ std::unique_ptr<ObjectStore> open_folder_store(const fs::path& folder);
 // Throws if the environment has no credentials.
 std::unique_ptr<ObjectStore> open_bucket_store(const StoreTarget& target, Notify notify);
 
+// The request that reads one object, such as gs://BUCKET/KEY. Without credentials it is anonymous.
+HttpRequest bucket_request(const std::string& location);
+
 }  // namespace slipway

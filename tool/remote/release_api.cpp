@@ -144,9 +144,9 @@ Release ReleaseApi::create(const Release& release) {
     return parse_release(response.body);
 }
 
-Release ReleaseApi::update(const Release& release) {
+Release ReleaseApi::update(const Release& release, const ReleaseChange& change) {
     const HttpResponse response =
-        send({.method = "PATCH", .url = release_url(release), .body = release_request(release)});
+        send({.method = "PATCH", .url = release_url(release), .body = change_request(release.tag, change)});
     require_ok(response, "update the release " + release.tag);
     return parse_release(response.body);
 }
@@ -200,6 +200,15 @@ Asset ReleaseApi::rename(const Release& release, const Asset& asset, const std::
 void ReleaseApi::remove(const Release& release, const Asset& asset) {
     const HttpResponse response = send({.method = "DELETE", .url = asset_url(release, asset), .cancellable = false});
     if (response.status != 404) require_ok(response, "delete " + asset.name);
+}
+
+bool ReleaseApi::comment_once(const std::string& commit, const std::string& mark, const std::string& text) {
+    const std::string url = fmt::format("{}/commits/{}/comments", base_url_, url_encode(commit));
+    for (const std::string& page : get_pages(url, "read the comments on " + commit, false)) {
+        if (contains(page, mark)) return false;
+    }
+    require_ok(send({.method = "POST", .url = url, .body = text_request({{"body", text}})}), "comment on " + commit);
+    return true;
 }
 
 std::string ReleaseApi::download_sha256(const Asset& asset) {

@@ -21,6 +21,14 @@ struct Release {
     std::string upload_url;
 };
 
+// Only what is to change is sent, so that an update cannot undo what another job has just done.
+struct ReleaseChange {
+    std::optional<std::string> notes;
+    std::string commit;
+    std::optional<bool> prerelease;
+    bool publish = false;
+};
+
 struct Asset {
     std::uint64_t id = 0;
     std::string name;
@@ -55,7 +63,7 @@ public:
     std::vector<Release> releases_for(const std::string& tag);
     std::string generate_notes(const std::string& tag, const std::string& commit);
     Release create(const Release& release);
-    Release update(const Release& release);
+    Release update(const Release& release, const ReleaseChange& change);
     void remove(const Release& release);
 
     std::vector<Asset> assets(const Release& release);
@@ -65,6 +73,9 @@ public:
     Asset rename(const Release& release, const Asset& asset, const std::string& name);
     void remove(const Release& release, const Asset& asset);
     std::string download_sha256(const Asset& asset);
+
+    // On GitHub. Unless a comment on the commit already holds `mark`, posts `text`; true if it did.
+    bool comment_once(const std::string& commit, const std::string& mark, const std::string& text);
 
 private:
     [[nodiscard]] bool is_gitea() const { return !gitea_server_.empty(); }

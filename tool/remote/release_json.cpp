@@ -97,6 +97,15 @@ std::string parse_complaint(const std::string& text) {
 }
 
 // Always with the tag: GitHub takes it off a draft that is updated without one.
+std::string change_request(const std::string& tag, const ReleaseChange& change) {
+    Json json{{"tag_name", tag}};
+    if (change.notes) json["body"] = *change.notes;
+    if (!change.commit.empty()) json["target_commitish"] = change.commit;
+    if (change.prerelease) json["prerelease"] = *change.prerelease;
+    if (change.publish) json["draft"] = false;
+    return json_text(json);
+}
+
 std::string release_request(const Release& release) {
     Json json{{"tag_name", release.tag},
               {"name", release.title},

@@ -16,6 +16,7 @@ bool denies_push(const std::string& text);
 std::string parse_complaint(const std::string& text);
 
 std::string release_request(const Release& release);
+std::string change_request(const std::string& tag, const ReleaseChange& change);
 // An object of the fields that are not empty.
 std::string text_request(const Variables& fields);
 

@@ -50,6 +50,7 @@ std::string to_json_text(const Plan& plan) {
         json["python"] = cell.python;
         json["arch"] = cell.arch;
         json["gpu"] = cell.gpu;
+        if (!cell.runner.empty()) json["runner"] = cell.runner;
     }
     Json artifacts = Json::array();
     for (const Artifact& artifact : plan.artifacts) {
@@ -104,7 +105,7 @@ std::string html_report(const RunReport& report) {
              {"output", log_end(step, step.state == StepState::failed ? 4 * each_log : each_log)}});
     }
     // With no `<` in it, the data cannot end its script element.
-    const std::string data = replace_all(json.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c");
+    const std::string data = replace_all(json_line(json), "<", "\\u003c");
     return replace_all(embedded_files().at("tool/report/assets/report.html"), "@DATA@", data);
 }
 

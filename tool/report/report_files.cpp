@@ -95,6 +95,14 @@ void write_reports(const RunReport& report) {
     write_file(report.out / "junit.xml", junit_report(report));
 }
 
+void write_actions_outputs(const Variables& outputs) {
+    const std::string path = environment_variable("GITHUB_OUTPUT");
+    if (path.empty()) return;
+    std::ofstream file{path, std::ios::app};
+    for (const auto& [name, value] : outputs) file << name << '=' << join(words(value, "\r\n"), " ") << '\n';
+    if (!file.flush()) throw_errno("write GITHUB_OUTPUT, " + path);
+}
+
 void report_to_actions(const RunReport& report) {
     if (environment_variable("GITHUB_ACTIONS") != "true") return;
     for (const StepEvent& step : report.steps) {
@@ -108,6 +116,10 @@ void report_to_actions(const RunReport& report) {
         fmt::print(stderr, "::{} title={}::{}\n", step.state == StepState::failed ? "error" : "warning",
                    workflow_property(step_title(step)), workflow_data(step.message));
     }
+    write_actions_summary(report);
+}
+
+void write_actions_summary(const RunReport& report) {
     const std::string summary = environment_variable("GITHUB_STEP_SUMMARY");
     if (!summary.empty()) std::ofstream{summary, std::ios::app} << step_summary(report);
 }

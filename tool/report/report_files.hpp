@@ -13,6 +13,10 @@ std::string junit_report(const RunReport& report);
 void write_reports(const RunReport& report);
 // Under GitHub Actions: a step summary, and on stderr each step's log as a group and each failure as an annotation.
 void report_to_actions(const RunReport& report);
+void write_actions_summary(const RunReport& report);
+
+// Adds to the file that GITHUB_OUTPUT names, if it is set. No value may hold a line break.
+void write_actions_outputs(const Variables& outputs);
 
 // At most the last `size` bytes of a step's log.
 std::string log_end(const StepEvent& step, std::size_t size);

@@ -58,15 +58,26 @@ std::string failure_text(const StepEvent& step) {
         text += line.starts_with(' ') ? line + "\n" : fmt::format("error: {}\n", line);
     }
     if (!step.hint.empty()) text += fmt::format("hint:  {}\n", printable(step.hint));
-    return text + fmt::format("log:   {}\nretry: {}\n", step.log.string(), step.retry);
+    text += fmt::format("log:   {}\nretry: {}\n", step.log.string(), step.retry);
+    return step.shell.empty() ? text : fmt::format("{}shell: {}\n", text, step.shell);
 }
 
 }  // namespace
+
+fs::path step_log(const fs::path& out, const Step& step) {
+    return out / "logs" / step.cells.front() / (replace_all(step.name, "/", "_") + ".log");
+}
 
 bool RunReport::succeeded() const {
     return !refused && std::ranges::all_of(steps, [](const StepEvent& step) {
         return step.succeeded() || step.state == StepState::not_run;
     });
+}
+
+void RunReport::require_tests_ran() const {
+    if (plan.artifacts.empty() && std::ranges::count(steps, StepState::not_run, &StepEvent::state) > 0) {
+        throw Error{"a required test did not run", "run it where it can, or mark it 'optional'"};
+    }
 }
 
 std::vector<CellReport> cell_reports(const RunReport& report) {

@@ -20,7 +20,12 @@ struct RunReport {
 
     // Nothing failed or was stopped. A test that could not run here is for the publish gate to judge.
     [[nodiscard]] bool succeeded() const;
+    // With no artifact there is no gate, so this throws if a required test could not run.
+    void require_tests_ran() const;
 };
+
+// Under the first of its cells.
+fs::path step_log(const fs::path& out, const Step& step);
 
 struct CellReport {
     const Cell* cell = nullptr;

@@ -8,6 +8,10 @@ namespace slipway {
 namespace {
 
 const fs::path result_name = "result.json";
+constexpr std::string_view cache_tag = "Signature: 8a477f597d28d172789f06886806bc55\n# The cache of Slipway.\n";
+
+// The cache may share its folder with the user's files.
+bool is_run(const fs::path& path) { return is_hash_name(path) && fs::is_directory(fs::symlink_status(path)); }
 
 Json result_json(const StepResult& result) {
     Json json{{"artifacts", Json::array()},
@@ -40,21 +44,38 @@ StepResult result_from(const Json& json) {
 
 }  // namespace
 
+bool is_hash_name(const fs::path& path) {
+    const std::string name = path.filename();
+    return name.size() >= 16 && name.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
 Cache::Cache(const fs::path& root) {
     // Until the run holds its own lock, a sweep would take it for dead.
     const FileLock starting{root / "locks/runs"};
     root_ = fs::canonical(root);
     fs::create_directories(scratch());
     fs::create_directories(root_ / "ccache");
-    alive_.emplace(scratch());
+    // A file, since NFS does not show other machines the lock on a folder.
+    alive_.emplace(scratch() / "alive");
     if (!fs::exists(root_ / "CACHEDIR.TAG")) {
-        write_file(root_ / "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n# The cache of Slipway.\n");
+        write_file(root_ / "CACHEDIR.TAG", cache_tag);
     }
 }
 
 Cache::~Cache() {
     std::error_code left_for_the_next_sweep;
+
     fs::remove_all(scratch(), left_for_the_next_sweep);
+}
+
+bool Cache::exists_at(const fs::path& root) {
+    return fs::exists(root / "CACHEDIR.TAG") && read_file(root / "CACHEDIR.TAG") == cache_tag;
+}
+
+bool Cache::has_other_runs() const {
+    return std::any_of(fs::directory_iterator{root_ / "runs"}, {}, [&](const fs::path& run) {
+        return run != scratch() && is_run(run) && !FileLock::try_lock(run / "alive");
+    });
 }
 
 fs::path Cache::choose_root(const std::string& flag) {
@@ -81,8 +102,7 @@ std::optional<StepResult> Cache::find(const std::string& key) const {
     } catch (const Error&) {
         return std::nullopt;
     }
-    std::error_code ignored;
-    fs::last_write_time(folder, fs::file_time_type::clock::now(), ignored);
+    mark_used(folder);
     result.digest = key;
     result.folder = folder;
     result.cached = true;
@@ -107,8 +127,7 @@ void Cache::forget(const std::string& key) const {
 void Cache::sweep(const std::function<void(const std::string&)>& stop) const {
     const FileLock starting{locks() / "runs"};
     for (const auto& run : fs::directory_iterator{root_ / "runs"}) {
-        const auto dead = FileLock::try_lock(run.path());
-        if (!dead) continue;
+        if (!is_run(run.path()) || !FileLock::try_lock(run.path() / "alive")) continue;
         stop(run.path().filename());
         remove_tree(run.path());
     }

@@ -14,8 +14,7 @@ const fs::path engine_note = "engine";
 
 bool is_host_image(const std::string& id) { return id.starts_with("host-"); }
 
-Machine::Machine(const Cache& cache, std::string engine, bool refresh)
-    : cache_{cache}, choice_{std::move(engine)}, refresh_{refresh} {
+void sweep_dead_runs(const Cache& cache) {
     cache.sweep([&](const std::string& run) {
         const fs::path note = cache.root() / "runs" / run / engine_note;
         try {
@@ -24,6 +23,11 @@ Machine::Machine(const Cache& cache, std::string engine, bool refresh)
             fmt::print(stderr, "warning: containers labelled slipway.owner={} may be left: {}\n", run, error.what());
         }
     });
+}
+
+Machine::Machine(const Cache& cache, std::string engine, bool refresh)
+    : cache_{cache}, choice_{std::move(engine)}, refresh_{refresh} {
+    sweep_dead_runs(cache);
 }
 
 Engine& Machine::engine() {
@@ -55,6 +59,10 @@ StepResult Machine::provide(const ImageSpec& spec, Log& log) {
     } else {
         engine();
         image = images_.value().provide(spec, log);
+        for (ImageSpec used = spec;; used = used.parent()) {
+            cache_.mark_image(image_key(used));
+            if (used.layers.empty()) break;
+        }
     }
     const std::string key = fingerprint("installed packages", image.id);
     const FileLock lock = cache_.lock(key);

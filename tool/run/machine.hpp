@@ -38,4 +38,7 @@ private:
 
 bool is_host_image(const std::string& id);
 
+// Removes the containers and the scratch space of runs that were killed.
+void sweep_dead_runs(const Cache& cache);
+
 }  // namespace slipway

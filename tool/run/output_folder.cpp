@@ -7,9 +7,13 @@
 namespace slipway {
 namespace {
 
-bool holds_bytes_of(const fs::path& path, const Artifact& artifact) {
-    std::error_code missing;
-    return fs::file_size(path, missing) == artifact.size && sha256_of_file(path) == artifact.sha256;
+bool holds_release_of(const fs::path& folder, const std::string& name) {
+    std::error_code unreadable;
+    try {
+        return fs::exists(folder / manifest_name, unreadable) && read_manifest(folder)->name == name;
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 template <class Record>
@@ -19,6 +23,11 @@ void put(std::vector<Record>& records, const Record& record, std::string Record:
 }
 
 }  // namespace
+
+bool holds_bytes_of(const fs::path& path, const Artifact& artifact) {
+    std::error_code missing;
+    return fs::file_size(path, missing) == artifact.size && sha256_of_file(path) == artifact.sha256;
+}
 
 OutputFolder::OutputFolder(const fs::path& path, const Plan& whole) : path_{path}, whole_{whole} {
     std::error_code error;
@@ -42,15 +51,21 @@ const Artifact& OutputFolder::planned_as(const std::string& file) const {
     return *std::ranges::find(whole_.artifacts, file, &Artifact::file);
 }
 
-std::vector<fs::path> OutputFolder::own_folders(const fs::path& cache) const {
-    std::vector<fs::path> folders{cache, fs::canonical(path_)};
-    if (has(repro_folders, path_.filename().string()) && path_.has_parent_path())
-        folders.back() = folders.back().parent_path();
-
-    const fs::path usual = "dist";
-    if (fs::exists(usual / manifest_name) && fs::exists(usual / "logs")) folders.push_back(fs::canonical(usual));
-    std::vector<StoreTarget> stores = whole_.publish.stores;
-    for (const RepositoryTarget& repository : whole_.publish.repositories) stores.push_back(repository.store);
+std::vector<fs::path> own_folders(const Plan& plan, const fs::path& out, const fs::path& cache) {
+    fs::path top = fs::weakly_canonical(fs::absolute(out) / "x").parent_path();
+    if (has(repro_folders, top.filename().string())) top = top.parent_path();
+    if (top.parent_path().filename() == shards_folder && fs::exists(top.parent_path() / "lock"))
+        top = top.parent_path().parent_path();
+    std::vector<fs::path> folders{cache, top};
+    // Earlier runs with another --out, as for other shards.
+    std::error_code unreadable;
+    for (const fs::path& parent : {top.parent_path(), fs::current_path()}) {
+        for (const auto& entry : fs::directory_iterator{parent, unreadable}) {
+            if (holds_release_of(entry.path(), plan.name)) folders.push_back(fs::canonical(entry.path()));
+        }
+    }
+    std::vector<StoreTarget> stores = plan.publish.stores;
+    for (const RepositoryTarget& repository : plan.publish.repositories) stores.push_back(repository.store);
     for (const StoreTarget& store : stores) {
         if (!is_bucket_url(store.location)) folders.push_back(fs::weakly_canonical(store.location));
     }
@@ -72,9 +87,19 @@ void OutputFolder::begin_build(const Plan& part) {
         return std::ranges::none_of(manifest_.artifacts,
                                     [&](const Artifact& kept) { return has(kept.cells, cell.id); });
     });
+    const std::vector<KeptFiles> kept = std::exchange(manifest_.kept, {});
+    Strings outdated;
+    for (const KeptFiles& old : kept) {
+        const auto planned_in = [&](const Plan& plan) {
+            return std::ranges::count(plan.kept, old.folder, &KeptFiles::folder) > 0;
+        };
+        same_release&& planned_in(whole_) && !planned_in(part) ? manifest_.kept.push_back(old)
+                                                               : outdated.push_back(old.folder);
+    }
     manifest_.name = whole_.name;
     manifest_.version = whole_.version.text();
     save();
+    for (const std::string& folder : outdated) remove_tree(path_ / kept_folder / folder);
 }
 
 void OutputFolder::deliver(const Artifact& artifact, const fs::path& from) {
@@ -91,7 +116,7 @@ void OutputFolder::deliver(const Artifact& artifact, const fs::path& from) {
     const auto old = std::ranges::find(manifest_.withdrawn, artifact.file, &Artifact::file);
     if (old != manifest_.withdrawn.end()) {
         // A test's result belongs to the bytes.
-        if (old->sha256 == artifact.sha256) {
+        if (old->sha256 == artifact.sha256 && artifact.tests.empty()) {
             entry.tests = old->tests;
             entry.system_requires = old->system_requires;
         }
@@ -99,6 +124,18 @@ void OutputFolder::deliver(const Artifact& artifact, const fs::path& from) {
     }
     entry.judge(planned);
     put(manifest_.artifacts, entry, &Artifact::file);
+}
+
+void OutputFolder::keep(KeptFiles kept, const fs::path& from) {
+    const fs::path folder = path_ / kept_folder / kept.folder;
+    remove_tree(folder);
+    for (const fs::path& file : regular_files_in(from)) {
+        fs::create_directories((folder / file).parent_path());
+        fs::copy_file(from / file, folder / file);
+    }
+    kept.digest = folder_digest(folder);
+    const std::scoped_lock lock{mutex_};
+    put(manifest_.kept, kept, &KeptFiles::folder);
 }
 
 void OutputFolder::record_cell(const CellRecord& cell, const std::vector<ImageRecord>& images) {

@@ -10,6 +10,14 @@ namespace slipway {
 // Where `repro` puts its two builds, below the output folder.
 inline const Strings repro_folders{"repro-first", "repro"};
 
+// Where the tasks of a Slurm job put their shards, below the output folder.
+inline const fs::path shards_folder = "shards";
+
+// What is no part of a source: the cache, the output folders of this release, and its local publishing targets.
+std::vector<fs::path> own_folders(const Plan& plan, const fs::path& out, const fs::path& cache);
+
+bool holds_bytes_of(const fs::path& path, const Artifact& artifact);
+
 // The artifacts in `--out` and their manifest. One run at a time holds it. Safe to share between threads.
 class OutputFolder {
 public:
@@ -18,13 +26,12 @@ public:
 
     [[nodiscard]] const fs::path& path() const { return path_; }
 
-    // The cache, this folder and the local publishing targets, none of which is part of a source.
-    [[nodiscard]] std::vector<fs::path> own_folders(const fs::path& cache) const;
-
     // Takes the artifacts that are about to be built off the manifest, so that no failure or kill can leave an
     // older one looking current.
     void begin_build(const Plan& part);
     void deliver(const Artifact& artifact, const fs::path& from);
+    // Copies the regular files of `from` to the folder that `kept` names.
+    void keep(KeptFiles kept, const fs::path& from);
     void record_cell(const CellRecord& cell, const std::vector<ImageRecord>& images);
     // After a build that succeeded: deletes what an earlier run left and this release does not have. Returns the names.
     Strings end_build();

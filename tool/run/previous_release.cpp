@@ -77,7 +77,7 @@ std::vector<fs::path> files_on_github(const VerifySpec& spec, const PreviousRele
 std::vector<fs::path> previous_files(const VerifySpec& spec, const StepContext& context) {
     if (!spec.previous || spec.files.empty()) return {};
     const PreviousRelease& previous = *spec.previous;
-    return previous.github.empty() ? files_in_folder(spec, previous.folder, context.output.path())
+    return previous.github.empty() ? files_in_folder(spec, previous.folder, context.output->path())
                                    : files_on_github(spec, previous, context.cache);
 }
 

@@ -1,9 +1,11 @@
 #include "run/runner.hpp"
 
 #include <atomic>
+#include <shared_mutex>
 
 #include "report/report_files.hpp"
 #include "run/scheduler.hpp"
+#include "run/shard_record.hpp"
 #include "run/step_context.hpp"
 #include "support/cancel.hpp"
 #include "support/parallel.hpp"
@@ -24,7 +26,8 @@ int weight_of(const Step& step) {
 class Runner {
 public:
     Runner(const Plan& whole, const Plan& plan, const RunOptions& options, Reporter& reporter)
-        : plan_{plan},
+        : whole_{whole},
+          plan_{plan},
           options_{options},
           reporter_{reporter},
           cache_{options.cache},
@@ -41,6 +44,7 @@ public:
             const auto* image = std::get_if<ImageSpec>(&step.work);
             if (image != nullptr && !machine_.uses_host(*image)) machine_.require_engine();
         }
+        const std::optional<ShardRecord> earlier = take_shard_record(options_.out);
         if (options_.build) output_.begin_build(plan_);
         reporter_.begin(plan_.steps.size());
         schedule(
@@ -58,6 +62,8 @@ public:
         output_.save();
         RunReport report{
             .plan = plan_, .steps = events_, .manifest = output_.manifest(), .out = options_.out, .took = elapsed()};
+        if (plan_.shard && !interrupted_by_signal())
+            write_shard_record({report, source_facts()}, options_.build ? std::nullopt : earlier);
         write_reports(report);
         report_to_actions(report);
         return report;
@@ -93,8 +99,15 @@ private:
                  .cells = step.cells,
                  .started = elapsed(),
                  .files = verify != nullptr ? verify->files : step.delivers,
-                 .log = options_.out / "logs" / step.cells.front() / (step.name + ".log"),
+                 .log = step_log(options_.out, step),
                  .retry = shell_line(retry)};
+        const auto is_image = [&](std::size_t need) { return plan_.steps[need].kind() == "image"; };
+        if (step.kind() != "image" && std::ranges::any_of(step.needs, is_image)) {
+            Strings shell{"slipway", "shell", step.cells.front()};
+            shell.insert(shell.end(), options_.command.begin() + 2, options_.command.end());
+            append(shell, {"--step", step.name});
+            event.shell = shell_line(shell);
+        }
         return event;
     }
 
@@ -109,6 +122,10 @@ private:
     }
 
     bool run_step(std::size_t index) {
+        const auto* checks = std::get_if<CheckList>(&plan_.steps[index].work);
+        std::unique_lock alone{machine_time_, std::defer_lock};
+        std::shared_lock together{machine_time_, std::defer_lock};
+        checks != nullptr && checks->has_benchmark() ? alone.lock() : together.lock();
         if (cancel_requested()) return finish(index, StepState::cancelled);
         StepEvent& event = describe(index);
         event.state = StepState::running;
@@ -142,7 +159,8 @@ private:
         StepContext context{.step = step,
                             .cache = cache_,
                             .machine = machine_,
-                            .output = output_,
+                            .output = &output_,
+                            .own_folders = own_folders_,
                             .log = log,
                             .log_file = event.log,
                             .jobs = options_.compile_jobs > 0 ? options_.compile_jobs : share_of_cores(),
@@ -156,12 +174,42 @@ private:
         event.warnings = result.warnings;
         const TestResult outcome = verdict(result.tests);
         event.message = outcome.message;
+        if (const auto* list = std::get_if<CheckList>(&step.work))
+            keep_files(*list, result, outcome.result == Verified::passed);
         if (outcome.result != Verified::passed)
             return outcome.result == Verified::failed ? StepState::failed : StepState::not_run;
         for (const Artifact& artifact : result.artifacts) {
             if (has(step.delivers, artifact.file)) output_.deliver(artifact, result.folder / "out" / artifact.file);
         }
         return result.cached ? StepState::cached : StepState::done;
+    }
+
+    // Also those of a check that failed, which may say why.
+    void keep_files(const CheckList& list, const StepResult& result, bool passed) {
+        for (const Check& check : list.checks) {
+            if (check.folder.empty()) continue;
+            KeptFiles kept = *std::ranges::find(whole_.kept, check.folder, &KeptFiles::folder);
+            kept.passed = passed;
+            output_.keep(kept, result.folder / "out" / check.folder);
+        }
+    }
+
+    // What all shards must agree on, by a name that is the same in each.
+    [[nodiscard]] Variables source_facts() const {
+        Variables facts;
+        for (const StepEvent& event : events_) {
+            const auto* spec = std::get_if<SourceSpec>(&plan_.steps[event.index].work);
+            if (spec == nullptr || !event.succeeded()) continue;
+            const SourceRecord& source = results_[event.index].source;
+            const auto in_whole = std::ranges::find_if(whole_.steps, [&](const Step& step) {
+                return step.kind() == "source" && has(step.cells, event.cells.front());
+            });
+            if (!source.commit.empty())
+                facts[trim(fmt::format("commit of {} {}", source.origin.empty() ? "the checkout" : source.origin,
+                                       spec->ref))] = source.commit;
+            facts["digest of " + in_whole->id()] = source.digest;
+        }
+        return facts;
     }
 
     // The source of each cell, and the images that it was built in.
@@ -203,6 +251,7 @@ private:
         }
     }
 
+    const Plan& whole_;
     const Plan& plan_;
     const RunOptions& options_;
     Reporter& reporter_;
@@ -210,6 +259,9 @@ private:
     Cache cache_;
     Machine machine_;
     OutputFolder output_;
+    std::vector<fs::path> own_folders_ = own_folders(whole_, options_.out, cache_.root());
+    // A benchmark holds it alone, so that no other step takes its time.
+    std::shared_mutex machine_time_;
     std::vector<StepResult> results_;
     std::vector<StepEvent> events_;
     std::atomic<int> builds_left_;
@@ -217,11 +269,15 @@ private:
 
 }  // namespace
 
-RunReport run_plan(const Plan& whole, const Plan& part, const RunOptions& options, Reporter& reporter) {
-    if (!options.build && !part.artifacts.empty() && !fs::exists(options.out / manifest_name)) {
-        throw Error{fmt::format("{} has no {}", options.out.string(), manifest_name),
+void require_built(const Plan& part, const fs::path& out) {
+    if (!part.artifacts.empty() && !fs::exists(out / manifest_name)) {
+        throw Error{fmt::format("{} has no {}", out.string(), manifest_name),
                     "run 'slipway build' first, or name its folder with --out"};
     }
+}
+
+RunReport run_plan(const Plan& whole, const Plan& part, const RunOptions& options, Reporter& reporter) {
+    if (!options.build) require_built(part, options.out);
     const Plan plan = only_stages(part, options.build, options.verify);
     return Runner{whole, plan, options, reporter}.run();
 }

@@ -26,6 +26,9 @@ struct RunOptions {
 // The warning of a step whose clock could not be shifted.
 inline const std::string clock_not_shifted = "libfaketime cannot be had here, so the clock was not shifted";
 
+// Throws if there are artifacts to verify, and no manifest of them.
+void require_built(const Plan& part, const fs::path& out);
+
 // Carries out `part`, a selection of the cells of `whole`. A step that fails is in the report, not an exception.
 RunReport run_plan(const Plan& whole, const Plan& part, const RunOptions& options, Reporter& reporter);
 

@@ -64,7 +64,8 @@ StepResult StepContext::cached(const std::string& key, const std::function<StepR
     fs::create_directories(folder);
     StepResult result = make(folder);
     if (std::ranges::any_of(result.tests, [](const TestResult& test) { return test.result != Verified::passed; })) {
-        remove_tree(folder);
+        result.folder = cache.scratch() / random_name();
+        fs::rename(folder, result.folder);
         return result;
     }
     copy_log(log_file, folder / cached_log_name);

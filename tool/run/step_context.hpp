@@ -13,7 +13,9 @@ struct StepContext {
     std::map<std::string, const StepResult*> needs;
     const Cache& cache;
     Machine& machine;
-    const OutputFolder& output;
+    // Null where no artifact is read, as in a shell.
+    const OutputFolder* output;
+    const std::vector<fs::path>& own_folders;
     Log& log;
     fs::path log_file;
     // Its share of the cores.
@@ -29,7 +31,7 @@ struct StepContext {
     // The hash of its settings, of its needs' results, of Slipway itself, and of `more`.
     [[nodiscard]] std::string key(const std::string& more = {}) const;
     // The cached result, or else what `make` gives, which is stored unless a test in it did not pass.
-    // `make` gets an empty folder, which becomes the entry.
+    // `make` gets an empty folder, which becomes the entry, or else lasts until the run ends.
     StepResult cached(const std::string& key, const std::function<StepResult(const fs::path&)>& make) const;
 };
 

@@ -40,8 +40,8 @@ StepResult perform(const VerifySpec& spec, const StepContext& context) {
     VerifyInputs inputs;
     Strings digests;
     for (const std::string& file : spec.files) {
-        digests.push_back(context.output.intact(file).sha256);
-        inputs[verify_folder::artifacts / file] = context.output.path() / file;
+        digests.push_back(context.output->intact(file).sha256);
+        inputs[verify_folder::artifacts / file] = context.output->path() / file;
     }
     if (!spec.obstacle.empty()) return {.tests = {{"install", Verified::not_run, spec.obstacle}}};
     for (const fs::path& file : previous_files(spec, context)) {

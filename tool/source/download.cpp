@@ -1,5 +1,6 @@
 #include "source/download.hpp"
 
+#include "remote/object_store.hpp"
 #include "remote/retry.hpp"
 #include "support/url.hpp"
 
@@ -14,8 +15,16 @@ std::string download_once(const std::string& url, const fs::path& destination, S
         file.write(bytes);
         hash.update(bytes);
     };
-    const HttpResponse response = http_send({.url = url, .receive = keep, .timeout = timeout});
-    if (!response.ok()) throw_http_error("download " + public_url(url), response, "", "check the URL in the recipe");
+    HttpRequest request = is_bucket_url(url) ? bucket_request(url) : HttpRequest{.url = url};
+    request.receive = keep;
+    request.timeout = timeout;
+    const HttpResponse response = http_send(request);
+    if (!response.ok()) {
+        throw_http_error("download " + public_url(url), response, "",
+                         is_bucket_url(url)
+                             ? "check the URL, the region in AWS_REGION, and the access key for a private bucket"
+                             : "check the URL in the recipe");
+    }
     file.commit();
     return hash.hex();
 }
@@ -36,7 +45,12 @@ fs::path download(const std::string& url, const std::string& sha256, const Sourc
             throw UsageError{fmt::format("'{}' is not a SHA-256", printable(sha256)), "give 64 hexadecimal digits"};
         }
         lock.emplace(folder / (lower(sha256) + ".lock"));
-        if (fs::exists(folder / lower(sha256))) return folder / lower(sha256);
+        // Hashed again, since a damaged copy would otherwise be trusted for good.
+        if (const fs::path stored = folder / lower(sha256);
+            fs::exists(stored) && sha256_of_file(stored) == lower(sha256)) {
+            mark_used(stored);
+            return stored;
+        }
     }
     log.line("downloading " + public_url(url));
     const TempDir work{options.scratch};

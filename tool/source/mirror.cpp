@@ -104,6 +104,7 @@ private:
 MirroredCommit mirror_commit(const GitRemote& remote, const std::string& ref, const SourceOptions& options, Log& log) {
     const Git git{.folder = options.store / "git" / sha256_of(remote.url()), .timeout = options.timeout};
     const FileLock lock{git.folder.string() + ".lock"};
+    mark_used(git.folder);
     Variables refs;
     try {
         // From the root, so that no checkout around the store lends its settings.

@@ -8,8 +8,10 @@
 #include "source/download.hpp"
 #include "source/history.hpp"
 #include "source/patch.hpp"
+#include "source/unpacker.hpp"
 #include "source/upstream.hpp"
 #include "support/error.hpp"
+#include "support/url.hpp"
 
 // The store:
 //   git/HASH/         a bare mirror for each URL
@@ -25,7 +27,11 @@ constexpr int tree_layout = 1;
 Upstream upstream_of(const SourceSpec& spec, const SourceOptions& options, Log& log) {
     if (!spec.git.empty()) return git_upstream(spec, options, log);
     if (!spec.url.empty()) return archive_upstream(spec, options, log);
-    return folder_upstream(spec, options, log);
+    if (!spec.path.empty()) return folder_upstream(spec, options, log);
+    return {.identity = "archives only", .write = [](const fs::path& tree) {
+                fs::create_directories(tree);
+                return WrittenTree{};
+            }};
 }
 
 Patch load_patch(const PatchSpec& spec, const SourceOptions& options, Log& log) {
@@ -54,15 +60,23 @@ void normalise_tree(const fs::path& path, std::int64_t epoch) {
     }
 }
 
-void make_entry(const fs::path& entry, const Upstream& upstream, const std::vector<Patch>& patches,
-                std::optional<std::int64_t> given_epoch, Log& log) {
+std::optional<std::int64_t> stored_epoch(const fs::path& entry) {
+    return fs::exists(entry / "epoch") ? parse_number(read_file(entry / "epoch")) : std::nullopt;
+}
+
+void make_entry(const fs::path& entry, const Upstream& upstream, const SourceSpec& spec,
+                const std::vector<fs::path>& archives, const std::vector<Patch>& patches, Log& log) {
     const fs::path tree = entry / "tree";
     const WrittenTree written = upstream.write(tree);
+    for (std::size_t i = 0; i < archives.size(); ++i) {
+        log.line("unpacking " + public_url(spec.archives[i].url));
+        unpack_archive(archives[i], spec.archives[i], tree);
+    }
     for (const Patch& patch : patches) {
         log.line("applying " + patch.name);
         apply_patch(patch, tree, has(written.repositories, tree));
     }
-    const std::int64_t epoch = given_epoch.value_or(written.epoch);
+    const std::int64_t epoch = spec.epoch.value_or(written.epoch);
     normalise_tree(tree, epoch);
     for (const fs::path& repository : written.repositories) index_working_tree(repository);
     write_file(entry / "epoch", std::to_string(epoch));
@@ -75,6 +89,12 @@ SourceTree prepare_source(const SourceSpec& spec, const SourceOptions& options, 
     SourceRecord record = upstream.record;
     std::vector<Patch> patches;
     record.digest = fingerprint(tree_layout, upstream.identity, spec.epoch);
+    std::vector<fs::path> archives;
+    for (const InputArchive& archive : spec.archives) {
+        archives.push_back(download(archive.url, archive.sha256, options, log));
+        record.archives.emplace_back(public_url(archive.url), archives.back().filename());
+        record.digest = fingerprint(record.digest, record.archives.back().second, archive.only, archive.into);
+    }
     for (const PatchSpec& patch : spec.patches) {
         patches.push_back(load_patch(patch, options, log));
         record.patches.emplace_back(patch.name, sha256_of(patches.back().text));
@@ -83,13 +103,14 @@ SourceTree prepare_source(const SourceSpec& spec, const SourceOptions& options, 
 
     const fs::path entry = options.store / "trees" / record.digest;
     const FileLock lock{entry.string() + ".lock"};
-    if (!fs::exists(entry / "tree") || !fs::exists(entry / "epoch")) {
+    if (!fs::exists(entry / "tree") || !stored_epoch(entry)) {
         const TempDir work{options.scratch};
-        make_entry(work / "entry", upstream, patches, spec.epoch, log);
+        make_entry(work / "entry", upstream, spec, archives, patches, log);
         remove_tree(entry);
         fs::rename(work / "entry", entry);
     }
-    record.epoch = std::stoll(read_file(entry / "epoch"));
+    record.epoch = *stored_epoch(entry);
+    mark_used(entry);
     return {.path = entry / "tree", .record = record};
 }
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <random>
 #include <vector>
 
@@ -152,6 +153,21 @@ void remove_tree(const fs::path& path) {
 void copy_tree(const fs::path& from, const fs::path& to) {
     create_folder(folder_of(to));
     output_of({.argv = {"cp", "-RPT", "--preserve=mode,timestamps,links", "--reflink=auto", "--", from, to}});
+}
+
+std::vector<fs::path> regular_files_in(const fs::path& folder) {
+    std::vector<fs::path> files;
+    if (!fs::is_directory(fs::symlink_status(folder))) return files;
+    for (const auto& entry : fs::recursive_directory_iterator{folder}) {
+        if (fs::is_regular_file(entry.symlink_status())) files.push_back(entry.path().lexically_relative(folder));
+    }
+    std::ranges::sort(files);
+    return files;
+}
+
+void mark_used(const fs::path& path) {
+    std::error_code ignored;
+    fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
 }
 
 bool is_within(const fs::path& path, const fs::path& folder) {

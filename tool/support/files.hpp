@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace slipway {
 
@@ -92,6 +93,10 @@ private:
 void remove_tree(const fs::path& path);
 // Keeps modes, times and both kinds of link. `to` must not exist.
 void copy_tree(const fs::path& from, const fs::path& to);
+// Relative to it, and sorted. Does not follow links; none if it is missing.
+std::vector<fs::path> regular_files_in(const fs::path& folder);
+// Sets its time to now, if it can, so that `clean` takes it last.
+void mark_used(const fs::path& path);
 // Compares the text of the paths only.
 bool is_within(const fs::path& path, const fs::path& folder);
 // 16 hexadecimal digits.

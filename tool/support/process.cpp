@@ -10,6 +10,7 @@
 
 #include <array>
 #include <csignal>
+#include <thread>
 
 #include "support/cancel.hpp"
 #include "support/error.hpp"
@@ -49,7 +50,8 @@ std::vector<char*> c_strings(Strings& strings) {
     return pointers;
 }
 
-pid_t start_child(const Command& command, const std::array<int, 3>& streams) {
+// With no streams the child shares ours, and our terminal.
+pid_t start_child(const Command& command, const std::vector<int>& streams) {
     const std::string& name = command.argv.at(0);
     const auto program = contains(name, "/") ? std::optional<fs::path>{name} : find_program(name);
     if (!program) throw Error{fmt::format("the program '{}' is not on PATH", name), "install it and try again"};
@@ -62,7 +64,7 @@ pid_t start_child(const Command& command, const std::array<int, 3>& streams) {
     const pid_t child = ::fork();
     if (child < 0) throw_errno("start " + name);
     if (child == 0) {
-        ::setsid();
+        if (!streams.empty()) ::setsid();
         ::prctl(PR_SET_PDEATHSIG, SIGTERM);
         ::umask(022);
         for (const int number : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ}) std::signal(number, SIG_DFL);
@@ -81,6 +83,8 @@ pid_t start_child(const Command& command, const std::array<int, 3>& streams) {
     errno = code;
     throw_errno(command.folder.empty() ? "run " + name : fmt::format("run {} in {}", name, command.folder.string()));
 }
+
+int exit_code_of(int status) { return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status); }
 
 // A running command, and our ends of its three streams.
 class Child {
@@ -130,7 +134,7 @@ private:
         ::kill(-pid_, SIGKILL);
         int status = 0;
         ::waitpid(std::exchange(pid_, 0), &status, 0);
-        return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+        return exit_code_of(status);
     }
 
     void exchange() {
@@ -183,6 +187,16 @@ std::string ProcessResult::status() const { return timed_out ? "timed out" : fmt
 ProcessResult run_process(const Command& command) {
     if (command.cancellable) throw_if_cancelled();
     return Child{command}.finish();
+}
+
+int run_attached(const Command& command) {
+    const pid_t child = start_child(command, {});
+    int status = 0;
+    while (::waitpid(child, &status, WNOHANG) == 0) {
+        if (cancel_requested()) ::kill(child, SIGHUP);
+        std::this_thread::sleep_for(std::chrono::milliseconds{50});
+    }
+    return exit_code_of(status);
 }
 
 std::string output_of(const Command& command) {

@@ -45,6 +45,9 @@ struct ProcessResult {
 ProcessResult run_process(const Command& command);
 // The command's stdout. Throws an Error with its stderr if it fails.
 std::string output_of(const Command& command);
+// With this process's terminal and streams, and no time limit. Returns the exit code.
+int run_attached(const Command& command);
+
 std::optional<fs::path> find_program(const std::string& name);
 
 // Whether an environment variable holds a credential for publishing.

@@ -168,6 +168,17 @@ std::optional<Seconds> parse_duration(std::string_view text) {
     return total;
 }
 
+std::optional<std::uint64_t> parse_size(std::string_view text) {
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+    const std::optional<std::uint64_t> number = parse_number(text.substr(0, digits));
+    const std::string unit = lower(text.substr(digits));
+    if (unit.empty() || !number) return number;
+    const std::size_t power = std::string_view{"kmgt"}.find(unit[0]);
+    if (power == std::string_view::npos || !has(Strings{"", "b", "ib"}, unit.substr(1))) return std::nullopt;
+    const std::size_t shift = 10 * (power + 1);
+    return *number > (UINT64_MAX >> shift) ? std::nullopt : std::optional{*number << shift};
+}
+
 std::string environment_variable(const std::string& name) {
     const char* value = std::getenv(name.c_str());
     return value == nullptr ? "" : value;

@@ -64,6 +64,9 @@ std::string human_duration(std::chrono::duration<double> duration);
 // "90s", "150m", "1h30m" or "7d".
 std::optional<Seconds> parse_duration(std::string_view text);
 
+// "500M", "10G" or "1TiB", in powers of 1024; or a number of bytes.
+std::optional<std::uint64_t> parse_size(std::string_view text);
+
 // Empty if unset.
 std::string environment_variable(const std::string& name);
 Variables environment_variables();

@@ -1,6 +1,6 @@
 #include "verify/entries.hpp"
 
-#include "builder/native.hpp"
+#include "builder/checks.hpp"
 #include "support/cancel.hpp"
 #include "support/error.hpp"
 #include "verify/formats.hpp"

@@ -12,6 +12,7 @@ public:
 
     bool install() override {
         const auto install = [&] {
+            upgrade_old_pip();
             pip("install " + file_arguments(subjects_));
             Script ask = base_;
             ask.text = R"(python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')";
@@ -45,6 +46,13 @@ protected:
     [[nodiscard]] fs::path prefix() const override { return trial_.site.container.inside(venv_folder); }
 
 private:
+    // As its users must: only pip 20.3 and later know the policies that have no old name.
+    void upgrade_old_pip() const {
+        const std::string file = file_arguments(subjects_);
+        const bool may_be_old = std::is_lt(compare_dotted(trial_.spec.python, "3.10"));
+        if (may_be_old && contains(file, "-manylinux_2_") && !contains(file, ".manylinux")) pip("install 'pip>=20.3'");
+    }
+
     void pip(const std::string& arguments) const {
         Script script = base_;
         script.text = "python -m pip --no-cache-dir " + arguments;

@@ -9,8 +9,8 @@ constexpr Seconds built_in_timeout = std::chrono::minutes{60};
 
 std::string explanation(const std::string& output) {
     static const Strings signs{
-        "depends:", "conflicts:", "breaks:", "nothing provides", "trying to overwrite",   "conflicts with",
-        "script",   "error:",     "e: ",     "has requirement",  "which is not installed"};
+        "depends:", "conflicts:", "breaks:", "nothing provides", "trying to overwrite",    "conflicts with",
+        "script",   "error:",     "e: ",     "has requirement",  "which is not installed", "problem"};
     const Strings lines = words(output, "\r\n");
     Strings telling;
     for (const std::string& line : lines) {
@@ -18,7 +18,8 @@ std::string explanation(const std::string& output) {
         const auto shows = [&](const std::string& sign) {
             return sign == "e: " ? text.starts_with(sign) : contains(text, sign);
         };
-        if (std::ranges::any_of(signs, shows) && !text.starts_with("running scriptlet") && !has(telling, trim(line))) {
+        if (std::ranges::any_of(signs, shows) && text != "error:" && !text.starts_with("running scriptlet") &&
+            !has(telling, trim(line))) {
             telling.push_back(trim(line));
         }
     }
@@ -36,7 +37,9 @@ bool Trial::test(const std::string& name, const std::function<void()>& work) {
         results.push_back({name, Verified::passed});
         return true;
     } catch (const Error& error) {
-        results.push_back({name, Verified::failed, error.what() + (error.hint().empty() ? "" : "; " + error.hint())});
+        results.push_back({name, Verified::failed,
+                           replace_all(error.what(), site.folder.string() + "/", "") +
+                               (error.hint().empty() ? "" : "; " + error.hint())});
         site.log.line(results.back().message);
         return false;
     }

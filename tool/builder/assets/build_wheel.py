@@ -5,6 +5,7 @@ It runs on every Python that wheels are built for, from 3.6 on.
 """
 
 import importlib
+import json
 import os
 import subprocess
 import sys
@@ -55,7 +56,14 @@ def load_backend(system: Dict[str, Any]) -> Any:
 
 
 def main(first: str, second: str, *pairs: str) -> None:
-    system = build_system()
+    if first == "--system":
+        print(json.dumps(build_system()))
+        return
+    # Apart, because setuptools does not load in a process that has imported pip.
+    reading = subprocess.run(hook("--system", ""), stdout=subprocess.PIPE, check=False)
+    if reading.returncode != 0:
+        sys.exit(reading.returncode)
+    system = json.loads(reading.stdout)
     settings = dict(pair.split("=", 1) for pair in pairs) or None
     # Each hook gets a process of its own, as PEP 517 asks.
     if first == "--requires":

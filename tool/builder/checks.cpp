@@ -1,0 +1,74 @@
+#include "builder/checks.hpp"
+
+namespace slipway {
+namespace {
+
+Script beside(const std::string& path, Script script, const BuildSite& site) {
+    if (path.starts_with(in_build_folder)) script.folder = site.container.inside(workspace::build);
+    script.env["PATTERN"] = kept_name(path);
+    return script;
+}
+
+// Inside the container, where links mean what the check meant by them. False if nothing matches.
+bool keep_files(const std::string& pattern, const Check& check, const Script& base, const BuildSite& site) {
+    Script script = beside(pattern, base, site);
+    script.env["KEPT"] = site.container.inside(workspace::out / check.folder);
+    script.text = R"sh(shopt -s globstar
+IFS=
+mkdir -p "$KEPT"
+for path in $PATTERN; do cp -RL --parents -- "$path" "$KEPT"; done)sh";
+    return site.container.run(script, &site.log).ok();
+}
+
+TestResult run_check(const Check& check, const Script& base, const BuildSite& site) {
+    Strings wanted = check.keep;
+    if (check.benchmark) {
+        wanted.push_back(check.benchmark->file);
+        // Results that came with the source are not this run's.
+        Script script = beside(check.benchmark->file, base, site);
+        script.text = R"(rm -f -- "$PATTERN")";
+        site.container.must("removing old benchmark results", script, site.log);
+    }
+    TestResult result = run_command(check.command, base, site.container, site.log);
+    for (const std::string& pattern : wanted) {
+        if (keep_files(pattern, check, base, site) || result.result != Verified::passed) continue;
+        result = {result.name, Verified::failed, fmt::format("it left no '{}' to keep", pattern)};
+    }
+    return result;
+}
+
+}  // namespace
+
+std::string kept_name(const std::string& path) {
+    return path.substr(path.starts_with(in_build_folder) ? in_build_folder.size() : 0);
+}
+
+TestResult run_command(const NamedScript& command, Script script, Container& container, Log& log) {
+    script.text = command.script;
+    script.timeout = command.timeout;
+    for (const auto& [name, value] : command.env) script.env[name] = value;
+    log.line("== " + command.name);
+    const ProcessResult result = container.run(script, &log);
+    if (result.ok()) return {command.name, Verified::passed};
+    return {command.name, Verified::failed,
+            result.timed_out ? "timed out after " + human_duration(command.timeout) : result.status()};
+}
+
+Script check_script(const CheckList& list, const BuildSite& site) {
+    Script script = site.script(list.toolchain, "");
+    if (!list.python.empty()) {
+        script.text = fmt::format("python{} -m venv --system-site-packages \"$HOME/venv\"", list.python);
+        site.run("making a venv", script);
+        script.search_paths["PATH"].push_back(site.container.inside("home/venv/bin"));
+    }
+    return script;
+}
+
+std::vector<TestResult> run_checks(const CheckList& list, const BuildSite& site) {
+    const Script script = check_script(list, site);
+    std::vector<TestResult> results;
+    for (const Check& check : list.checks) results.push_back(run_check(check, script, site));
+    return results;
+}
+
+}  // namespace slipway

@@ -1,0 +1,42 @@
+#include "run/doctor.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/recipe_flags.hpp"
+#include "support/json.hpp"
+
+namespace slipway {
+namespace {
+
+ExitCode run_doctor(const RecipeFlags& flags) {
+    std::optional<Plan> plan;
+    if (flags.recipe != "." || fs::exists("slipway.yaml") || fs::exists("slipway.yml")) plan = flags.whole_plan();
+    const std::vector<Diagnosis> all = diagnose(plan, flags.run_options("doctor"));
+    const bool healthy = std::ranges::count(all, "failed", &Diagnosis::result) == 0;
+    Json json{{"healthy", healthy}, {"tests", Json::array()}};
+    std::string text;
+    for (const Diagnosis& each : all) {
+        json["tests"].push_back(
+            {{"name", each.name}, {"result", each.result}, {"message", each.message}, {"cure", each.cure}});
+        const StepState colour = each.result == "ok" ? StepState::done : StepState::not_run;
+        text += fmt::format(
+            "{}  {:15}  {}\n",
+            coloured(1, each.result == "failed" ? StepState::failed : colour, fmt::format("{:7}", each.result)),
+            each.name, printable(each.message));
+        if (!each.cure.empty()) text += fmt::format("{:26}cure: {}\n", "", printable(each.cure));
+    }
+    fmt::print("{}", flags.json ? json_text(json) : text);
+    return healthy ? ExitCode::done : ExitCode::failed;
+}
+
+}  // namespace
+
+Subcommand doctor_command() {
+    const auto flags = std::make_shared<RecipeFlags>();
+    return {"doctor",
+            "Test the engine, namespaces, disks, certificates and credentials, and say how to mend them",
+            {"slipway doctor", "slipway doctor recipes/saxpy --engine docker"},
+            flags->flags_without({"--only", "--shard", "--jobs", "--refresh", "--fail-fast", "--dry-run"}),
+            [flags] { return run_doctor(*flags); }};
+}
+
+}  // namespace slipway

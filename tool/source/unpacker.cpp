@@ -1,0 +1,147 @@
+#include "source/unpacker.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include "package/archive_reader.hpp"
+#include "support/cancel.hpp"
+#include "support/error.hpp"
+#include "support/url.hpp"
+#include "support/utf8_locale.hpp"
+
+namespace slipway {
+namespace {
+
+class Unpacker {
+public:
+    Unpacker(const fs::path& file, const InputArchive& wanted, fs::path folder)
+        : wanted_{wanted}, folder_{std::move(folder)} {
+        archive_read_support_filter_all(reader_.get());
+        archive_read_support_format_tar(reader_.get());
+        archive_read_support_format_zip(reader_.get());
+        check(archive_read_open_filename(reader_.get(), file.c_str(), block_.size()));
+    }
+
+    // Returns the time of the newest entry.
+    std::int64_t unpack() {
+        fs::create_directories(folder_);
+        std::int64_t newest = 0;
+        archive_entry* entry = nullptr;
+        while (check(archive_read_next_header(reader_.get(), &entry)) != ARCHIVE_EOF) {
+            newest = std::max(newest, time_of(entry));
+            throw_if_cancelled();
+            budget_.begin_entry(archive_entry_size(entry));
+            if (is_wanted(archive_entry_pathname(entry))) write_entry(entry);
+        }
+        for (const std::string& pattern : wanted_.only) {
+            if (used_patterns_.contains(pattern)) continue;
+            throw Error{printable(fmt::format("nothing in {} matches '{}'", public_url(wanted_.url), pattern)),
+                        printable("its top level has: " + join({top_names_.begin(), top_names_.end()}, ", "))};
+        }
+        return newest;
+    }
+
+private:
+    [[noreturn]] void refuse(const std::string& reason) const {
+        throw Error{printable(fmt::format("cannot unpack {}: {}", public_url(wanted_.url), reason)),
+                    "it must be a tar or zip archive whose entries stay inside it"};
+    }
+
+    [[nodiscard]] std::string complaint() const {
+        const char* text = archive_error_string(reader_.get());
+        return text != nullptr ? text : "it is damaged";
+    }
+
+    int check(int status) const {
+        if (status < ARCHIVE_WARN) refuse(complaint());
+        return status;
+    }
+
+    // libarchive reads a zip's times in this machine's zone, so they would date the same archive differently
+    // from one machine to the next.
+    [[nodiscard]] std::int64_t time_of(archive_entry* entry) const {
+        const bool zip = (archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
+        return zip ? 0 : archive_entry_mtime(entry);
+    }
+
+    // A pattern that matches a folder matches all that is in it.
+    bool is_wanted(const char* name) {
+        if (name == nullptr) refuse("an entry has an unreadable name");
+        const std::string path = tidy_path(name);
+        const Strings parts = split(path, '/');
+        // Git runs on this machine in the unpacked tree, and would obey the settings in there.
+        if (!wanted_.into.empty() && has(parts, ".git")) return false;
+        if (top_names_.size() < 10 && !path.empty()) top_names_.insert(parts.front());
+        bool matched = wanted_.only.empty();
+        for (const std::string& pattern : wanted_.only) {
+            if (!glob_match(tidy_path(pattern), path) && !glob_match(tidy_path(pattern) + "/*", path)) continue;
+            used_patterns_.insert(pattern);
+            matched = true;
+        }
+        return matched;
+    }
+
+    [[nodiscard]] fs::path place_of(const char* name) const {
+        if (*name == '/') refuse(fmt::format("'{}' is an absolute path", name));
+        fs::path path = folder_;
+        for (const std::string& part : words(wanted_.into + "/" + name, "/")) {
+            if (part == "..") refuse(fmt::format("'{}' leads out of its folder", name));
+            if (fs::is_symlink(path)) refuse(fmt::format("'{}' lies behind a symbolic link", name));
+            if (part == ".git" && !wanted_.into.empty()) refuse("it would write into .git");
+            if (part != ".") path /= part;
+        }
+        return path;
+    }
+
+    void write_entry(archive_entry* entry) {
+        const fs::path path = place_of(archive_entry_pathname(entry));
+        if (path == folder_) return;
+        const char* same_as = archive_entry_hardlink(entry);
+        if (same_as != nullptr && place_of(same_as) == path) return;
+        fs::create_directories(path.parent_path());
+        // A later entry replaces an earlier one, and never writes through it.
+        if (!fs::is_directory(fs::symlink_status(path))) fs::remove(path);
+        if (same_as != nullptr) {
+            if (!fs::exists(fs::symlink_status(place_of(same_as)))) {
+                refuse(fmt::format("a hard link names '{}', which is not among the entries taken", same_as));
+            }
+            if (fs::is_regular_file(fs::symlink_status(place_of(same_as))))
+                budget_.take(fs::file_size(place_of(same_as)));
+            fs::copy(place_of(same_as), path, fs::copy_options::copy_symlinks);
+        } else if (archive_entry_filetype(entry) == AE_IFDIR) {
+            fs::create_directory(path);
+        } else if (archive_entry_filetype(entry) == AE_IFLNK && archive_entry_symlink(entry) != nullptr) {
+            fs::create_symlink(archive_entry_symlink(entry), path);
+        } else if (archive_entry_filetype(entry) == AE_IFREG) {
+            write_content(path, (archive_entry_perm(entry) & 0100U) != 0 ? 0755 : 0644);
+        }
+    }
+
+    void write_content(const fs::path& path, unsigned mode) {
+        PendingFile file{path, mode};
+        while (const la_ssize_t size = archive_read_data(reader_.get(), block_.data(), block_.size())) {
+            if (size < 0) refuse(complaint());
+            throw_if_cancelled();
+            budget_.take(size);
+            file.write({block_.data(), static_cast<std::size_t>(size)});
+        }
+        file.commit();
+    }
+
+    Utf8Locale locale_;
+    const InputArchive& wanted_;
+    std::set<std::string> used_patterns_;
+    std::set<std::string> top_names_;
+    UnpackBudget budget_;
+    fs::path folder_;
+    std::vector<char> block_ = std::vector<char>(std::size_t{256} << 10U);
+    std::unique_ptr<archive, int (*)(archive*)> reader_{archive_read_new(), archive_read_free};
+};
+
+}  // namespace
+
+std::int64_t unpack_archive(const fs::path& file, const InputArchive& archive, const fs::path& folder) {
+    return Unpacker{file, archive, folder}.unpack();
+}
+
+}  // namespace slipway

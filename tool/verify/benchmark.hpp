@@ -1,0 +1,40 @@
+#pragma once
+
+#include "model/check_spec.hpp"
+
+namespace slipway {
+
+// The commit that was measured.
+struct MeasuredCommit {
+    std::string id;
+    std::string subject;
+    std::string author;
+    std::string timestamp;
+    std::string url;
+};
+
+struct BenchmarkVerdict {
+    std::string commit;
+    // The JSON that the history gains if the run is recorded.
+    std::string entry;
+    // A line for each benchmark: its value, and how that compares.
+    Strings comparisons;
+    // The lines of those that are worse than the threshold allows.
+    Strings regressions;
+    // The benchmarks that the history does not have yet.
+    Strings without_baseline;
+};
+
+// Compares `results` with the latest value that `history`, the text of a data.js, has for each benchmark.
+// Throws if either is damaged.
+BenchmarkVerdict judge_benchmarks(const BenchmarkGate& gate, const std::string& results,
+                                  const std::optional<std::string>& history, const MeasuredCommit& commit);
+
+// The history with the run added, and nothing else changed. Nothing if it already has that run.
+std::optional<std::string> history_with(const BenchmarkGate& gate, const std::optional<std::string>& history,
+                                        const BenchmarkVerdict& verdict, const std::string& repository_url);
+
+std::string to_json_text(const BenchmarkVerdict& verdict);
+BenchmarkVerdict read_benchmark_verdict(const fs::path& file);
+
+}  // namespace slipway
