@@ -143,7 +143,7 @@ fs::path repair(const WheelBuild& build, const fs::path& wheel, const Strings& e
                  "repair",
                  "--only-plat",
                  "--plat",
-                 build.wheel.platform_tag,
+                 split(build.wheel.platform_tag, '.').front(),
                  "--wheel-dir",
                  site.container.inside("home/repaired")};
     for (const std::string& soname : excluded) argv.push_back("--exclude=" + soname);

@@ -27,7 +27,7 @@ CleanRequest clean_request(const CleanFlags& flags) {
     // A bare 10 would free nearly everything.
     if (!flags.keep_size.empty() && (!request.keep_size || parse_number(flags.keep_size).value_or(0) > 0)) {
         throw UsageError{fmt::format("--keep-size '{}' is not a size", flags.keep_size),
-                         "give it a unit, as in 500M or 10G"};
+                         "write a whole number with a unit, as in 500M or 10G"};
     }
     if (flags.all) request.keep_size = 0;
     return request;

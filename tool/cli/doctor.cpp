@@ -9,8 +9,14 @@ namespace {
 
 ExitCode run_doctor(const RecipeFlags& flags) {
     std::optional<Plan> plan;
-    if (flags.recipe != "." || fs::exists("slipway.yaml") || fs::exists("slipway.yml")) plan = flags.whole_plan();
-    const std::vector<Diagnosis> all = diagnose(plan, flags.run_options("doctor"));
+    std::vector<Diagnosis> all;
+    try {
+        if (flags.recipe != "." || fs::exists("slipway.yaml") || fs::exists("slipway.yml")) plan = flags.whole_plan();
+    } catch (const UsageError& error) {
+        all.push_back(
+            {"recipe", "failed", split(error.render(), '\n').front(), "`slipway plan` shows all its mistakes"});
+    }
+    append(all, diagnose(plan, flags.run_options("doctor")));
     const bool healthy = std::ranges::count(all, "failed", &Diagnosis::result) == 0;
     Json json{{"healthy", healthy}, {"tests", Json::array()}};
     std::string text;

@@ -8,7 +8,8 @@ namespace {
 
 struct InitFlags {
     std::string folder = ".";
-    std::string distro = "debian-12";
+    std::string kind;
+    std::string distro;
     bool dry_run = false;
 };
 
@@ -26,7 +27,8 @@ ExitCode run_init(const InitFlags& flags) {
     if (!fs::is_directory(flags.folder))
         throw UsageError{flags.folder + " is not a folder", "name the top folder of the project"};
     const fs::path folder = fs::canonical(flags.folder);
-    const std::string text = starter_recipe(folder, flags.distro, nearest_tag(folder).has_value(), git_user(folder));
+    const std::string text =
+        starter_recipe(folder, {flags.kind, flags.distro, nearest_tag(folder).has_value(), git_user(folder)});
     if (!flags.dry_run) {
         for (const char* name : {"slipway.yaml", "slipway.yml"}) {
             if (!fs::exists(fs::symlink_status(folder / name))) continue;
@@ -50,7 +52,12 @@ Subcommand init_command() {
             "Write a recipe for a CMake, CPack or Python project",
             {"slipway init", "slipway init ../cjson --distro debian-13 --dry-run"},
             {{"DIR", "DIR", "The project's top folder", &flags->folder},
-             {"--distro", "", "Where it is built", &flags->distro, {"debian-12", "debian-13"}},
+             {"--kind", "", "Which to build, if it is both", &flags->kind, {"cmake", "python"}},
+             {"--distro",
+              "",
+              "Where it is built (default: debian-12, if its Python will do)",
+              &flags->distro,
+              {"debian-12", "debian-13"}},
              {"--dry-run", "", "Only print the recipe", &flags->dry_run}},
             [flags] { return run_init(*flags); }};
 }

@@ -22,8 +22,9 @@ void add_flag(CLI::App& app, const Flag& flag) {
         // One value each time, so that `--only a RECIPE` leaves RECIPE alone.
         if (flag.names.starts_with('-')) option->allow_extra_args(false);
     }
-    option->type_name(flag.value_name)->required(flag.required);
-    if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices));
+    const std::string value = flag.names.starts_with('-') ? flag.value_name : "";
+    option->type_name(flag.choices.empty() ? value : join(flag.choices, "|"))->required(flag.required);
+    if (!flag.choices.empty()) option->check(CLI::IsMember(flag.choices).description(""));
 }
 
 ExitCode parse_and_run(int argc, const char* const* argv) {

@@ -52,12 +52,12 @@ struct CheckList {
     }
 };
 
-// The files that one check left. A plan knows the folder and the cells.
+// The files that one check left. A plan knows all but the digest.
 struct KeptFiles {
     std::string folder;
     Strings cells;
-    // Whether all the checks of its step passed.
-    bool passed = false;
+    // The key of its step among a manifest's `passed_checks`.
+    std::string checks;
     std::string digest;
 };
 

@@ -89,8 +89,9 @@ Manifest manifest_from(const Json& json) {
     for (const Json& image : json.value("images", Json::array())) {
         manifest.images.push_back({.name = image.at("name"), .id = image.at("id"), .packages = image.at("packages")});
     }
+    manifest.passed_checks = json.value("passed_checks", std::set<std::string>{});
     for (const Json& kept : json.value("kept", Json::array())) {
-        manifest.kept.push_back({kept.at("folder"), kept.at("cells"), kept.at("passed"), kept.at("digest")});
+        manifest.kept.push_back({kept.at("folder"), kept.at("cells"), kept.at("checks"), kept.at("digest")});
         if (!std::ranges::all_of(split(manifest.kept.back().folder, '/'), is_portable_file_name)) {
             throw Error{fmt::format("'{}' is not a plain folder name", printable(manifest.kept.back().folder))};
         }
@@ -114,9 +115,10 @@ std::string to_json_text(const Manifest& manifest) {
     for (const ImageRecord& image : manifest.images) {
         json["images"].push_back({{"name", image.name}, {"id", image.id}, {"packages", image.packages}});
     }
+    if (!manifest.passed_checks.empty()) json["passed_checks"] = manifest.passed_checks;
     for (const KeptFiles& kept : manifest.kept) {
         json["kept"].push_back(
-            {{"folder", kept.folder}, {"cells", kept.cells}, {"passed", kept.passed}, {"digest", kept.digest}});
+            {{"folder", kept.folder}, {"cells", kept.cells}, {"checks", kept.checks}, {"digest", kept.digest}});
     }
     return json_text(json);
 }

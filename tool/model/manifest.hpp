@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,8 @@ struct Manifest {
     // Earlier artifacts that are still in the folder, because the build that was to replace them did not finish.
     std::vector<Artifact> withdrawn;
     std::vector<KeptFiles> kept;
+    // For each step of checks that passed, the hash of what the recipe said about it.
+    std::set<std::string> passed_checks;
 
     [[nodiscard]] const Artifact* find(std::string_view file) const;
 };

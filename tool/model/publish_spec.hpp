@@ -88,6 +88,8 @@ struct PublishSpec {
     std::string signing_key;
     // By cell id.
     std::map<std::string, Platform> platforms;
+    // What must be among the manifest's `passed_checks`, each with a cell that runs it.
+    Variables checks;
     // The folders of all kept files.
     Strings kept;
     // By such a folder.

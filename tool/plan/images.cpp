@@ -63,7 +63,12 @@ ImageSpec build_image(const CellSettings& cell) {
 
     ImageSpec image = with_layer(with_layer(base_image(cell.environment), distro.rocm.build), packages);
     for (const std::string& python : cell.build ? cell.build->pythons : Strings{}) {
-        image = with_layer(std::move(image), python_layer(distro, python, true));
+        Layer layer = python_layer(distro, python, true);
+        // One place for each, wherever it came from, so that a recipe can name it to CMake.
+        layer.script = fmt::format(R"sh(mkdir -p /opt/slipway
+[[ -e /opt/slipway/python{0} ]] || ln -s "$(python{0} -c 'import sys; print(sys.base_prefix)')" /opt/slipway/python{0})sh",
+                                   python);
+        image = with_layer(std::move(image), layer);
     }
     return image;
 }

@@ -119,16 +119,23 @@ void place_kept_files(Plan& plan) {
         }
     };
     std::map<std::string, int> steps;
-    std::map<Strings, int> suites;
+    // The checks that would share a suite, and so each other's baselines.
+    std::map<Strings, std::multiset<std::string>> suites;
+    const auto suite_of = [](const BenchmarkGate& gate) {
+        return Strings{gate.repository, gate.branch, gate.history, gate.suite};
+    };
     for_each_keeper([&](const Step& /*step*/, const Check& check) {
         ++steps[check.folder];
-        if (check.benchmark) ++suites[{check.folder, check.benchmark->suite}];
+        if (check.benchmark) suites[suite_of(*check.benchmark)].insert(check.folder);
     });
     for_each_keeper([&](const Step& step, Check& check) {
-        if (check.benchmark && suites.at({check.folder, check.benchmark->suite}) > 1)
-            check.benchmark->suite += " " + step.cells.front();
+        if (check.benchmark) {
+            const std::multiset<std::string>& sharers = suites.at(suite_of(*check.benchmark));
+            if (sharers.count(check.folder) < sharers.size()) check.benchmark->suite += " " + check.folder;
+            if (sharers.count(check.folder) > 1) check.benchmark->suite += " " + step.cells.front();
+        }
         if (steps.at(check.folder) > 1) check.folder += "/" + step.cells.front();
-        plan.kept.push_back({check.folder, step.cells});
+        plan.kept.push_back({check.folder, step.cells, step.checks_key});
         plan.publish.kept.push_back(check.folder);
         if (check.benchmark) plan.publish.benchmarks[check.folder] = *check.benchmark;
     });
@@ -160,7 +167,8 @@ Plan make_plan(const RecipeSettings& settings) {
               .version = settings.version,
               .tag = settings.tag,
               .channel = settings.channel,
-              .publish = settings.publish};
+              .publish = settings.publish,
+              .inputs = settings.inputs};
     StepGraph graph{plan};
     Mistakes mistakes;
     // All checks come before any package, since one package may have to wait for the checks of several cells.

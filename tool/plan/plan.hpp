@@ -23,6 +23,8 @@ struct Step {
     // The artifacts that are final after this step, and go to the output folder.
     Strings delivers;
     Strings cells;
+    // For checks: their key among a manifest's `passed_checks`, the same on every machine.
+    std::string checks_key;
 
     // "source", "image", "build", "checks", "package", "wheel", "audit", "sign" or "verify".
     [[nodiscard]] std::string kind() const;
@@ -52,6 +54,8 @@ struct Plan {
     PublishSpec publish;
     Strings warnings;
     std::vector<KeptFiles> kept;
+    // As given by --set.
+    Variables inputs;
     // Set if this is one shard.
     std::optional<Shard> shard;
 };

@@ -45,6 +45,10 @@ Plan with_cells(const Plan& plan, const std::set<std::string>& ids) {
     for (Step& step : part.steps) {
         std::erase_if(step.cells, is_left_out);
         wanted.push_back(!step.cells.empty());
+        // A check that runs once speaks for all cells.
+        const auto* list = std::get_if<CheckList>(&step.work);
+        if (list != nullptr && step.cells.empty() && std::ranges::none_of(list->checks, &Check::once))
+            part.publish.checks.erase(step.checks_key);
     }
     keep_steps(part, wanted);
     return part;

@@ -12,17 +12,15 @@ constexpr std::uint64_t most_shards = 10'000;
 // Without paths, which differ between machines.
 std::string plan_digest(const Plan& plan) {
     Hash hash;
-    hash.update(fingerprint(SLIPWAY_VERSION, plan.name, plan.version, plan.tag, plan.channel));
+    hash.update(fingerprint(SLIPWAY_VERSION, plan.name, plan.version, plan.tag, plan.channel, plan.inputs));
     for (const Cell& cell : plan.cells) hash.update(fingerprint(cell.id, cell.runner));
     for (const Artifact& artifact : plan.artifacts) hash.update(fingerprint(artifact.file, artifact.settings));
     for (const Step& step : plan.steps) {
-        hash.update(fingerprint(step.id()));
+        hash.update(fingerprint(step.id(), step.checks_key));
         if (const auto* verify = std::get_if<VerifySpec>(&step.work)) {
             hash.update(step.test_key());
             for (const VerifyEntry& entry : verify->entries)
                 hash.update(entry.install ? public_url(entry.install->index_url) : "");
-        } else if (const auto* list = std::get_if<CheckList>(&step.work)) {
-            for (const Check& check : list->checks) hash.update(fingerprint(check.command, check.keep));
         } else if (const auto* build = std::get_if<BuildSpec>(&step.work)) {
             hash.update(fingerprint(*build));
         }

@@ -70,6 +70,15 @@ void StepGraph::finish() {
         Step& step = plan_.steps[i];
         for (const CellSettings* cell : sharers_[i]) step.cells.push_back(cell->cell.id);
         for (const std::string& file : step.delivers) artifact(file).settings = sha256_of(settings_of(i)).substr(0, 16);
+        if (const auto* list = std::get_if<CheckList>(&step.work)) {
+            std::string text = fingerprint(list->toolchain, list->python, step.cells.front());
+            for (const Check& check : list->checks)
+                encode_value(text,
+                             std::tuple{check.command, check.keep, check.benchmark ? check.benchmark->threshold : 0});
+            for (const std::size_t need : step.needs) text += settings_of(need);
+            step.checks_key = sha256_of(text).substr(0, 16);
+            plan_.publish.checks[step.checks_key] = step.cells.front();
+        }
         const auto* verify = std::get_if<VerifySpec>(&step.work);
         for (const std::string& file : verify != nullptr ? verify->files : Strings{})
             artifact(file).tests[step.test_key()] = {};

@@ -1,5 +1,6 @@
 #include "publish/gate.hpp"
 #include "publish/publish.hpp"
+#include "remote/checkout.hpp"
 #include "remote/git_branch.hpp"
 #include "remote/release_api.hpp"
 #include "remote/tokens.hpp"
@@ -40,7 +41,8 @@ Publication comment_on_regression(const BenchmarkGate& gate, const BenchmarkVerd
     ReleaseApi api{"", gate.comment_on, options.progress};
     bool posted = options.dry_run;
     if (!options.dry_run)
-        with_retries(options.progress, [&] { posted = api.comment_once(verdict.commit, mark, text); });
+        with_retries(options.progress,
+                     [&] { posted = api.comment_once(commit_to_comment_on(verdict.commit), mark, text); });
     return {.target = fmt::format("comment on {} {}", gate.comment_on, verdict.commit),
             .files = {{gate.suite, posted ? FileAction::uploaded : FileAction::unchanged}}};
 }
@@ -59,7 +61,8 @@ std::vector<Publication> publish_benchmarks(const PublishSpec& spec, const fs::p
                                             const PublishOptions& options) {
     std::vector<Publication> publications;
     if (spec.benchmarks.empty()) return publications;
-    for (const KeptFiles& kept : release_manifest(spec, folder).kept) {
+    const Manifest manifest = release_manifest(spec, folder);
+    for (const KeptFiles& kept : manifest.kept) {
         const fs::path file = folder / kept_folder / kept.folder / benchmark_verdict_name;
         if (!spec.benchmarks.contains(kept.folder) || !fs::exists(file)) continue;
         require_unchanged(kept, folder);
@@ -67,7 +70,8 @@ std::vector<Publication> publish_benchmarks(const PublishSpec& spec, const fs::p
         const BenchmarkVerdict verdict = read_benchmark_verdict(file);
         if (verdict.regressions.empty()) {
             // Code that fails its tests may be fast for the wrong reason.
-            if (gate.record && kept.passed) publications.push_back(record_benchmarks(gate, verdict, options));
+            if (gate.record && manifest.passed_checks.contains(kept.checks))
+                publications.push_back(record_benchmarks(gate, verdict, options));
         } else if (!gate.comment_on.empty() && !verdict.commit.empty()) {
             if (github_token().empty()) {
                 options.progress("warning: there is no GITHUB_TOKEN, so the commit gets no comment on its regression");

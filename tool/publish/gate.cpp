@@ -72,7 +72,8 @@ std::map<std::string, fs::path> pass_kept_files(const PublishSpec& spec, const M
         for (const std::string& name : spec.kept) {
             if (name != branch.from && !name.starts_with(branch.from + "/")) continue;
             const auto kept = std::ranges::find(manifest.kept, name, &KeptFiles::folder);
-            if (kept == manifest.kept.end() || !kept->passed) {
+            if (kept == manifest.kept.end() || !spec.checks.contains(kept->checks) ||
+                !manifest.passed_checks.contains(kept->checks)) {
                 throw Error{fmt::format("refusing to publish the files of '{}': its checks have not passed", name),
                             "run `slipway build`"};
             }
@@ -102,6 +103,11 @@ Manifest pass_gate(const PublishSpec& spec, const std::vector<Artifact>& planned
             problems.push_back(fmt::format("{} {}", planned[i].file, objections[i].problem));
             cures.push_back(objections[i].cure);
         }
+    }
+    for (const auto& [key, cell] : spec.checks) {
+        if (manifest.passed_checks.contains(key)) continue;
+        problems.push_back(fmt::format("the checks of {} have not passed", cell));
+        cures.emplace_back("run `slipway build` for that cell, with the same --set");
     }
     refuse_if_any("refusing to publish", problems, cures);
     return passed;

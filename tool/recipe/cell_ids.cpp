@@ -31,7 +31,11 @@ std::set<std::string> spoken_for(const Node& root) {
 
 Strings extended(Strings ids, const Matrix& matrix, const std::string& key) {
     for (std::size_t i = 0; i < ids.size(); ++i) {
-        const std::string part = id_part(label_of(matrix.combinations[i], key));
+        const std::string label = label_of(matrix.combinations[i], key);
+        std::string part = id_part(label);
+        // Letters of other scripts cannot be in an id, but must still tell cells apart.
+        if (std::ranges::any_of(label, [](char c) { return (static_cast<unsigned char>(c) & 0x80U) != 0; }))
+            part = id_part(part + " " + sha256_of(label).substr(0, 6));
         if (!part.empty()) ids[i] += "-" + part;
     }
     return ids;

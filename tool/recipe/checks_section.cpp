@@ -32,7 +32,7 @@ std::string read_kept_path(const View& view) {
     return pattern;
 }
 
-BenchmarkGate read_benchmark(const View& view, RecipeContext& context) {
+BenchmarkGate read_benchmark(const View& view, const std::string& source_url, RecipeContext& context) {
     BenchmarkGate gate{.file = read_kept_path(view["file"]),
                        .threshold = read_threshold(view["threshold"]),
                        .repository = view["repository"].text(),
@@ -44,7 +44,9 @@ BenchmarkGate read_benchmark(const View& view, RecipeContext& context) {
     if (!is_ref_name(gate.branch)) view["branch"].fail(fmt::format("'{}' cannot be the name of a branch", gate.branch));
     if (gate.file.find_first_of("*?[\\") != std::string::npos)
         view["file"].fail("'file' names one file, not a pattern");
-    if (view["comment"].flag(true)) gate.comment_on = context.repository();
+    // The commit of somebody else's project is not ours to comment on.
+    if (view["comment"].flag(source_url.empty() || contains(lower(source_url), lower(context.repository()))))
+        gate.comment_on = context.repository();
     if (view["comment"].flag() && gate.comment_on.empty()) {
         view["comment"].fail("neither git nor the environment names a repository to comment on",
                              "set GITHUB_REPOSITORY, or remove 'comment'");
@@ -52,12 +54,12 @@ BenchmarkGate read_benchmark(const View& view, RecipeContext& context) {
     return gate;
 }
 
-Check read_check(const View& view, RecipeContext& context) {
+Check read_check(const View& root, const View& view, RecipeContext& context) {
     Check check{.command = read_command(view, std::chrono::hours{1}), .once = view["once"].flag()};
     for (const View& item : view["keep"].items()) {
         if (!item.text().empty()) check.keep.push_back(read_kept_path(item));
     }
-    if (view["benchmark"]) check.benchmark = read_benchmark(view["benchmark"], context);
+    if (view["benchmark"]) check.benchmark = read_benchmark(view["benchmark"], root["source"]["git"].text(), context);
     if (check.keep.empty() && !check.benchmark) return check;
     check.folder = id_part(view["name"].text());
     if (!is_portable_file_name(check.folder)) {
@@ -73,10 +75,10 @@ std::vector<CheckSettings> read_checks(const View& root, RecipeContext& context)
     std::vector<CheckSettings> checks;
     Strings folders;
     for (const View& view : root["checks"].items()) {
-        const Check& check =
-            checks
-                .emplace_back(CheckSettings{read_check(view, context), {view.location().line, view.location().column}})
-                .check;
+        const Check& check = checks
+                                 .emplace_back(CheckSettings{read_check(root, view, context),
+                                                             {view.location().line, view.location().column}})
+                                 .check;
         if (!check.folder.empty() && has(folders, check.folder)) {
             view["name"].fail(fmt::format("two checks would keep their files in '{}'", check.folder),
                               "give them different names");

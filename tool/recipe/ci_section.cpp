@@ -31,6 +31,11 @@ Strings bucket_secrets(const Node* node) {
 
 Strings variable_names(const View& list) {
     for (const View& item : list.items()) {
+        const std::string name = lower(item.text());
+        if (has(Strings{"recipe", "channel", "date", "shard"}, name) || name.starts_with("github_") ||
+            name.starts_with("input_")) {
+            item.fail(fmt::format("the workflow sets '{}' itself", item.text()), "remove it, or use another name");
+        }
         if (made_of(item.text(), "_") && !item.text().empty() && !parse_number(item.text().substr(0, 1))) continue;
         item.fail(fmt::format("'{}' is not a variable name", item.text()), "use letters, digits and '_'");
     }

@@ -18,6 +18,14 @@ struct CMakeCall {
     }
 };
 
+// Its last character: of the line, or of a bracket such as "]=]".
+std::size_t comment_end(const std::string& text, std::size_t start) {
+    const std::size_t open = text.find_first_not_of('=', start + 2);
+    const bool is_bracket = open != std::string::npos && text[start + 1] == '[' && text[open] == '[';
+    const std::string end = is_bracket ? "]" + std::string(open - start - 2, '=') + "]" : "\n";
+    return std::min(text.find(end, start), text.size()) + end.size() - 1;
+}
+
 // The commands in the order written, whatever condition they stand under.
 std::vector<CMakeCall> cmake_calls(const std::string& text) {
     std::vector<CMakeCall> calls;
@@ -26,10 +34,10 @@ std::vector<CMakeCall> cmake_calls(const std::string& text) {
     const auto end_word = [&] {
         if (depth > 0 && !word.empty()) calls.back().arguments.push_back(std::exchange(word, ""));
     };
-    for (std::size_t at = 0; at < text.size(); ++at) {
+    for (std::size_t at = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < text.size(); ++at) {
         const char c = text[at];
         if (c == '#') {
-            at = std::min(text.find(text.compare(at, 3, "#[[") == 0 ? "]]" : "\n", at), text.size());
+            at = comment_end(text, at);
             end_word();
         } else if (c == '"') {
             for (++at; at < text.size() && text[at] != '"'; ++at)
@@ -43,6 +51,26 @@ std::vector<CMakeCall> cmake_calls(const std::string& text) {
         } else {
             word += c;
         }
+    }
+    return calls;
+}
+
+// Without the blocks for other systems, and for options that are off.
+std::vector<CMakeCall> active_calls(const fs::path& folder, Strings& off) {
+    std::vector<CMakeCall> calls;
+    std::vector<bool> skipped;
+    for (const CMakeCall& call : cmake_calls(read_file(folder / "CMakeLists.txt"))) {
+        const Strings& given = call.arguments;
+        const bool is_off =
+            !given.empty() && has(off, given[0]) && (given.size() == 1 || (given[1] == "AND" && !has(given, "OR")));
+        if (call.name == "option" && !given.empty() &&
+            (given.size() < 3 || has(Strings{"off", "false", "no", "0"}, lower(given[2]))))
+            off.push_back(given[0]);
+        if (call.name == "if") skipped.push_back(is_off);
+        if (!skipped.empty() && (call.name == "else" || call.name == "elseif"))
+            skipped.back() = call.name == "elseif" && is_off;
+        if (!skipped.empty() && call.name == "endif") skipped.pop_back();
+        if (!has(skipped, true) && !given.empty()) calls.push_back(call);
     }
     return calls;
 }
@@ -88,10 +116,15 @@ void add_needs(const CMakeCall& call, const Node& known, ProjectFacts& facts) {
 ProjectFacts cmake_project_facts(const fs::path& folder) {
     ProjectFacts facts;
     Variables variables;
-    for (const CMakeCall& call : cmake_calls(read_file(folder / "CMakeLists.txt"))) {
-        if (call.name == "set" && call.arguments.size() >= 2) {
-            if (const std::string value = expanded(call.arguments[1], variables); !value.empty())
-                variables[call.arguments[0]] = value;
+    Strings off{"WIN32", "APPLE", "MSVC", "ANDROID", "EMSCRIPTEN"};
+    for (const CMakeCall& call : active_calls(folder, off)) {
+        if (has(Strings{"file", "string", "execute_process"}, call.name)) {
+            // What it writes cannot be known without running it.
+            for (const std::string& argument : call.arguments) variables.erase(argument);
+        } else if (call.name == "set" && call.arguments.size() >= 2) {
+            const std::string value = expanded(call.arguments[1], variables);
+            variables.erase(call.arguments[0]);
+            if (!value.empty()) variables[call.arguments[0]] = value;
         } else if (call.name == "project" && !call.arguments.empty() && facts.name.empty()) {
             facts = {.name = expanded(call.arguments[0], variables),
                      .version = expanded(call.after("VERSION"), variables),
@@ -103,24 +136,26 @@ ProjectFacts cmake_project_facts(const fs::path& folder) {
         }
     }
     if (variables.contains("CPACK_PACKAGE_NAME")) facts.name = variables.at("CPACK_PACKAGE_NAME");
-    for (const char* name : {"${CPACK_PACKAGE_VERSION}", "${PROJECT_VERSION}",
-                             "${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH}"}) {
-        if (facts.version.empty()) facts.version = expanded(name, variables);
+    variables.emplace("slipway_stated", facts.version);
+    for (const char* name :
+         {"${CPACK_PACKAGE_VERSION}",
+          "${CPACK_PACKAGE_VERSION_MAJOR}.${CPACK_PACKAGE_VERSION_MINOR}.${CPACK_PACKAGE_VERSION_PATCH}",
+          "${slipway_stated}", "${PROJECT_VERSION}",
+          "${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}.${PROJECT_VERSION_PATCH}"}) {
+        facts.version = expanded(name, variables);
+        if (!facts.version.empty()) break;
     }
 
     Mistakes none;
     const Node known =
         parse_yaml("debian-packages.yaml", embedded_files().at("tool/recipe/assets/debian-packages.yaml"), none);
-    // Only the folders that are always built; tests and examples often want much more.
+
     std::vector<fs::path> folders{folder};
     for (std::size_t i = 0; i < folders.size() && i < 1000; ++i) {
-        int conditions = 0;
-        for (const CMakeCall& call : cmake_calls(read_file(folders[i] / "CMakeLists.txt"))) {
-            conditions += static_cast<int>(call.name == "if") - static_cast<int>(call.name == "endif");
-            if (call.arguments.empty()) continue;
+        for (const CMakeCall& call : active_calls(folders[i], off)) {
             add_needs(call, known, facts);
             const fs::path below = folders[i] / call.arguments[0];
-            if (call.name == "add_subdirectory" && conditions == 0 && fs::is_regular_file(below / "CMakeLists.txt"))
+            if (call.name == "add_subdirectory" && fs::is_regular_file(below / "CMakeLists.txt"))
                 folders.push_back(below);
         }
     }

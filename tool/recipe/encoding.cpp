@@ -29,8 +29,10 @@ Location end_of(const std::string& file_name, const std::string& text) {
 
 }  // namespace
 
-std::string decode_text(const std::string& file_name, std::string_view bytes) {
+std::string to_utf8(const std::string& file_name, std::string_view bytes, bool any_narrow_text) {
     const char* encoding = encoding_of(bytes);
+    if (any_narrow_text && encoding == std::string_view{"UTF-8"})
+        return std::string{bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0)};
     const std::unique_ptr<void, int (*)(iconv_t)> converter{iconv_open("UTF-8", encoding), iconv_close};
     std::string input{bytes};
     std::string text(bytes.size() * 2, '\0');
@@ -42,13 +44,18 @@ std::string decode_text(const std::string& file_name, std::string_view bytes) {
     text.resize(text.size() - room);
 
     if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-    // The end-of-file mark of DOS.
-    if (text.ends_with('\x1A')) text.pop_back();
-    text = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
     if (unread > 0) {
         throw UsageError{end_of(file_name, text), fmt::format("this is not valid {}", encoding),
                          "save the file as UTF-8"};
     }
+    return text;
+}
+
+std::string decode_text(const std::string& file_name, std::string_view bytes) {
+    std::string text = to_utf8(file_name, bytes, false);
+    // The end-of-file mark of DOS.
+    if (text.ends_with('\x1A')) text.pop_back();
+    text = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
     const auto control = std::ranges::find_if(
         text, [](char c) { return std::iscntrl(static_cast<unsigned char>(c)) != 0 && c != '\n' && c != '\t'; });
     if (control != text.end()) {

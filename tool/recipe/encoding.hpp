@@ -8,4 +8,7 @@ namespace slipway {
 // UTF-8 with no BOM and plain newlines, from text as any editor saves it. Throws UsageError if it is not text.
 std::string decode_text(const std::string& file_name, std::string_view bytes);
 
+// Only drops a BOM and converts UTF-16 and UTF-32. With `any_narrow_text`, other bytes need not be valid UTF-8.
+std::string to_utf8(const std::string& file_name, std::string_view bytes, bool any_narrow_text);
+
 }  // namespace slipway

@@ -14,6 +14,11 @@ Value look_up(const std::string& name, const Scope& scope) {
                           "this setting is shared by all cells, or is needed to work that value out"};
 }
 
+void require_room(std::size_t size, const std::string& part) {
+    if (size > longest_value)
+        throw ExpressionError{part, "this gives more than the limit of " + human_size(longest_value)};
+}
+
 std::string formatted(const std::vector<Value>& arguments) {
     const std::string& pattern = arguments[0].text;
     std::string text;
@@ -33,9 +38,7 @@ std::string formatted(const std::vector<Value>& arguments) {
         } else {
             text += pattern[i];
         }
-        if (text.size() > longest_value) {
-            throw ExpressionError{"format", "format gives more than the limit of " + human_size(longest_value)};
-        }
+        require_room(text.size(), "format");
     }
     return text;
 }
@@ -74,6 +77,8 @@ Value evaluate(const Expression& expression, const Scope& scope) {
     }
     if (text == "format") return {formatted(values)};
     if (text == "join") {
+        if (values[0].items)
+            require_room(values[0].items->size() * values.back().text.size() * (values.size() - 1), text);
         return {join(values[0].items.value_or(Strings{values[0].text}), values.size() > 1 ? values[1].text : ",")};
     }
     return Value::truth(holds(text, values[0], values[1].text));
@@ -86,6 +91,7 @@ Value Template::render(const Scope& scope, const std::function<void(const std::s
         if (check && !piece.source.empty()) check(piece.source, value);
         if (pieces_.size() == 1) return value;
         result.text += value.text;
+        if (!piece.source.empty()) require_room(result.text.size(), piece.source);
     }
     return result;
 }

@@ -5,7 +5,12 @@
 namespace slipway {
 namespace {
 
-constexpr std::size_t most_cells = 100'000;
+// Each rule is tried on each combination.
+constexpr std::size_t most_comparisons = 100'000'000;
+
+[[noreturn]] void refuse_size(const View& place) {
+    place.fail(fmt::format("the matrix has more than the limit of {} cells", most_cells), "split the recipe");
+}
 
 void flatten(const View& view, const std::string& path, MatrixEntry& entry) {
     if (view.is(Node::Kind::map)) {
@@ -53,9 +58,7 @@ void multiply(Matrix& matrix, const View& axis) {
     const std::vector<View> items = axis.is(Node::Kind::null) ? std::vector<View>{} : axis.items();
     if (items.empty()) axis.fail(fmt::format("the axis '{}' has no values", axis.key()), "list some, or remove it");
     if (matrix.axes.empty()) matrix.combinations.emplace_back();
-    if (matrix.combinations.size() * items.size() > most_cells) {
-        axis.fail(fmt::format("the matrix has more than the limit of {} cells", most_cells), "split the recipe");
-    }
+    if (matrix.combinations.size() * items.size() > most_cells) refuse_size(axis);
     std::vector<MatrixEntry> values;
     std::set<std::string> seen;
     for (const View& item : items) {
@@ -117,6 +120,10 @@ Matrix expand_matrix(const View& matrix) {
     const auto rules = [&](std::string_view key) {
         return matrix[key].is(Node::Kind::null) ? std::vector<View>{} : matrix[key].items();
     };
+    if ((rules("exclude").size() + rules("include").size()) * result.combinations.size() > most_comparisons) {
+        matrix.fail(fmt::format("the cells times the rules are more than the limit of {}", most_comparisons),
+                    "use fewer rules, or split the recipe");
+    }
     for (const View& rule : rules("exclude")) mistakes.attempt([&] { exclude(result, rule); });
     const std::size_t original_count = result.combinations.size();
     std::size_t position = 0;
@@ -124,6 +131,7 @@ Matrix expand_matrix(const View& matrix) {
         mistakes.attempt([&] { include(result, original_count, rule_from(rule, position++)); });
     }
     mistakes.throw_if_any();
+    if (result.combinations.size() > most_cells) refuse_size(matrix);
     if (result.combinations.empty()) matrix.fail("the matrix has no cells", "exclude fewer, or include some");
     return result;
 }

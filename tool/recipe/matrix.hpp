@@ -7,6 +7,8 @@
 
 namespace slipway {
 
+inline constexpr std::size_t most_cells = 100'000;
+
 // The value of one axis, or of a key that `include` adds.
 struct MatrixEntry {
     std::string key;

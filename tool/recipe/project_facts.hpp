@@ -24,15 +24,23 @@ struct ProjectFacts {
     bool has_cpack = false;
     // What `import` takes.
     std::string module;
+    std::string least_python;
 };
 
 ProjectFacts cmake_project_facts(const fs::path& folder);
-// Nothing if the folder has no Python project.
-std::optional<ProjectFacts> python_project_facts(const fs::path& folder);
+// Nothing if the folder has no Python project. Without `insist`, a CMake project wins over one that names no backend.
+std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool insist);
+
+struct StarterChoices {
+    // "cmake" or "python". This and the distro are chosen by the project if they are empty.
+    std::string kind;
+    std::string distro;
+    // Allows `version: git`.
+    bool has_version_tag = false;
+    std::string maintainer;
+};
 
 // The text of a recipe that builds the project in `folder`. Throws UsageError if it has none that Slipway knows.
-// `has_version_tag` allows `version: git`.
-std::string starter_recipe(const fs::path& folder, const std::string& distro, bool has_version_tag,
-                           const std::string& maintainer);
+std::string starter_recipe(const fs::path& folder, const StarterChoices& choices);
 
 }  // namespace slipway

@@ -9,17 +9,49 @@ namespace {
 
 std::string text_if_any(const fs::path& file) { return fs::is_regular_file(file) ? read_file(file) : ""; }
 
-// What follows `key` and `sign`, in quotes or, with `bare`, to the end of its line.
-std::string assigned(const std::string& text, const std::string& key, char sign, bool bare) {
-    for (std::size_t at = text.find(key); at != std::string::npos; at = text.find(key, at + 1)) {
-        if (at > 0 && !contains(bare ? "\n" : "\n\t (,", text.substr(at - 1, 1))) continue;
-        const std::string rest = trim(text.substr(at + key.size(), text.find('\n', at) - at - key.size()));
-        const std::string value = rest.starts_with(sign) ? trim(rest.substr(1)) : "";
-        if (value.empty()) continue;
-        if (bare) return contains(value, "attr:") || contains(value, "file:") ? "" : value;
-        if (value[0] == '"' || value[0] == '\'') return value.substr(1, value.find(value[0], 1) - 1);
+// What follows `key` and `=` or `:` at the start of a line.
+std::string line_value(const std::string& text, const std::string& key) {
+    for (const std::string& line : words(text, "\r\n")) {
+        const std::string rest = line.starts_with(key) ? trim(line.substr(key.size())) : "";
+        if (rest.starts_with('=') || rest.starts_with(':')) return trim(rest.substr(1));
     }
     return {};
+}
+
+// Empty unless the Python is one string and nothing more.
+std::string literal(const std::string& code) {
+    const std::size_t end =
+        code.empty() || !contains("'\"", code.substr(0, 1)) ? std::string::npos : code.find(code[0], 1);
+    if (end == std::string::npos) return {};
+    const std::string rest = trim(code.substr(end + 1));
+    return rest.empty() || rest.starts_with('#') ? code.substr(1, end - 1) : "";
+}
+
+// The keyword arguments of the last `setup(`, a line each, without what is inside their own brackets.
+std::string setup_arguments(const std::string& script) {
+    std::string lines;
+    int depth = 0;
+    char quote = 0;
+    for (const char c : script.substr(std::min(script.rfind("setup("), script.size()))) {
+        if (quote == 0 && contains(")]}", {&c, 1}) && --depth == 0) break;
+        if (depth == 1 && (quote != 0 || c != ' ')) lines += quote == 0 && c == ',' ? '\n' : c;
+        if (quote == 0 && contains("([{", {&c, 1})) ++depth;
+        if (c == quote || (quote == 0 && (c == '"' || c == '\''))) quote = c == quote ? '\0' : c;
+    }
+    return lines;
+}
+
+// setuptools' "attr: package.module.NAME" and "file: PATH"; anything else stands for itself.
+std::string followed(const fs::path& folder, const std::string& value) {
+    if (value.starts_with("file:")) return trim(text_if_any(folder / trim(value.substr(5))));
+    if (!value.starts_with("attr:")) return value;
+    const fs::path place = replace_all(trim(value.substr(5)), ".", "/");
+    std::string code;
+    for (const fs::path& parent : {folder / "src", folder}) {
+        const fs::path module = parent / place.parent_path();
+        code += text_if_any(module.string() + ".py") + "\n" + text_if_any(module / "__init__.py") + "\n";
+    }
+    return literal(line_value(code, place.filename()));
 }
 
 toml::table read_pyproject(const fs::path& file) {
@@ -27,8 +59,15 @@ toml::table read_pyproject(const fs::path& file) {
         return toml::parse(decode_text(file, text_if_any(file)), file.native());
     } catch (const toml::parse_error& error) {
         throw UsageError{fmt::format("{}:{}: {}", file.string(), error.source().begin.line, error.description()),
-                         "correct it, since no wheel can be built from it"};
+                         "correct it, or pass --kind cmake"};
     }
+}
+
+std::string pyproject_value(const toml::table& pyproject, const std::string& key) {
+    const auto dynamic = pyproject["tool"]["setuptools"]["dynamic"][key];
+    if (const auto attribute = dynamic["attr"].value<std::string>()) return "attr:" + *attribute;
+    if (const auto file = dynamic["file"].value<std::string>()) return "file:" + *file;
+    return pyproject["project"][key].value_or(pyproject["tool"]["poetry"][key].value_or(std::string{}));
 }
 
 // The package of the project's name, else the only one. Empty if it cannot be told.
@@ -50,35 +89,40 @@ fs::path find_module(const fs::path& folder, const std::string& name) {
 
 }  // namespace
 
-std::optional<ProjectFacts> python_project_facts(const fs::path& folder) {
+std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool insist) {
     const toml::table pyproject = read_pyproject(folder / "pyproject.toml");
     const std::string setup = text_if_any(folder / "setup.py");
-    // A pyproject.toml may only hold the settings of a formatter.
-    if (setup.empty() && !pyproject.contains("project") && !pyproject.contains("build-system")) return std::nullopt;
+    const bool has_cmake = fs::exists(folder / "CMakeLists.txt");
+    // A pyproject.toml may only hold the settings of a formatter, or what the documentation needs.
+    if (setup.empty() && !pyproject.contains("build-system") &&
+        ((has_cmake && !insist) || !pyproject.contains("project")))
+        return std::nullopt;
 
     const std::string settings = text_if_any(folder / "setup.cfg");
     const std::string metadata = text_if_any(folder / "PKG-INFO");
+    const std::string arguments = setup_arguments(setup);
     const auto stated = [&](const std::string& key, const std::string& header) {
+        const std::string argument = line_value(arguments, key);
         for (const std::string& value :
-             {pyproject["project"][key].value_or(std::string{}),
-              pyproject["tool"]["poetry"][key].value_or(std::string{}), assigned(metadata, header, ':', true),
-              assigned(settings, key, '=', true),
-              assigned(setup.substr(std::min(setup.rfind("setup("), setup.size())), key, '=', false)}) {
+             {followed(folder, pyproject_value(pyproject, key)), line_value(metadata, header),
+              followed(folder, line_value(settings, key)), literal(argument),
+              argument.empty() ? "" : literal(line_value(setup, argument))}) {
             if (!value.empty()) return value;
         }
         return std::string{};
     };
-    const bool has_cmake = fs::exists(folder / "CMakeLists.txt");
     ProjectFacts facts = has_cmake ? cmake_project_facts(folder) : ProjectFacts{};
     if (has_cmake) facts.packages.insert("cmake");
     facts.is_python = true;
     facts.name = stated("name", "Name");
-    facts.summary = stated("description", "Summary");
+    for (const std::string& bound : words(
+             stated("requires-python", "Requires-Python") + "," + stated("python_requires", "Requires-Python"), ",")) {
+        if (trim(bound).starts_with(">=")) facts.least_python = trim(trim(bound).substr(2));
+    }
     const fs::path module = find_module(folder, facts.name);
     facts.module = module.filename() == "__init__.py" ? module.parent_path().filename() : module.stem();
     for (const std::string& version :
-         {stated("version", "Version"), assigned(text_if_any(module), "__version__", '=', false),
-          assigned(setup, "VERSION", '=', false), facts.version}) {
+         {stated("version", "Version"), literal(line_value(text_if_any(module), "__version__")), facts.version}) {
         facts.version = version;
         if (!version.empty()) break;
     }

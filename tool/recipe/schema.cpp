@@ -34,14 +34,14 @@ Shape source_shape() {
 Shape environment_shape() {
     const Shape mount = conditional(
         {{"source", text(), required}, {"target", text(), required}, {"read-only", flag()}, {"verify", flag()}});
-    const Shape container = record({{"devices", texts()},
-                                    {"groups", texts()},
-                                    {"gpus", text()},
-                                    {"ipc", text()},
-                                    {"user", text()},
-                                    {"env-file", text()},
-                                    {"mounts", list(either(text(), mount))},
-                                    {"network", text()}});
+    const Shape container = conditional({{"devices", texts()},
+                                         {"groups", texts()},
+                                         {"gpus", text()},
+                                         {"ipc", text()},
+                                         {"user", text()},
+                                         {"env-file", text()},
+                                         {"mounts", list(either(text(), mount))},
+                                         {"network", text()}});
     return record(
         {{"distro", text()},
          {"rocm", text()},

@@ -15,6 +15,7 @@ public:
     const Recipe& recipe;
     const Invocation& invocation;
     const ReleaseFacts& release;
+    std::size_t cell_count = 1;
 
     [[nodiscard]] fs::path path(const std::string& relative) const;
     // The path that `view` holds, which must exist.

@@ -90,6 +90,14 @@ void read_stages(const View& root, CellSettings& cell, RecipeContext& context, M
     mistakes.attempt([&] { cell.verify = read_verify(root, context); });
 }
 
+// Roughly what one cell's copy of it takes.
+std::uint64_t settings_size(const Node& node) {
+    constexpr std::uint64_t each_value = 16;
+    std::uint64_t size = node.text.size() + each_value;
+    for (const Node& item : node.items) size += item.key == "matrix" ? 0 : settings_size(item);
+    return size;
+}
+
 void check_id(const View& root, const std::string& id, std::set<std::string>& seen) {
     const View place = root["cell-id"] ? root["cell-id"] : root["matrix"];
     if (!is_portable_file_name(id)) {
@@ -109,8 +117,16 @@ RecipeSettings read_settings(const Recipe& recipe, const Invocation& invocation)
     const View shared{recipe.root, release.scope};
     const Matrix matrix = expand_matrix(shared["matrix"]);
     const std::size_t count = matrix.combinations.size();
+    constexpr std::uint64_t most_settings = std::uint64_t{256} << 20U;
+    if (count * settings_size(recipe.root) > most_settings) {
+        shared["matrix"].fail(
+            fmt::format("the cells times the recipe's size are more than the limit of {}", human_size(most_settings)),
+            "move long scripts into files, or split the recipe");
+    }
+    context.cell_count = count;
     RecipeSettings settings{release.name, release.version, release.tag, invocation.channel, invocation.arch};
     settings.cells.resize(count);
+    settings.inputs = invocation.inputs;
 
     // Ids depend on all cells' environments, and the other sections may use the id.
     Mistakes mistakes;

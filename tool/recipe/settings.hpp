@@ -84,6 +84,8 @@ struct RecipeSettings {
     std::string arch;
     std::vector<CellSettings> cells;
     PublishSpec publish;
+    // As given by --set.
+    Variables inputs;
 };
 
 // Evaluates the recipe for every cell, and throws all the mistakes that this shows together.

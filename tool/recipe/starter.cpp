@@ -58,21 +58,26 @@ std::string starter_stages(const ProjectFacts& facts) {
 
 }  // namespace
 
-std::string starter_recipe(const fs::path& folder, const std::string& distro, bool has_version_tag,
-                           const std::string& maintainer) {
-    std::optional<ProjectFacts> facts = python_project_facts(folder);
-    if (!facts && fs::is_regular_file(folder / "CMakeLists.txt")) facts = cmake_project_facts(folder);
+std::string starter_recipe(const fs::path& folder, const StarterChoices& choices) {
+    std::optional<ProjectFacts> facts;
+    if (choices.kind != "cmake") facts = python_project_facts(folder, choices.kind == "python");
+    if (!facts && choices.kind != "python" && fs::is_regular_file(folder / "CMakeLists.txt"))
+        facts = cmake_project_facts(folder);
     if (!facts) {
         throw UsageError{
-            folder.string() + " has no CMakeLists.txt, pyproject.toml or setup.py",
+            folder.string() + " has no " + (choices.kind == "python" ? "" : "CMakeLists.txt") +
+                (choices.kind.empty() ? ", " : "") + (choices.kind == "cmake" ? "" : "pyproject.toml or setup.py"),
             "run this at the top of the project; for another build system, write a recipe with 'build.run'"};
     }
-    std::string version = has_version_tag ? "git" : "0.1.0  # the project's files state none";
+    const std::string usual_distro =
+        std::is_gt(compare_dotted(facts->least_python, "3.11")) ? "debian-13" : "debian-12";
+    const std::string distro = choices.distro.empty() ? usual_distro : choices.distro;
+    std::string version = choices.has_version_tag ? "git" : "0.1.0  # the project's own could not be read: set it";
     if (is_version(facts->version)) version = facts->version;
     std::string text = fmt::format("schema: 1\nname: {}\nversion: {}\n", starter_name(*facts, folder), version);
     for (const auto& [key, value] : {std::pair{"summary", facts->summary},
                                      {"homepage", facts->homepage},
-                                     {"maintainer", facts->has_cpack ? "" : maintainer}}) {
+                                     {"maintainer", facts->has_cpack ? "" : choices.maintainer}}) {
         if (!value.empty() && !facts->is_python) text += fmt::format("{}: {}\n", key, yaml_scalar(value));
     }
     return fmt::format("{}\nsource: {{path: .}}\n\n{}\n{}\n# publish:\n#   github: {{}}\n", text,

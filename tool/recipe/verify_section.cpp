@@ -38,7 +38,14 @@ VerifySettings read_entry(const View& entry, RecipeContext& context) {
 
 // The entry once for each combination of its own matrix. Its `if` is asked for each.
 void add_combinations(const View& root, const Node& entry, RecipeContext& context, std::vector<VerifySettings>& all) {
-    for (const Combination& combination : expand_matrix({*entry.find("matrix"), root.scope()}).combinations) {
+    const View axes{*entry.find("matrix"), root.scope()};
+    const Matrix matrix = expand_matrix(axes);
+    if ((all.size() + matrix.combinations.size()) * context.cell_count > most_cells) {
+        throw FatalUsageError{axes.location(),
+                              fmt::format("the cells times these tests are more than the limit of {}", most_cells),
+                              "split the recipe"};
+    }
+    for (const Combination& combination : matrix.combinations) {
         Scope scope{.parent = &root.scope()};
         add_to_scope(combination, scope);
         Strings place;

@@ -3,6 +3,7 @@
 #include "model/version.hpp"
 #include "remote/git.hpp"
 #include "support/error.hpp"
+#include "support/json.hpp"
 
 namespace slipway {
 namespace {
@@ -68,6 +69,8 @@ std::string default_tag(const fs::path& folder) {
     if (const std::string ref = environment_variable("GITHUB_REF"); ref.starts_with(tags))
         return ref.substr(tags.size());
     if (environment_variable("GITHUB_REF_TYPE") == "tag") return environment_variable("GITHUB_REF_NAME");
+    // A nightly of a branch is not a release just because its last commit was one.
+    if (!environment_variable("GITHUB_REF").empty()) return {};
     const std::optional<NearestTag> nearest = nearest_tag(folder);
     return nearest && nearest->distance == 0 ? nearest->tag : "";
 }
@@ -75,6 +78,12 @@ std::string default_tag(const fs::path& folder) {
 std::string default_repository(const fs::path& folder) {
     const std::string repository = environment_variable("GITHUB_REPOSITORY");
     return repository.empty() ? origin_repository(folder) : repository;
+}
+
+std::string commit_to_comment_on(const std::string& commit) {
+    const fs::path event = environment_variable("GITHUB_EVENT_PATH");
+    if (commit != environment_variable("GITHUB_SHA") || !fs::is_regular_file(event)) return commit;
+    return parse_json(read_file(event)).value(Json::json_pointer{"/pull_request/head/sha"}, commit);
 }
 
 std::string commit_in_repository(const fs::path& folder, const std::string& repository) {

@@ -19,7 +19,7 @@ struct NearestTag {
 // Nothing outside git, or if there is none.
 std::optional<NearestTag> nearest_tag(const fs::path& folder);
 
-// The tag that GitHub Actions is running for, else the version tag on HEAD. Empty if there is neither.
+// Under GitHub Actions the tag that it is running for; elsewhere the version tag on HEAD. Empty if there is none.
 std::string default_tag(const fs::path& folder);
 
 // Empty if there is none.
@@ -30,5 +30,8 @@ std::string default_repository(const fs::path& folder);
 
 // The commit being released, if the CI run or the checkout is of `repository`. Else empty.
 std::string commit_in_repository(const fs::path& folder, const std::string& repository);
+
+// A pull request's run is of a merge that nobody sees, so this gives its head for that. Else `commit` itself.
+std::string commit_to_comment_on(const std::string& commit);
 
 }  // namespace slipway

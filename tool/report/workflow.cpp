@@ -143,7 +143,8 @@ std::string github_workflow(const CiSettings& ci, const std::string& recipe) {
         env += fmt::format("  INPUT_{}: ${{{{ inputs.{} }}}}\n", i + 1, ci.inputs[i].name);
         arguments += fmt::format(R"( ${{INPUT_{0}:+"--set={1}=$INPUT_{0}"}})", i + 1, ci.inputs[i].name);
     }
-    for (const std::string& name : ci.variables) env += fmt::format("  {0}: ${{{{ vars.{0} }}}}\n", name);
+    for (const std::string& name : std::set<std::string>{ci.variables.begin(), ci.variables.end()})
+        env += fmt::format("  {0}: ${{{{ vars.{0} }}}}\n", name);
     return filled(embedded_files().at("tool/report/assets/workflow.yml"),
                   {{"NAME", workflow_value(ci.name)},
                    {"TRIGGERS", workflow_triggers(ci)},

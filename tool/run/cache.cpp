@@ -3,15 +3,38 @@
 #include "builder/site.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
+#include "support/tree_stamp.hpp"
 
 namespace slipway {
 namespace {
 
 const fs::path result_name = "result.json";
-constexpr std::string_view cache_tag = "Signature: 8a477f597d28d172789f06886806bc55\n# The cache of Slipway.\n";
+const fs::path cache_marker = "slipway-cache";
 
-// The cache may share its folder with the user's files.
+// What is in these gets deleted, so they must be ours from the start.
+void claim_folder(const fs::path& root) {
+    for (const char* name : {"steps", "work", "runs", "sources", "previous", "ccache", "images", "locks"}) {
+        if (!fs::exists(root / name) || Cache::exists_at(root)) continue;
+        throw UsageError{fmt::format("{} is not a cache of Slipway, and has a '{}' of its own", root.string(), name),
+                         "choose a new folder with --cache-dir"};
+    }
+    if (Cache::exists_at(root)) return;
+    // Backup tools pass over a folder with this tag.
+    const bool is_all_ours = !fs::exists(root) || fs::is_empty(root);
+    write_file(root / cache_marker, "");
+    if (is_all_ours) write_file(root / "CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
+}
+
 bool is_run(const fs::path& path) { return is_hash_name(path) && fs::is_directory(fs::symlink_status(path)); }
+
+// By content where it goes straight into an artifact. Hashing a whole build tree would cost more than a cached run.
+std::string entry_stamp(const fs::path& folder) {
+    return fingerprint(tree_stamp(folder / workspace::out, StampBy::content),
+                       tree_stamp(folder / workspace::stage, StampBy::content),
+                       tree_stamp(folder / workspace::facts, StampBy::size_and_time),
+                       tree_stamp(folder / workspace::source, StampBy::size_and_time),
+                       tree_stamp(folder / workspace::build, StampBy::size_and_time));
+}
 
 Json result_json(const StepResult& result) {
     Json json{{"artifacts", Json::array()},
@@ -50,6 +73,7 @@ bool is_hash_name(const fs::path& path) {
 }
 
 Cache::Cache(const fs::path& root) {
+    claim_folder(root);
     // Until the run holds its own lock, a sweep would take it for dead.
     const FileLock starting{root / "locks/runs"};
     root_ = fs::canonical(root);
@@ -57,9 +81,6 @@ Cache::Cache(const fs::path& root) {
     fs::create_directories(root_ / "ccache");
     // A file, since NFS does not show other machines the lock on a folder.
     alive_.emplace(scratch() / "alive");
-    if (!fs::exists(root_ / "CACHEDIR.TAG")) {
-        write_file(root_ / "CACHEDIR.TAG", cache_tag);
-    }
 }
 
 Cache::~Cache() {
@@ -68,9 +89,7 @@ Cache::~Cache() {
     fs::remove_all(scratch(), left_for_the_next_sweep);
 }
 
-bool Cache::exists_at(const fs::path& root) {
-    return fs::exists(root / "CACHEDIR.TAG") && read_file(root / "CACHEDIR.TAG") == cache_tag;
-}
+bool Cache::exists_at(const fs::path& root) { return fs::exists(root / cache_marker); }
 
 bool Cache::has_other_runs() const {
     return std::any_of(fs::directory_iterator{root_ / "runs"}, {}, [&](const fs::path& run) {
@@ -93,10 +112,9 @@ std::optional<StepResult> Cache::find(const std::string& key) const {
     if (!fs::exists(folder / result_name)) return std::nullopt;
     StepResult result;
     try {
-        result = result_from(Json::parse(read_file(folder / result_name)));
-        for (const Artifact& artifact : result.artifacts) {
-            if (sha256_of_file(folder / workspace::out / artifact.file) != artifact.sha256) return std::nullopt;
-        }
+        const Json json = Json::parse(read_file(folder / result_name));
+        if (json.at("stamp") != entry_stamp(folder)) return std::nullopt;
+        result = result_from(json);
     } catch (const Json::exception&) {
         return std::nullopt;
     } catch (const Error&) {
@@ -110,7 +128,9 @@ std::optional<StepResult> Cache::find(const std::string& key) const {
 }
 
 StepResult Cache::store(const std::string& key, const fs::path& folder, StepResult result) const {
-    write_file(folder / result_name, json_text(result_json(result)));
+    Json json = result_json(result);
+    json["stamp"] = entry_stamp(folder);
+    write_file(folder / result_name, json_text(json));
     result.digest = key;
     result.folder = root_ / "steps" / key;
     fs::create_directories(result.folder.parent_path());

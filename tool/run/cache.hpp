@@ -34,7 +34,7 @@ public:
     [[nodiscard]] fs::path locks() const { return root_ / "locks"; }
     [[nodiscard]] fs::path work_folder(const std::string& key) const { return root_ / "work" / key.substr(0, 16); }
 
-    // Nothing if there is no such entry, or its artifacts are not whole.
+    // Nothing if there is no such entry, or its files have changed.
     [[nodiscard]] std::optional<StepResult> find(const std::string& key) const;
     // Moves `folder` into the cache. The caller holds the key's lock.
     StepResult store(const std::string& key, const fs::path& folder, StepResult result) const;

@@ -108,9 +108,11 @@ void remove_lock_files(const Cache& cache) {
 }  // namespace
 
 std::map<std::string, Holding> clean(const CleanRequest& request) {
-    if (!Cache::exists_at(request.cache) && fs::exists(request.cache) && !fs::is_empty(request.cache)) {
-        throw UsageError{request.cache.string() + " is not a cache of Slipway",
-                         "check --cache-dir and SLIPWAY_CACHE_DIR"};
+    if (!Cache::exists_at(request.cache)) {
+        if (fs::exists(request.cache) && !fs::is_empty(request.cache))
+            throw UsageError{request.cache.string() + " is not a cache of Slipway",
+                             "check --cache-dir and SLIPWAY_CACHE_DIR"};
+        if (!request.other_images) return {};
     }
     const Cache cache{request.cache};
     const bool frees = (request.older_than || request.keep_size) && !request.dry_run;

@@ -135,10 +135,12 @@ RunReport merge_shards(const std::vector<fs::path>& folders, const fs::path& out
     }
 
     OutputFolder output{out, whole != nullptr ? *whole : delivered};
-    take_shard_record(out);
+    fs::remove(out / shard_record_name);
     output.begin_build(report.plan);
     for (const auto& [index, shard] : shards) deliver_all(shard.report.manifest, shard.report.out, output);
     for (StepEvent& event : report.steps) {
+        if (event.kind == "checks" && event.succeeded())
+            output.record_passed_checks(report.plan.steps[event.index].checks_key);
         const fs::path from = std::exchange(event.log, step_log(out, report.plan.steps[event.index]));
         if (fs::is_regular_file(fs::symlink_status(from))) write_file(event.log, read_file(from));
     }
@@ -156,6 +158,10 @@ void copy_shard(const Plan& part, const fs::path& out, const fs::path& folder) {
     OutputFolder output{folder, held};
     deliver_all(manifest, out, output);
     output.save();
+    // As if it had been built there.
+    RunReport nothing{.plan = part, .out = folder};
+    nothing.plan.steps.clear();
+    write_shard_record({nothing}, std::nullopt);
 }
 
 }  // namespace slipway

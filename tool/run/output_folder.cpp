@@ -2,10 +2,22 @@
 
 #include <set>
 
+#include "remote/git.hpp"
 #include "support/error.hpp"
 
 namespace slipway {
 namespace {
+
+// They would be left out of the source, and some might be overwritten.
+void refuse_tracked_files(const fs::path& folder) {
+    if (fs::is_empty(folder) || fs::exists(folder / manifest_name) || checkout_root(folder).empty()) return;
+    const Strings tracked =
+        Git{folder, GitSettings::users}.entries({"ls-files", "-z", "--", ":!.gitignore", ":!.gitkeep"});
+    if (tracked.empty()) return;
+    throw UsageError{
+        fmt::format("the output folder holds files that git tracks, such as {}", (folder / tracked.front()).string()),
+        "choose another with --out"};
+}
 
 bool holds_release_of(const fs::path& folder, const std::string& name) {
     std::error_code unreadable;
@@ -40,6 +52,7 @@ OutputFolder::OutputFolder(const fs::path& path, const Plan& whole) : path_{path
         fmt::print(stderr, "waiting for another run that is using {}\n", path.string());
         lock_.emplace(path);
     }
+    refuse_tracked_files(path);
     manifest_ = read_manifest(path).value_or(Manifest{.name = whole.name, .version = whole.version.text()});
     if (manifest_.name != whole.name && !manifest_.artifacts.empty()) {
         throw UsageError{fmt::format("{} holds a release of {}, not of {}", path.string(), manifest_.name, whole.name),
@@ -86,6 +99,10 @@ void OutputFolder::begin_build(const Plan& part) {
     std::erase_if(manifest_.cells, [&](const CellRecord& cell) {
         return std::ranges::none_of(manifest_.artifacts,
                                     [&](const Artifact& kept) { return has(kept.cells, cell.id); });
+    });
+    std::erase_if(manifest_.passed_checks, [&](const std::string& key) {
+        return !same_release || !whole_.publish.checks.contains(key) ||
+               std::ranges::count(part.steps, key, &Step::checks_key) > 0;
     });
     const std::vector<KeptFiles> kept = std::exchange(manifest_.kept, {});
     Strings outdated;
@@ -136,6 +153,11 @@ void OutputFolder::keep(KeptFiles kept, const fs::path& from) {
     kept.digest = folder_digest(folder);
     const std::scoped_lock lock{mutex_};
     put(manifest_.kept, kept, &KeptFiles::folder);
+}
+
+void OutputFolder::record_passed_checks(const std::string& key) {
+    const std::scoped_lock lock{mutex_};
+    manifest_.passed_checks.insert(key);
 }
 
 void OutputFolder::record_cell(const CellRecord& cell, const std::vector<ImageRecord>& images) {

@@ -32,6 +32,7 @@ public:
     void deliver(const Artifact& artifact, const fs::path& from);
     // Copies the regular files of `from` to the folder that `kept` names.
     void keep(KeptFiles kept, const fs::path& from);
+    void record_passed_checks(const std::string& key);
     void record_cell(const CellRecord& cell, const std::vector<ImageRecord>& images);
     // After a build that succeeded: deletes what an earlier run left and this release does not have. Returns the names.
     Strings end_build();

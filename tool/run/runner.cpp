@@ -18,6 +18,11 @@ constexpr std::size_t tail_lines = 15;
 
 bool compiles(const Step& step) { return step.kind() == "build" || step.kind() == "wheel"; }
 
+bool builds_anything(const Plan& plan) {
+    return std::ranges::any_of(plan.steps,
+                               [](const Step& step) { return step.kind() != "image" && step.kind() != "verify"; });
+}
+
 int weight_of(const Step& step) {
     if (contains(step.name, "+rocm") && !contains(step.name.substr(step.name.find("+rocm") + 1), "+")) return 20;
     return compiles(step) || step.kind() == "image" ? 5 : 1;
@@ -44,8 +49,13 @@ public:
             const auto* image = std::get_if<ImageSpec>(&step.work);
             if (image != nullptr && !machine_.uses_host(*image)) machine_.require_engine();
         }
-        const std::optional<ShardRecord> earlier = take_shard_record(options_.out);
-        if (options_.build) output_.begin_build(plan_);
+        std::optional<ShardRecord> built;
+        if (plan_.shard && !options_.build && builds_anything(whole_))
+            built = record_of_build(*plan_.shard, options_.out);
+        if (options_.build) {
+            fs::remove(options_.out / shard_record_name);
+            output_.begin_build(plan_);
+        }
         reporter_.begin(plan_.steps.size());
         schedule(
             tasks, options_.jobs, [&](std::size_t index) { return run_step(index); },
@@ -62,8 +72,7 @@ public:
         output_.save();
         RunReport report{
             .plan = plan_, .steps = events_, .manifest = output_.manifest(), .out = options_.out, .took = elapsed()};
-        if (plan_.shard && !interrupted_by_signal())
-            write_shard_record({report, source_facts()}, options_.build ? std::nullopt : earlier);
+        if (plan_.shard && !interrupted_by_signal()) write_shard_record({report, source_facts()}, built);
         write_reports(report);
         report_to_actions(report);
         return report;
@@ -174,8 +183,10 @@ private:
         event.warnings = result.warnings;
         const TestResult outcome = verdict(result.tests);
         event.message = outcome.message;
-        if (const auto* list = std::get_if<CheckList>(&step.work))
-            keep_files(*list, result, outcome.result == Verified::passed);
+        if (const auto* list = std::get_if<CheckList>(&step.work)) {
+            keep_files(*list, result);
+            if (outcome.result == Verified::passed) output_.record_passed_checks(step.checks_key);
+        }
         if (outcome.result != Verified::passed)
             return outcome.result == Verified::failed ? StepState::failed : StepState::not_run;
         for (const Artifact& artifact : result.artifacts) {
@@ -185,12 +196,11 @@ private:
     }
 
     // Also those of a check that failed, which may say why.
-    void keep_files(const CheckList& list, const StepResult& result, bool passed) {
+    void keep_files(const CheckList& list, const StepResult& result) {
         for (const Check& check : list.checks) {
             if (check.folder.empty()) continue;
-            KeptFiles kept = *std::ranges::find(whole_.kept, check.folder, &KeptFiles::folder);
-            kept.passed = passed;
-            output_.keep(kept, result.folder / "out" / check.folder);
+            output_.keep(*std::ranges::find(whole_.kept, check.folder, &KeptFiles::folder),
+                         result.folder / "out" / check.folder);
         }
     }
 

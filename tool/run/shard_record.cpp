@@ -9,6 +9,7 @@ constexpr int shard_schema = 1;
 
 Json shard_step_json(const RunReport& report, const StepEvent& event) {
     Json json{{"kind", event.kind},
+              {"checks", report.plan.steps[event.index].checks_key},
               {"name", event.name},
               {"cells", event.cells},
               {"needs", report.plan.steps[event.index].needs},
@@ -51,7 +52,8 @@ void add_shard_step(RunReport& report, const Json& json) {
                     .retry = json.at("retry")};
     for (const Json& row : json.at("tests"))
         event.tests.push_back({row.at(0), parse_verified(row.at(1).get<std::string>()), row.at(2), row.at(3)});
-    const Step step{.name = event.name, .needs = json.at("needs"), .cells = event.cells};
+    const Step step{
+        .name = event.name, .needs = json.at("needs"), .cells = event.cells, .checks_key = json.at("checks")};
     if (!is_portable_file_name(event.cells.at(0)) ||
         std::ranges::any_of(step.needs, [&](std::size_t need) { return need >= event.index; })) {
         throw Error{fmt::format("step {} is not one of a plan", event.index + 1)};
@@ -104,12 +106,8 @@ void append_steps(RunReport& report, const RunReport& more) {
 void write_shard_record(const ShardRecord& record, const std::optional<ShardRecord>& built) {
     const Plan& plan = record.report.plan;
     const Shard& shard = plan.shard.value();
-    const auto is_same = [&](const Shard& other) {
-        return std::tie(other.index, other.count, other.plan) == std::tie(shard.index, shard.count, shard.plan);
-    };
-    ShardRecord all = built && is_same(*built->report.plan.shard)
-                          ? ShardRecord{without_tests(built->report), built->sources}
-                          : ShardRecord{.sources = record.sources};
+    ShardRecord all =
+        built ? ShardRecord{without_tests(built->report), built->sources} : ShardRecord{.sources = record.sources};
     append_steps(all.report, record.report);
 
     Json json{{"schema", shard_schema},         {"name", plan.name},
@@ -134,15 +132,15 @@ ShardRecord read_shard_record(const fs::path& folder) {
     }
 }
 
-std::optional<ShardRecord> take_shard_record(const fs::path& folder) {
-    std::optional<ShardRecord> record;
-    try {
-        record = read_shard_record(folder);
-    } catch (const Error&) {
-        record.reset();
+ShardRecord record_of_build(const Shard& shard, const fs::path& folder) {
+    if (fs::exists(folder / shard_record_name)) {
+        ShardRecord record = read_shard_record(folder);
+        const Shard& built = *record.report.plan.shard;
+        if (std::tie(built.index, built.count, built.plan) == std::tie(shard.index, shard.count, shard.plan))
+            return record;
     }
-    fs::remove(folder / shard_record_name);
-    return record;
+    throw Error{fmt::format("{} holds no build of shard {}/{} of this plan", folder.string(), shard.index, shard.count),
+                "run `slipway build` with the same recipe and flags first"};
 }
 
 }  // namespace slipway

@@ -18,8 +18,8 @@ struct ShardRecord {
 void write_shard_record(const ShardRecord& record, const std::optional<ShardRecord>& built);
 // Throws if it is damaged.
 ShardRecord read_shard_record(const fs::path& folder);
-// Removes the record, since a new run makes it untrue.
-std::optional<ShardRecord> take_shard_record(const fs::path& folder);
+// Throws unless the folder holds a build of that very shard.
+ShardRecord record_of_build(const Shard& shard, const fs::path& folder);
 
 // Adds the steps of `more`, with their events.
 void append_steps(RunReport& report, const RunReport& more);

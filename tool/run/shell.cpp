@@ -9,6 +9,9 @@
 namespace slipway {
 namespace {
 
+// Tells what a killed shell left from what a failed build did.
+const fs::path shell_mark = "shell";
+
 const Step& step_to_enter(const Plan& plan, const std::string& name) {
     Strings names;
     for (const Step& step : plan.steps) {
@@ -46,11 +49,12 @@ public:
         const FileLock lock = cache_.lock(key);
         // At the path where it was built, which CMake has written down.
         const fs::path folder = cache_.work_folder(key);
-        const bool has_failed = fs::exists(folder / workspace::source);
+        const bool has_failed = fs::exists(folder / workspace::source) && !fs::exists(folder / shell_mark);
         const std::optional<StepResult> finished = step.kind() == "build" ? cache_.find(key) : std::nullopt;
         if (!has_failed) {
             remove_tree(folder);
             finished ? copy_tree(finished->folder, folder) : copy_source(context, folder);
+            write_file(folder / shell_mark, "");
         }
         const char* fresh = finished ? "a copy of the finished build" : "a copy of the patched source";
         fmt::print(stderr, "This is {}. Changes here reach no artifact.\n",
@@ -95,9 +99,17 @@ private:
         }
     }
 
+    static void add_variables(const NamedScript& command, Script& script) {
+        for (const auto& [name, value] : command.env) script.env[name] = value;
+    }
+
     static Script script_for(const Step& step, const BuildSite& site) {
         if (const auto* wheel = std::get_if<WheelBuild>(&step.work)) return wheel_script(*wheel, site);
-        if (const auto* checks = std::get_if<CheckList>(&step.work)) return check_script(*checks, site);
+        if (const auto* checks = std::get_if<CheckList>(&step.work)) {
+            Script script = check_script(*checks, site);
+            for (const Check& check : checks->checks) add_variables(check.command, script);
+            return script;
+        }
         const auto* build = std::get_if<BuildSpec>(&step.work);
         return site.script(build != nullptr ? build->toolchain : std::get<CPackRun>(step.work).toolchain, "");
     }
@@ -111,9 +123,11 @@ private:
         }
         fmt::print(stderr, "This is the clean container, with nothing installed. What has been built is in {}/.\n",
                    verify_folder::artifacts.string());
+        Script script{.env = {{"PREFIX", spec.prefix}}};
+        for (const VerifyEntry& entry : spec.entries) add_variables(entry.command, script);
         attach(*machine_.start(
                    {.image = context.need("image")->digest, .workspace = folder, .settings = context.step.container}),
-               {.env = {{"PREFIX", spec.prefix}}});
+               script);
         return exit_code_;
     }
 

@@ -58,6 +58,7 @@ public:
             if (!waiting.empty()) submit(waiting);
             pause_for(pause_length(2));
         }
+        if (!problems_.empty()) throw Error{join(problems_, "\n"), cure_};
     }
 
 private:
@@ -110,14 +111,23 @@ private:
         return states;
     }
 
-    [[noreturn]] void give_up(std::size_t index, const std::string& what, const std::string& hint) const {
+    void finish(std::size_t index, std::string_view state) {
+        tasks_[index].finished = true;
+        ++finished_;
+        say(tasks_[index], state);
+    }
+
+    // The other tasks go on.
+    void give_up(std::size_t index, const std::string& what, const std::string& hint) {
         const fs::path file = file_of(index, "out");
         Log output;
         if (fs::exists(file)) read_blocks(file, [&](std::string_view block) { output.write(block); });
         Strings lines = output.tail(10);
         lines.insert(lines.begin(), fmt::format("the task for {} {}; its output is in {}", tasks_.at(index).title, what,
                                                 file.string()));
-        throw Error{join(lines, "\n  | "), hint};
+        if (problems_.size() < 5) problems_.push_back(join(lines, "\n  | "));
+        cure_ = hint;
+        finish(index, "failed");
     }
 
     // Whether the task's program has come to its own end, rather than being killed.
@@ -125,31 +135,31 @@ private:
         const fs::path file = file_of(index, "exit");
         const std::optional<std::uint64_t> code = fs::exists(file) ? parse_number(trim(read_file(file))) : std::nullopt;
         if (!code || *code >= 128) return false;
-        if (!fs::exists(folder_ / std::to_string(index) / shard_record_name)) {
+        if (*code > 1 || !fs::exists(folder_ / std::to_string(index) / "report.html")) {
             give_up(
                 index, "could not start its work",
                 "every node needs this program, the recipe and the cache at the same paths, and a container engine");
+        } else {
+            finish(index, *code == 0 ? "done" : "failed");
         }
-        tasks_[index].finished = true;
-        ++finished_;
-        say(tasks_[index], *code == 0 ? "done" : "failed");
         return true;
     }
 
-    void require_another_chance(std::size_t index) const {
+    bool gets_another_chance(std::size_t index) {
         const ArrayTask& task = tasks_.at(index);
         const std::string said =
             run_process(
                 {.argv = {"scontrol", "show", "job", fmt::format("{}_{}", task.job, index)}, .timeout = Seconds{120}})
                 .out;
-        if (contains(said, "JobState=TIMEOUT"))
-            give_up(index, "ran out of time", "raise --slurm-time; what it finished is in the cache");
-        if (contains(said, "JobState=OUT_OF_MEMORY"))
+        if (contains(said, "JobState=TIMEOUT")) {
+            give_up(index, "ran out of time", "raise --slurm-time; what was finished is in the cache");
+        } else if (contains(said, "JobState=OUT_OF_MEMORY")) {
             give_up(index, "ran out of memory", "ask for more, as with --slurm-option=--mem=32G");
-        if (task.submissions == most_submissions) {
+        } else if (task.submissions == most_submissions) {
             give_up(index, fmt::format("was lost {} times", most_submissions),
                     "check that the nodes can write to the output folder, then run the same command again");
         }
+        return !task.finished;
     }
 
     // Returns the tasks that were lost.
@@ -161,8 +171,7 @@ private:
             if (const auto queued = states->find(fmt::format("{}_{}", task.job, index)); queued != states->end()) {
                 if (std::exchange(task.state, queued->second) != queued->second && task.state != "completing")
                     say(task, task.state);
-            } else if (++task.polls_absent == polls_before_lost) {
-                require_another_chance(index);
+            } else if (++task.polls_absent == polls_before_lost && gets_another_chance(index)) {
                 say(task, "lost");
                 lost.push_back(index);
             }
@@ -177,6 +186,8 @@ private:
     std::map<std::size_t, ArrayTask> tasks_;
     std::size_t finished_ = 0;
     bool unanswered_ = false;
+    Strings problems_;
+    std::string cure_;
 };
 
 Strings sbatch_command(const SlurmSettings& slurm, const std::string& name, const fs::path& folder) {
@@ -235,6 +246,10 @@ RunReport run_on_slurm(const Plan& whole, const Plan& part, const RunOptions& op
     JobArray{sbatch_command(slurm, part.name, folder), task_script(arguments, folder, count), folder, reporter}.run(
         split_groups(groups, count));
 
+    if (read_shard_record(outputs.front()).report.plan.shard->plan != only_shard(part, {1, count}).shard->plan) {
+        throw Error{"the tasks ran another plan than this run made",
+                    "leave the recipe and the checkout alone while the job waits, and run the same command again"};
+    }
     RunReport report = merge_shards(outputs, options.out, &whole);
     std::ranges::for_each(outputs, remove_tree);
     report.took = std::chrono::steady_clock::now() - start;

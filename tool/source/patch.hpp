@@ -14,6 +14,6 @@ struct Patch {
 
 // Applies all of the patch or throws. A hunk may have moved, but every line of its context must match.
 // `own_repository` says that Slipway made the tree's .git, whose line ending rules then apply.
-void apply_patch(const Patch& patch, const fs::path& tree, bool own_repository);
+void apply_patch(const Patch& saved, const fs::path& tree, bool own_repository);
 
 }  // namespace slipway

@@ -11,12 +11,13 @@
 #include "source/unpacker.hpp"
 #include "source/upstream.hpp"
 #include "support/error.hpp"
+#include "support/tree_stamp.hpp"
 #include "support/url.hpp"
 
 // The store:
 //   git/HASH/         a bare mirror for each URL
 //   downloads/SHA256  files by their content
-//   trees/DIGEST/     `tree` and its `epoch`
+//   trees/DIGEST/     `tree`, and in `epoch` its epoch and its stamp
 // Each entry has its lock beside it.
 namespace slipway {
 namespace {
@@ -60,12 +61,18 @@ void normalise_tree(const fs::path& path, std::int64_t epoch) {
     }
 }
 
+// Nothing if the entry is missing or has been changed.
 std::optional<std::int64_t> stored_epoch(const fs::path& entry) {
-    return fs::exists(entry / "epoch") ? parse_number(read_file(entry / "epoch")) : std::nullopt;
+    const Strings stored = fs::exists(entry / "epoch") ? words(read_file(entry / "epoch")) : Strings{};
+    if (stored.size() != 2 || !fs::exists(entry / "tree") ||
+        stored[1] != fingerprint(stored[0], tree_stamp(entry / "tree", StampBy::size_and_time)))
+        return std::nullopt;
+    return parse_number(stored[0]);
 }
 
-void make_entry(const fs::path& entry, const Upstream& upstream, const SourceSpec& spec,
-                const std::vector<fs::path>& archives, const std::vector<Patch>& patches, Log& log) {
+// Returns the epoch.
+std::int64_t make_entry(const fs::path& entry, const Upstream& upstream, const SourceSpec& spec,
+                        const std::vector<fs::path>& archives, const std::vector<Patch>& patches, Log& log) {
     const fs::path tree = entry / "tree";
     const WrittenTree written = upstream.write(tree);
     for (std::size_t i = 0; i < archives.size(); ++i) {
@@ -79,7 +86,10 @@ void make_entry(const fs::path& entry, const Upstream& upstream, const SourceSpe
     const std::int64_t epoch = spec.epoch.value_or(written.epoch);
     normalise_tree(tree, epoch);
     for (const fs::path& repository : written.repositories) index_working_tree(repository);
-    write_file(entry / "epoch", std::to_string(epoch));
+    write_file(
+        entry / "epoch",
+        fmt::format("{} {}\n", epoch, fingerprint(std::to_string(epoch), tree_stamp(tree, StampBy::size_and_time))));
+    return epoch;
 }
 
 }  // namespace
@@ -103,13 +113,14 @@ SourceTree prepare_source(const SourceSpec& spec, const SourceOptions& options, 
 
     const fs::path entry = options.store / "trees" / record.digest;
     const FileLock lock{entry.string() + ".lock"};
-    if (!fs::exists(entry / "tree") || !stored_epoch(entry)) {
+    std::optional<std::int64_t> epoch = stored_epoch(entry);
+    if (!epoch) {
         const TempDir work{options.scratch};
-        make_entry(work / "entry", upstream, spec, archives, patches, log);
+        epoch = make_entry(work / "entry", upstream, spec, archives, patches, log);
         remove_tree(entry);
         fs::rename(work / "entry", entry);
     }
-    record.epoch = *stored_epoch(entry);
+    record.epoch = *epoch;
     mark_used(entry);
     return {.path = entry / "tree", .record = record};
 }

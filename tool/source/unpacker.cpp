@@ -15,7 +15,7 @@ namespace {
 class Unpacker {
 public:
     Unpacker(const fs::path& file, const InputArchive& wanted, fs::path folder)
-        : wanted_{wanted}, folder_{std::move(folder)} {
+        : file_{file}, wanted_{wanted}, folder_{std::move(folder)} {
         archive_read_support_filter_all(reader_.get());
         archive_read_support_format_tar(reader_.get());
         archive_read_support_format_zip(reader_.get());
@@ -38,10 +38,28 @@ public:
             throw Error{printable(fmt::format("nothing in {} matches '{}'", public_url(wanted_.url), pattern)),
                         printable("its top level has: " + join({top_names_.begin(), top_names_.end()}, ", "))};
         }
+        if (!borrowed_.empty()) Unpacker{file_, wanted_, folder_}.fill_in(borrowed_);
         return newest;
     }
 
 private:
+    // Hard links among the entries taken, by the entry that holds their content and was not.
+    using Borrowed = std::map<std::string, Strings>;
+
+    void fill_in(Borrowed links) {
+        archive_entry* entry = nullptr;
+        while (!links.empty() && check(archive_read_next_header(reader_.get(), &entry)) != ARCHIVE_EOF) {
+            const auto found = links.extract(tidy_path(archive_entry_pathname(entry)));
+            if (found.empty()) continue;
+            for (const std::string& name : found.mapped()) {
+                archive_entry_set_pathname(entry, name.c_str());
+                write_entry(entry, false);
+                archive_entry_set_hardlink(entry, found.mapped().front().c_str());
+            }
+        }
+        if (!links.empty()) refuse(fmt::format("a hard link names '{}', which it does not hold", links.begin()->first));
+    }
+
     [[noreturn]] void refuse(const std::string& reason) const {
         throw Error{printable(fmt::format("cannot unpack {}: {}", public_url(wanted_.url), reason)),
                     "it must be a tar or zip archive whose entries stay inside it"};
@@ -65,6 +83,14 @@ private:
     }
 
     // A pattern that matches a folder matches all that is in it.
+    [[nodiscard]] Strings matching_patterns(const std::string& path) const {
+        Strings patterns = wanted_.only;
+        std::erase_if(patterns, [&](const std::string& pattern) {
+            return !glob_match(tidy_path(pattern), path) && !glob_match(tidy_path(pattern) + "/*", path);
+        });
+        return patterns;
+    }
+
     bool is_wanted(const char* name) {
         if (name == nullptr) refuse("an entry has an unreadable name");
         const std::string path = tidy_path(name);
@@ -72,13 +98,9 @@ private:
         // Git runs on this machine in the unpacked tree, and would obey the settings in there.
         if (!wanted_.into.empty() && has(parts, ".git")) return false;
         if (top_names_.size() < 10 && !path.empty()) top_names_.insert(parts.front());
-        bool matched = wanted_.only.empty();
-        for (const std::string& pattern : wanted_.only) {
-            if (!glob_match(tidy_path(pattern), path) && !glob_match(tidy_path(pattern) + "/*", path)) continue;
-            used_patterns_.insert(pattern);
-            matched = true;
-        }
-        return matched;
+        const Strings patterns = matching_patterns(path);
+        used_patterns_.insert(patterns.begin(), patterns.end());
+        return wanted_.only.empty() || !patterns.empty();
     }
 
     [[nodiscard]] fs::path place_of(const char* name) const {
@@ -93,17 +115,22 @@ private:
         return path;
     }
 
-    void write_entry(archive_entry* entry) {
+    void write_entry(archive_entry* entry, bool may_borrow = true) {
         const fs::path path = place_of(archive_entry_pathname(entry));
         if (path == folder_) return;
         const char* same_as = archive_entry_hardlink(entry);
         if (same_as != nullptr && place_of(same_as) == path) return;
+        if (same_as != nullptr && may_borrow && !wanted_.only.empty() &&
+            matching_patterns(tidy_path(same_as)).empty()) {
+            borrowed_[tidy_path(same_as)].emplace_back(archive_entry_pathname(entry));
+            return;
+        }
         fs::create_directories(path.parent_path());
         // A later entry replaces an earlier one, and never writes through it.
         if (!fs::is_directory(fs::symlink_status(path))) fs::remove(path);
         if (same_as != nullptr) {
             if (!fs::exists(fs::symlink_status(place_of(same_as)))) {
-                refuse(fmt::format("a hard link names '{}', which is not among the entries taken", same_as));
+                refuse(fmt::format("a hard link names '{}', which it does not hold", same_as));
             }
             if (fs::is_regular_file(fs::symlink_status(place_of(same_as))))
                 budget_.take(fs::file_size(place_of(same_as)));
@@ -129,7 +156,9 @@ private:
     }
 
     Utf8Locale locale_;
+    fs::path file_;
     const InputArchive& wanted_;
+    Borrowed borrowed_;
     std::set<std::string> used_patterns_;
     std::set<std::string> top_names_;
     UnpackBudget budget_;

@@ -72,6 +72,8 @@ bool Mistakes::attempt(const std::function<void()>& work) {
     try {
         work();
         return true;
+    } catch (const FatalUsageError&) {
+        throw;
     } catch (const UsageError& mistake) {
         add(mistake);
         return false;

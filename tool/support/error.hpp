@@ -54,6 +54,12 @@ private:
     Location location_;
 };
 
+// A mistake that ends the search for others, since going on would take too long.
+class FatalUsageError : public UsageError {
+public:
+    using UsageError::UsageError;
+};
+
 // Not an Error, so that code which handles or retries failures lets it pass.
 class Cancelled : public std::exception {
 public:

@@ -143,13 +143,9 @@ Json history_entry(const std::vector<Measurement>& measurements, const MeasuredC
     return entry;
 }
 
-}  // namespace
-
-BenchmarkVerdict judge_benchmarks(const BenchmarkGate& gate, const std::string& results,
-                                  const std::optional<std::string>& history, const MeasuredCommit& commit) {
-    const std::vector<Measurement> current = read_results(gate, results);
-    const std::map<std::string, Measurement> before = baselines(gate, read_history(gate, history), current);
-    BenchmarkVerdict verdict{.commit = commit.id, .entry = json_text(history_entry(current, commit))};
+BenchmarkVerdict compare_with(const BenchmarkGate& gate, const std::vector<Measurement>& current, const Json& history) {
+    const std::map<std::string, Measurement> before = baselines(gate, history, current);
+    BenchmarkVerdict verdict{.earlier_runs = history.at("entries").value(gate.suite, Json::array()).size()};
     for (const Measurement& each : current) {
         const auto baseline = before.find(each.name);
         if (baseline == before.end()) {
@@ -167,13 +163,31 @@ BenchmarkVerdict judge_benchmarks(const BenchmarkGate& gate, const std::string& 
     return verdict;
 }
 
+}  // namespace
+
+BenchmarkVerdict judge_benchmarks(const BenchmarkGate& gate, const std::string& results,
+                                  const std::optional<std::string>& history, const MeasuredCommit& commit) {
+    const std::vector<Measurement> current = read_results(gate, results);
+    BenchmarkVerdict verdict = compare_with(gate, current, read_history(gate, history));
+    verdict.commit = commit.id;
+    verdict.entry = json_text(history_entry(current, commit));
+    return verdict;
+}
+
 std::optional<std::string> history_with(const BenchmarkGate& gate, const std::optional<std::string>& history,
                                         const BenchmarkVerdict& verdict, const std::string& repository_url) {
     Json all = read_history(gate, history);
     const Json entry = parse_json(verdict.entry);
-    Json& suite = all["entries"][gate.suite];
+    std::vector<Measurement> measured;
+    for (const Json& row : entry.at("benches")) measured.push_back({row.at("name"), row.at("value"), row.at("unit")});
+    const bool is_overtaken = !compare_with(gate, measured, all).regressions.empty();
+    Json& suite = all["entries"].emplace(gate.suite, Json::array()).first.value();
     if (std::find(suite.begin(), suite.end(), entry) != suite.end()) return std::nullopt;
-    suite.push_back(entry);
+    // If a much faster run has landed since this one was judged, that one stays the baseline.
+    suite.insert(is_overtaken
+                     ? suite.begin() + static_cast<std::ptrdiff_t>(std::min(verdict.earlier_runs, suite.size()))
+                     : suite.end(),
+                 entry);
     all["lastUpdate"] = entry.at("date");
     if (!history) all["repoUrl"] = repository_url;
     return std::string{history_start} + json_text(all);
@@ -182,6 +196,7 @@ std::optional<std::string> history_with(const BenchmarkGate& gate, const std::op
 std::string to_json_text(const BenchmarkVerdict& verdict) {
     return json_text({{"regressions", verdict.regressions},
                       {"comparisons", verdict.comparisons},
+                      {"earlier_runs", verdict.earlier_runs},
                       {"entry", parse_json(verdict.entry)}});
 }
 
@@ -190,7 +205,8 @@ BenchmarkVerdict read_benchmark_verdict(const fs::path& file) {
     return {.commit = json.at("entry").at("commit").at("id"),
             .entry = json_text(json.at("entry")),
             .comparisons = json.at("comparisons"),
-            .regressions = json.at("regressions")};
+            .regressions = json.at("regressions"),
+            .earlier_runs = json.at("earlier_runs")};
 }
 
 }  // namespace slipway

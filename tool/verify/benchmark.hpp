@@ -23,6 +23,8 @@ struct BenchmarkVerdict {
     Strings regressions;
     // The benchmarks that the history does not have yet.
     Strings without_baseline;
+    // How many runs the suite had when this one was judged.
+    std::size_t earlier_runs = 0;
 };
 
 // Compares `results` with the latest value that `history`, the text of a data.js, has for each benchmark.
