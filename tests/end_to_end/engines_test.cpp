@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "harness/containers.hpp"
+#include "harness/image_registry.hpp"
 #include "harness/project.hpp"
 #include "harness/servers.hpp"
 #include "support/http.hpp"
@@ -113,7 +114,7 @@ TEST_CASE("docker works for a user who is not root, and gives the same bytes as 
 
 TEST_CASE("a Dockerfile's image is pushed once, pulled after that, and built again when what it depends on changes",
           "[slow]") {
-    const std::string address = fmt::format("127.0.0.1:{}", free_ports(1).at(0));
+    const ImageRegistry registry;
     const Project project{fmt::format(R"(
 name: tool
 environment:
@@ -121,21 +122,12 @@ environment:
   registry: {{repository: '{}/team/images', push: true, insecure: true}}
 checks: [{{run: cat /needs.txt}}]
 )",
-                                      address)};
+                                      registry.address)};
     project.write("Dockerfile", fmt::format("FROM {}\nCOPY needs.txt /\nRUN echo building now\n",
                                             CleanContainer{"debian-12"}.image()));
     project.write("needs.txt", random_name());
-    project.write(
-        "registry.yml",
-        fmt::format("version: 0.1\nstorage: {{filesystem: {{rootdirectory: '{0}/data'}}}}\nhttp: {{addr: '{1}'}}\n"
-                    "auth: {{htpasswd: {{realm: test, path: '{0}/users'}}}}\n",
-                    project.path().string(), address));
-    project.shell(R"sh(echo "ci:$(perl -e 'print crypt("open-sesame", q($2b$05$) . "." x 22)')" >users)sh");
-    const Daemon registry{{.argv = {"docker-registry", "serve", project / "registry.yml"}},
-                          [&] { return http_send({.url = "http://" + address + "/v2/"}).status == 401; }};
-    const Variables login{{"SLIPWAY_REGISTRY_USER", "ci"}, {"SLIPWAY_REGISTRY_PASSWORD", "open-sesame"}};
     const auto image_log = [&] {
-        project.succeeds("build", login);
+        project.succeeds("build", registry.login);
         return read_file(project / "dist/logs/tool/Dockerfile.log");
     };
     CHECK_THAT(project.fails("build", {{"SLIPWAY_REGISTRY_USER", "ci"}, {"SLIPWAY_REGISTRY_PASSWORD", "wrong"}}),

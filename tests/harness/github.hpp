@@ -86,6 +86,8 @@ struct GithubState {
 
     std::vector<StoredRelease> releases;
     std::vector<SeenRequest> requests;
+    // By commit.
+    std::map<std::string, Strings> comments;
     std::uint64_t next_id = 1;
 };
 
@@ -109,6 +111,11 @@ public:
     // Throws unless there is exactly one.
     [[nodiscard]] StoredRelease only_release() const;
     [[nodiscard]] std::vector<SeenRequest> requests() const;
+    [[nodiscard]] Strings comments_on(const std::string& commit) {
+        Strings comments;
+        edit([&](GithubState& state) { comments = state.comments[commit]; });
+        return comments;
+    }
     [[nodiscard]] std::size_t count(const std::function<bool(const SeenRequest&)>& matches) const;
     [[nodiscard]] std::size_t uploads() const { return count(&SeenRequest::is_upload); }
     [[nodiscard]] std::size_t writes() const { return count(&SeenRequest::is_write); }

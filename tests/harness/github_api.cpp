@@ -44,9 +44,11 @@ public:
         if (!contains(call_.request.target, "/repos/" + state_.repository)) return not_found();
         if (path.empty())
             return json_reply(200, {{"full_name", state_.repository}, {"permissions", {{"push", state_.writable}}}});
-        if (path[0] != "releases") return not_found();
+        if (path[0] != "releases" && (path.size() != 3 || path[0] != "commits" || path[2] != "comments"))
+            return not_found();
         if (method != "GET" && !state_.writable) return github_error(403, "Resource not accessible by integration");
 
+        if (path[0] == "commits") return on_comments(state_.comments[path[1]]);
         if (path.size() == 1) return method == "GET" ? list_releases() : create();
         if (path[1] == "generate-notes")
             return json_reply(200, {{"name", body().at("tag_name")}, {"body", state_.generated_notes}});
@@ -68,6 +70,14 @@ private:
     [[nodiscard]] bool is_locked(const StoredRelease& release) const { return state_.immutable && !release.draft; }
     [[nodiscard]] std::string query(const std::string& name) const {
         return call_.query.contains(name) ? call_.query.at(name) : "";
+    }
+
+    ApiReply on_comments(Strings& comments) const {
+        if (call_.request.method == "POST")
+            return json_reply(201, {{"body", comments.emplace_back(body().at("body"))}});
+        Json list = Json::array();
+        for (const std::string& text : comments) list.push_back({{"body", text}});
+        return json_reply(200, list);
     }
 
     [[nodiscard]] std::string page_of(const StoredRelease& release, const std::string& kind) const {

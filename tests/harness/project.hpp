@@ -19,6 +19,9 @@ public:
     // Copies recipes/saxpy and its patches here; its recipe is then at "recipes/saxpy".
     void copy_saxpy() const;
 
+    // Makes a file of recipes/ this project's recipe.
+    void use_recipe(const fs::path& name) const { write("slipway.yaml", read_file(checkout() / "recipes" / name)); }
+
     // In this process, on an x86-64 machine outside git.
     [[nodiscard]] Plan plan(Invocation invocation = {}) const;
     [[nodiscard]] std::string refusal(const Invocation& invocation = {}) const;

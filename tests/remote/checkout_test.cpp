@@ -19,6 +19,12 @@ TEST_CASE_METHOD(SourceBench, "the nearest tag is the highest version on the nea
     CHECK(default_tag(dir.path()) == "v2");
 }
 
+TEST_CASE_METHOD(SourceBench, "a run of Actions for a branch has no tag, even if its commit has") {
+    run("git init -q; commit; git tag v1.0");
+    const ScopedVariable branch{"GITHUB_REF", "refs/heads/main"};
+    CHECK(default_tag(dir.path()).empty());
+}
+
 TEST_CASE_METHOD(SourceBench, "the repository comes from Actions, else from origin") {
     CHECK(default_repository(dir.path()).empty());
     const std::string url =
