@@ -13,8 +13,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-# The hot loops are in the compression and hash libraries, so -O1 costs no speed and halves the compile time.
-set(CMAKE_CXX_FLAGS_RELEASE "-O1")
+# The hot loops are in the compression and hash libraries, so -O1 costs little speed and halves the compile time.
+# Planning is mostly moving strings about, which needs the inlining.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -finline-small-functions")
 set(CMAKE_UNITY_BUILD ${SLIPWAY_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 

@@ -20,11 +20,11 @@ publish: {folder: published}
 END
 cat >release/plain.sh <<'END'
 for cell in $(seq "$2"); do
-    $PODMAN_RUN -v "$PWD/release/source:/source:ro" -v "$PWD/out:/out" "$1" bash -ec "
+    $PODMAN_RUN -v "$PWD/release/source:/source:ro" -v "$PWD/out:/out" "$1" -ec "
         install -D /source/hello /stage/opt/hello/bin/hello && mkdir /stage/DEBIAN
         printf '%s\n' 'Package: hello' 'Version: 1.0.0-$cell' 'Architecture: all' 'Maintainer: Bench' 'Description: x' >/stage/DEBIAN/control
         dpkg-deb --build /stage /out/$cell.deb"
-    $PODMAN_RUN -v "$PWD/out:/out:ro" "$1" bash -ec "apt-get -y install /out/$cell.deb && /opt/hello/bin/hello && apt-get -y purge hello"
+    $PODMAN_RUN -v "$PWD/out:/out:ro" "$1" -ec "apt-get -y install /out/$cell.deb && /opt/hello/bin/hello && apt-get -y purge hello"
 done
 END
 release=("$SLIPWAY" release release --out release/dist --cache-dir release/cache)

@@ -49,7 +49,7 @@ packages: {wheel: {project: ., isolation: false}}
 END
 cat >wheels/plain.sh <<'END'
 for pair in "$@"; do
-    $PODMAN_RUN -v "$PWD/wheels/source:/source:ro" -v "$PWD/out:/out" "${pair#*=}" bash -ec "cp -r /source /tmp/source
+    $PODMAN_RUN -v "$PWD/wheels/source:/source:ro" -v "$PWD/out:/out" "${pair#*=}" -ec "cp -r /source /tmp/source
         python${pair%=*} -m pip wheel --no-build-isolation --no-deps /tmp/source -w /tmp/built
         PATH=/opt/slipway/tools/bin:\$PATH LD_LIBRARY_PATH=/tmp/prefix/lib auditwheel repair -w /out /tmp/built/*.whl"
 done

@@ -70,6 +70,9 @@ ExitCode run_and_report(int argc, const char* const* argv) {
         std::fputs(printable(error.render()).c_str(), stderr);
         return error.exit_code();
     } catch (const std::exception& error) {
+        // Whoever reads stdout has seen enough, as `head` has.
+        const auto* failure = dynamic_cast<const std::system_error*>(&error);
+        if (failure != nullptr && failure->code() == std::errc::broken_pipe) return ExitCode::failed;
         std::fputs(printable(Error{error.what()}.render()).c_str(), stderr);
         return ExitCode::failed;
     }

@@ -36,7 +36,7 @@ Subcommand plan_command() {
             {"slipway plan recipes/saxpy", "slipway plan --only 'debian-12-*' --json"},
             flags,
             [options, cell] {
-                const Plan whole = options->whole_plan();
+                const Plan& whole = kept_until_exit(options->whole_plan());
                 if (!cell->empty()) {
                     fmt::print("{}", containerfile_of(whole, *cell));
                     return ExitCode::done;

@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/recipe_flags.hpp"
 #include "report/plan_text.hpp"
-#include "run/output_folder.hpp"
+#include "run/own_folders.hpp"
 #include "support/json.hpp"
 
 namespace slipway {

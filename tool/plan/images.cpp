@@ -76,8 +76,8 @@ ImageSpec build_image(const CellSettings& cell) {
 ImageSpec wheel_image(const CellSettings& cell) {
     const Distro& distro = *cell.environment.distro;
     const WheelBuild& wheel = cell.packages.wheel.value();
-    const ImageSpec image = wheel.needs_repair() ? with_repair_tools(build_image(cell), distro) : build_image(cell);
-    return with_layer(image, python_layer(distro, wheel.python, true));
+    ImageSpec image = wheel.needs_repair() ? with_repair_tools(build_image(cell), distro) : build_image(cell);
+    return with_layer(std::move(image), python_layer(distro, wheel.python, true));
 }
 
 ImageSpec python_image(const CellSettings& cell, const std::string& python) {
@@ -95,17 +95,17 @@ CleanImage clean_image(const Environment& environment, bool uses_installer, cons
         runtime.name = "rocm" + environment.rocm + "-repository";
         runtime.packages.clear();
     }
-    clean.image = with_layer(clean.image, runtime);
+    clean.image = with_layer(std::move(clean.image), runtime);
     if (!resolves_dependencies) {
-        clean.image = with_layer(clean.image, environment.system_requires);
+        clean.image = with_layer(std::move(clean.image), environment.system_requires);
         clean.system_requires = runtime.packages;
         append(clean.system_requires, environment.system_requires.packages);
         for (const auto& [manager, packages] : environment.system_requires.packages_by_manager) {
             append(clean.system_requires, packages);
         }
     }
-    if (!python.empty()) clean.image = with_layer(clean.image, python_layer(distro, python, false));
-    if (uses_installer) clean.image = with_layer(clean.image, distro.installer_setup);
+    if (!python.empty()) clean.image = with_layer(std::move(clean.image), python_layer(distro, python, false));
+    if (uses_installer) clean.image = with_layer(std::move(clean.image), distro.installer_setup);
     return clean;
 }
 

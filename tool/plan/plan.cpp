@@ -2,6 +2,7 @@
 
 #include "plan/images.hpp"
 #include "plan/verify_steps.hpp"
+#include "support/large_vector.hpp"
 
 namespace slipway {
 namespace {
@@ -65,6 +66,7 @@ private:
 
     // CPack makes what it has a generator for, and our writers the rest.
     void add_packages() {
+        if (cell_.packages.packaging.outputs.empty()) return;
         Packaging native = cell_.packages.packaging;
         if (cell_.packages.cpack) {
             const auto by_cpack = [](const PackageOutput& output) {
@@ -162,6 +164,11 @@ std::string Step::test_key() const {
         .substr(0, 16);
 }
 
+bool Plan::runs_scripts(const Step& step) const {
+    return step.kind() != "image" &&
+           std::ranges::any_of(step.needs, [&](std::size_t need) { return steps[need].kind() == "image"; });
+}
+
 Plan make_plan(const RecipeSettings& settings) {
     Plan plan{.name = settings.name,
               .version = settings.version,
@@ -170,6 +177,8 @@ Plan make_plan(const RecipeSettings& settings) {
               .publish = settings.publish,
               .inputs = settings.inputs};
     StepGraph graph{plan};
+    reserve_in_huge_pages(plan.steps, settings.cells.size() * 8);
+    plan.cells.reserve(settings.cells.size());
     Mistakes mistakes;
     // All checks come before any package, since one package may have to wait for the checks of several cells.
     std::vector<CellPlanner> planners;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -58,6 +59,9 @@ struct Plan {
     Variables inputs;
     // Set if this is one shard.
     std::optional<Shard> shard;
+
+    // Whether the step works in an image, or on the host that stands for one.
+    [[nodiscard]] bool runs_scripts(const Step& step) const;
 };
 
 // Pure. Throws UsageError if two different builds would have one file name.

@@ -16,13 +16,11 @@ void StepGraph::share(std::size_t step) {
     for (const std::size_t need : plan_.steps[step].needs) share(need);
 }
 
-std::size_t StepGraph::add(Step step) {
+std::size_t StepGraph::add(Step&& step) {
     // Checks hold a step back, but do not change what it makes.
     std::vector<std::size_t> inputs = step.needs;
     std::erase_if(inputs, [&](std::size_t need) { return std::holds_alternative<CheckList>(plan_.steps[need].work); });
-    std::string identity;
-    encode_value(identity, std::tie(step.work, inputs, step.container));
-    const auto [known, is_new] = steps_.emplace(std::move(identity), plan_.steps.size());
+    const auto [known, is_new] = steps_.try_emplace(identity_of(step.work, inputs, step.container), plan_.steps.size());
     if (is_new) {
         plan_.steps.push_back(std::move(step));
         sharers_.emplace_back();
@@ -38,7 +36,8 @@ std::size_t StepGraph::add(Step step) {
 }
 
 // Without what differs between two checkouts or two machines, so that one job can build and another publish.
-std::string StepGraph::settings_of(std::size_t step) const {
+const std::string& StepGraph::settings_of(std::size_t step) {
+    if (!settings_[step].empty()) return settings_[step];
     std::string text;
     const Work& work = plan_.steps[step].work;
     if (const auto* source = std::get_if<SourceSpec>(&work)) {
@@ -52,24 +51,25 @@ std::string StepGraph::settings_of(std::size_t step) const {
     } else if (const auto* image = std::get_if<ImageSpec>(&work)) {
         encode_value(text, std::tie(image->base.bootstrap, image->base.reference));
         for (const Layer& layer : image->layers) encode_value(text, std::tie(layer.name, layer.packages));
-        return text;
+        return settings_[step] = sha256_of(text);
     } else if (std::holds_alternative<CheckList>(work)) {
-        return {};
+        return settings_[step];
     } else if (!std::holds_alternative<Signing>(work)) {
         encode_value(text, work);
     }
     for (const std::size_t need : plan_.steps[step].needs) text += settings_of(need);
-    return text;
+    return settings_[step] = sha256_of(text);
 }
 
 void StepGraph::finish() {
+    settings_.resize(plan_.steps.size());
     const auto artifact = [&](const std::string& file) -> Artifact& {
         return plan_.artifacts[files_.at(lower(file)).first];
     };
     for (std::size_t i = 0; i < plan_.steps.size(); ++i) {
         Step& step = plan_.steps[i];
         for (const CellSettings* cell : sharers_[i]) step.cells.push_back(cell->cell.id);
-        for (const std::string& file : step.delivers) artifact(file).settings = sha256_of(settings_of(i)).substr(0, 16);
+        for (const std::string& file : step.delivers) artifact(file).settings = settings_of(i).substr(0, 16);
         if (const auto* list = std::get_if<CheckList>(&step.work)) {
             std::string text = fingerprint(list->toolchain, list->python, step.cells.front());
             for (const Check& check : list->checks)
@@ -86,10 +86,15 @@ void StepGraph::finish() {
 }
 
 std::size_t StepGraph::add_image(const ImageSpec& image) {
+    const std::string identity = identity_of(image);
+    if (const auto known = images_.find(identity); known != images_.end()) {
+        share(known->second);
+        return known->second;
+    }
     Step step{.name = image.name(), .work = image, .timeout = image.timeout};
     // An image that a registry has needs none of its parents.
     if (!image.layers.empty() && image.registry.repository.empty()) step.needs = {add_image(image.parent())};
-    return add(std::move(step));
+    return images_[identity] = add(std::move(step));
 }
 
 void StepGraph::add_artifact(std::size_t step, const std::string& file, Format format) {

@@ -17,7 +17,7 @@ public:
     // Gives each step its cells, and each artifact its settings and tests.
     void finish();
     // Returns the step's index.
-    std::size_t add(Step step);
+    std::size_t add(Step&& step);
     std::size_t add_image(const ImageSpec& image);
     [[nodiscard]] std::string name_of(std::size_t step) const { return plan_.steps[step].name; }
     // Declares that `step` leaves this file in the output folder.
@@ -28,13 +28,25 @@ public:
 
 private:
     void share(std::size_t step);
-    [[nodiscard]] std::string settings_of(std::size_t step) const;
+    const std::string& settings_of(std::size_t step);
+
+    template <class... Values>
+    std::string identity_of(const Values&... values) {
+        encoded_.clear();
+        (encode_value(encoded_, values), ...);
+        return hash_.update(encoded_).raw();
+    }
 
     Plan& plan_;
     const CellSettings* cell_ = nullptr;
     // For each step, in the order of the cells.
     std::vector<std::set<const CellSettings*>> sharers_;
     std::unordered_map<std::string, std::size_t> steps_;
+    std::unordered_map<std::string, std::size_t> images_;
+    Strings settings_;
+    // Used again for each step, of which a large matrix has very many.
+    std::string encoded_;
+    Hash hash_;
     // By lower-case name, since GitHub ignores case: the artifact's index, and its step's.
     std::unordered_map<std::string, std::pair<std::size_t, std::size_t>> files_;
 };

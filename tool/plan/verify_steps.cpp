@@ -83,7 +83,7 @@ void add_verify_steps(StepGraph& graph, const CellSettings& cell, const Delivery
             spec.system_requires = clean.system_requires;
             step.needs.push_back(graph.add_image(clean.image));
         }
-        step.work = spec;
+        step.work = std::move(spec);
         graph.add(std::move(step));
     }
 }

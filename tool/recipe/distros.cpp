@@ -185,20 +185,22 @@ Distro Distros::resolve(const std::string& name, const std::string& rocm, const 
 }
 
 Strings Distros::gpu_targets(const Strings& names) const {
-    Strings known;
-    for (const auto& [family, members] : gpu_families_) {
-        known.push_back(family);
-        std::ranges::copy_if(members, std::back_inserter(known),
-                             [&](const auto& target) { return !has(known, target); });
-    }
+    const auto is_known = [&](const std::string& name) {
+        return std::ranges::any_of(
+            gpu_families_, [&](const auto& family) { return family.first == name || has(family.second, name); });
+    };
     Strings targets;
     for (const std::string& name : words(join(names, ";"), ";, ")) {
         // A target may carry features, as in gfx90a:xnack+.
-        if (!has(known, split(name, ':').front()) || !made_of(name, ":+-")) {
-            std::ranges::sort(known);
+        if (!is_known(split(name, ':').front()) || !made_of(name, ":+-")) {
+            std::set<std::string> known;
+            for (const auto& [family, members] : gpu_families_) {
+                known.insert(family);
+                known.insert(members.begin(), members.end());
+            }
             throw UsageError{
                 fmt::format("unknown GPU target or family '{}'", name),
-                fmt::format("choose from: {}; or add it in distros/{}.yaml", join(known, ", "), families_file)};
+                fmt::format("choose from: {}; or add it in distros/{}.yaml", fmt::join(known, ", "), families_file)};
         }
         const auto family = gpu_families_.find(name);
         for (const std::string& target : family == gpu_families_.end() ? Strings{name} : family->second) {

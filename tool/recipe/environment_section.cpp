@@ -165,7 +165,8 @@ Environment read_environment(const View& root, Scope& scope, const Combination& 
     environment.arch = architecture(setting(root, overrides, "arch"), context.invocation.arch);
     scope.values["arch"] = {environment.arch};
     const Setting gpu = setting(root, overrides, "gpu");
-    environment.gpu = gpu.place.located([&] { return context.recipe.distros.gpu_targets({gpu.text}); });
+    if (!gpu.text.empty())
+        environment.gpu = gpu.place.located([&] { return context.recipe.distros.gpu_targets({gpu.text}); });
     const bool builds_on_plain_distro =
         !distro.text.empty() && root["build"] && !section["image"] && !section["dockerfile"];
     environment.without_rocm = environment.rocm == "none" && (!rocm.text.empty() || builds_on_plain_distro);

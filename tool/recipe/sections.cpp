@@ -37,10 +37,15 @@ fs::path RecipeContext::path(const std::string& relative) const {
     return path.has_filename() || path == "/" ? path : path.parent_path();
 }
 
+fs::file_status RecipeContext::status_of(const fs::path& path) const {
+    std::error_code ignored;
+    const auto known = statuses_.find(path.native());
+    return known != statuses_.end() ? known->second : statuses_[path.native()] = fs::status(path, ignored);
+}
+
 fs::path RecipeContext::existing_path(const View& view) const {
     fs::path found = path(view.text());
-    std::error_code ignored;
-    if (!fs::exists(found, ignored))
+    if (!fs::exists(status_of(found)))
         view.fail(fmt::format("'{}' does not exist", view.text()), hint_for_missing(found));
     return found;
 }

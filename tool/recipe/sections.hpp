@@ -20,6 +20,7 @@ public:
     [[nodiscard]] fs::path path(const std::string& relative) const;
     // The path that `view` holds, which must exist.
     [[nodiscard]] fs::path existing_path(const View& view) const;
+    [[nodiscard]] bool is_folder(const fs::path& path) const { return fs::is_directory(status_of(path)); }
     // The files that a name or a pattern stands for, sorted. None is an error at `place`.
     const std::vector<fs::path>& files(const std::string& pattern, const View& place, std::string_view noun);
     std::shared_ptr<const Distro> distro(const std::string& name, const std::string& rocm, const std::string& mirror);
@@ -28,6 +29,9 @@ public:
     const std::string& repository();
 
 private:
+    [[nodiscard]] fs::file_status status_of(const fs::path& path) const;
+
+    mutable std::map<std::string, fs::file_status> statuses_;
     std::optional<std::string> repository_;
     std::map<std::string, std::vector<fs::path>> files_;
     std::map<Strings, std::shared_ptr<const Distro>> distros_;

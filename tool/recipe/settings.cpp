@@ -5,6 +5,8 @@
 #include "model/package_checks.hpp"
 #include "recipe/publish_section.hpp"
 #include "recipe/sections.hpp"
+#include "support/large_vector.hpp"
+#include "support/parallel.hpp"
 
 namespace slipway {
 namespace {
@@ -98,6 +100,19 @@ std::uint64_t settings_size(const Node& node) {
     return size;
 }
 
+// On all cores. A batch has its own context, and mistakes come out in the order of the cells.
+void for_each_cell(const RecipeContext& shared, Mistakes& mistakes,
+                   const std::function<void(std::size_t, RecipeContext&, Mistakes&)>& read) {
+    constexpr std::size_t batch_size = 500;
+    std::vector<Mistakes> found((shared.cell_count + batch_size - 1) / batch_size);
+    parallel_for(found.size(), core_count(), [&](std::size_t batch) {
+        RecipeContext context = shared;
+        for (std::size_t i = batch * batch_size; i < std::min((batch + 1) * batch_size, shared.cell_count); ++i)
+            read(i, context, found[batch]);
+    });
+    for (const Mistakes& each : found) mistakes.attempt([&] { each.throw_if_any(); });
+}
+
 void check_id(const View& root, const std::string& id, std::set<std::string>& seen) {
     const View place = root["cell-id"] ? root["cell-id"] : root["matrix"];
     if (!is_portable_file_name(id)) {
@@ -125,6 +140,7 @@ RecipeSettings read_settings(const Recipe& recipe, const Invocation& invocation)
     }
     context.cell_count = count;
     RecipeSettings settings{release.name, release.version, release.tag, invocation.channel, invocation.arch};
+    reserve_in_huge_pages(settings.cells, count);
     settings.cells.resize(count);
     settings.inputs = invocation.inputs;
 
@@ -132,28 +148,32 @@ RecipeSettings read_settings(const Recipe& recipe, const Invocation& invocation)
     Mistakes mistakes;
     std::vector<Scope> scopes(count, Scope{.parent = &release.scope});
     Strings ids(count);
-    for (std::size_t i = 0; i < count; ++i) {
+    for_each_cell(context, mistakes, [&](std::size_t i, RecipeContext& own, Mistakes& found) {
         CellSettings& cell = settings.cells[i];
         add_to_scope(matrix.combinations[i], scopes[i]);
-        mistakes.attempt([&] {
-            cell.environment = read_environment(shared.with(scopes[i]), scopes[i], {}, context);
+        found.attempt([&] {
+            cell.environment = read_environment(shared.with(scopes[i]), scopes[i], {}, own);
             cell.cell = describe_cell(matrix.combinations[i], cell.environment, release.name);
             ids[i] = cell.cell.id;
         });
-    }
-    ids = default_cell_ids(recipe, matrix, ids);
+    });
+    ids = default_cell_ids(recipe, matrix, std::move(ids));
     std::set<std::string> seen;
     for (std::size_t i = 0; i < count; ++i) {
-        CellSettings& cell = settings.cells[i];
-        if (cell.cell.id.empty()) continue;
+        std::string& id = settings.cells[i].cell.id;
+        if (id.empty()) continue;
         const View root = shared.with(scopes[i]);
         mistakes.attempt([&] {
-            cell.cell.id = root["cell-id"].text(ids[i]);
-            check_id(root, cell.cell.id, seen);
+            id = root["cell-id"].text(ids[i]);
+            check_id(root, id, seen);
         });
-        scopes[i].values["cell"] = {cell.cell.id};
-        read_stages(root, cell, context, mistakes);
     }
+    for_each_cell(context, mistakes, [&](std::size_t i, RecipeContext& own, Mistakes& found) {
+        CellSettings& cell = settings.cells[i];
+        Scope scope = std::move(scopes[i]);
+        scope.values["cell"] = {cell.cell.id};
+        if (!cell.cell.id.empty()) read_stages(shared.with(scope), cell, own, found);
+    });
     mistakes.attempt([&] { settings.publish = read_publish(shared, settings.cells, context); });
     mistakes.throw_if_any();
     return settings;

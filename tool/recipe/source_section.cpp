@@ -108,7 +108,7 @@ void read_origin(const View& section, const RecipeContext& context, SourceSpec& 
     }
     if (given[0] == "path") {
         source.path = context.existing_path(section["path"]);
-        if (!fs::is_directory(source.path))
+        if (!context.is_folder(source.path))
             section["path"].fail("'path' must be a folder", "for an archive, use 'url'");
     }
     source.git = section["git"].text();

@@ -1,4 +1,4 @@
-#include "report/plan_text.hpp"
+
 #include "report/report_files.hpp"
 #include "report/reporter.hpp"
 #include "report/run_report.hpp"
@@ -37,44 +37,6 @@ Json run_json(const RunReport& report) {
 }
 
 }  // namespace
-
-std::string to_json_text(const Plan& plan) {
-    Json cells = Json::array();
-    for (const Cell& cell : plan.cells) {
-        Json& json = cells.emplace_back();
-        json["id"] = cell.id;
-        Json& matrix = json["matrix"] = Json::object();
-        for (const auto& [axis, text] : cell.matrix) matrix[axis] = text;
-        json["distro"] = cell.distro;
-        json["rocm"] = cell.rocm;
-        json["python"] = cell.python;
-        json["arch"] = cell.arch;
-        json["gpu"] = cell.gpu;
-        if (!cell.runner.empty()) json["runner"] = cell.runner;
-    }
-    Json artifacts = Json::array();
-    for (const Artifact& artifact : plan.artifacts) {
-        Json& json = artifacts.emplace_back();
-        json["file"] = artifact.file;
-        json["format"] = to_text(artifact.format);
-        json["cells"] = artifact.cells;
-    }
-    Json steps = Json::array();
-    for (const Step& step : plan.steps) {
-        Json& json = steps.emplace_back();
-        json["id"] = step.id();
-        json["kind"] = step.kind();
-        json["cells"] = step.cells;
-        Json& needs = json["needs"] = Json::array();
-        for (const std::size_t need : step.needs) needs.push_back(plan.steps[need].id());
-    }
-    Json json{{"name", plan.name}, {"version", plan.version.text()}, {"tag", plan.tag}, {"channel", plan.channel},
-              {"cells", nullptr},  {"artifacts", nullptr},           {"steps", nullptr}};
-    json["cells"] = std::move(cells);
-    json["artifacts"] = std::move(artifacts);
-    json["steps"] = std::move(steps);
-    return json_text(json);
-}
 
 std::string to_json_text(const RunReport& report, const std::string& publications) {
     Json json = run_json(report);

@@ -4,7 +4,7 @@
 #include <sys/statvfs.h>
 
 #include "run/cache.hpp"
-#include "run/output_folder.hpp"
+#include "run/own_folders.hpp"
 #include "support/cancel.hpp"
 #include "support/parallel.hpp"
 

@@ -4,9 +4,11 @@
 #include <shared_mutex>
 
 #include "report/report_files.hpp"
+#include "run/own_folders.hpp"
 #include "run/scheduler.hpp"
 #include "run/shard_record.hpp"
 #include "run/step_context.hpp"
+#include "run/step_records.hpp"
 #include "support/cancel.hpp"
 #include "support/parallel.hpp"
 #include "verify/verify.hpp"
@@ -62,8 +64,9 @@ public:
             [&](std::size_t index) { finish(index, cancel_requested() ? StepState::cancelled : StepState::blocked); });
         reporter_.end();
 
-        if (options_.build) record_cells();
-        record_verdicts();
+        const FinishedSteps steps{plan_, events_, results_};
+        if (options_.build) record_cells(steps, output_);
+        record_verdicts(steps, output_);
         const auto is_built = [](const StepEvent& event) { return event.succeeded() || event.kind == "verify"; };
         if (options_.build && std::ranges::all_of(events_, is_built)) {
             for (const std::string& file : output_.end_build())
@@ -72,7 +75,7 @@ public:
         output_.save();
         RunReport report{
             .plan = plan_, .steps = events_, .manifest = output_.manifest(), .out = options_.out, .took = elapsed()};
-        if (plan_.shard && !interrupted_by_signal()) write_shard_record({report, source_facts()}, built);
+        if (plan_.shard && !interrupted_by_signal()) write_shard_record({report, source_facts(steps, whole_)}, built);
         write_reports(report);
         report_to_actions(report);
         return report;
@@ -85,38 +88,11 @@ private:
         return std::max(1, core_count() / std::clamp(builds_left_.load(), 1, options_.jobs));
     }
 
-    [[nodiscard]] bool serves_only_tests(std::size_t index) const {
-        if (plan_.steps[index].kind() != "image") return plan_.steps[index].kind() == "verify";
-        for (std::size_t later = index + 1; later < plan_.steps.size(); ++later) {
-            if (has(plan_.steps[later].needs, index) && !serves_only_tests(later)) return false;
-        }
-        return true;
-    }
-
     StepEvent& describe(std::size_t index) {
-        const Step& step = plan_.steps[index];
         StepEvent& event = events_[index];
         if (!event.name.empty()) return event;
-        Strings retry = options_.command;
-        // A release of one cell would publish a part as if it were the whole.
-        if (retry.at(1) == "release") retry[1] = serves_only_tests(index) ? "verify" : "build";
-        append(retry, {"--only", step.cells.front()});
-        const auto* verify = std::get_if<VerifySpec>(&step.work);
-        event = {.index = index,
-                 .kind = step.kind(),
-                 .name = step.name,
-                 .cells = step.cells,
-                 .started = elapsed(),
-                 .files = verify != nullptr ? verify->files : step.delivers,
-                 .log = step_log(options_.out, step),
-                 .retry = shell_line(retry)};
-        const auto is_image = [&](std::size_t need) { return plan_.steps[need].kind() == "image"; };
-        if (step.kind() != "image" && std::ranges::any_of(step.needs, is_image)) {
-            Strings shell{"slipway", "shell", step.cells.front()};
-            shell.insert(shell.end(), options_.command.begin() + 2, options_.command.end());
-            append(shell, {"--step", step.name});
-            event.shell = shell_line(shell);
-        }
+        event = describe_step(plan_, index, options_);
+        event.started = elapsed();
         return event;
     }
 
@@ -201,63 +177,6 @@ private:
             if (check.folder.empty()) continue;
             output_.keep(*std::ranges::find(whole_.kept, check.folder, &KeptFiles::folder),
                          result.folder / "out" / check.folder);
-        }
-    }
-
-    // What all shards must agree on, by a name that is the same in each.
-    [[nodiscard]] Variables source_facts() const {
-        Variables facts;
-        for (const StepEvent& event : events_) {
-            const auto* spec = std::get_if<SourceSpec>(&plan_.steps[event.index].work);
-            if (spec == nullptr || !event.succeeded()) continue;
-            const SourceRecord& source = results_[event.index].source;
-            const auto in_whole = std::ranges::find_if(whole_.steps, [&](const Step& step) {
-                return step.kind() == "source" && has(step.cells, event.cells.front());
-            });
-            if (!source.commit.empty())
-                facts[trim(fmt::format("commit of {} {}", source.origin.empty() ? "the checkout" : source.origin,
-                                       spec->ref))] = source.commit;
-            facts["digest of " + in_whole->id()] = source.digest;
-        }
-        return facts;
-    }
-
-    // The source of each cell, and the images that it was built in.
-    void record_cells() {
-        std::map<std::string, CellRecord> cells;
-        std::map<std::string, std::vector<ImageRecord>> images;
-        for (std::size_t i = 0; i < plan_.steps.size(); ++i) {
-            const Step& step = plan_.steps[i];
-            if (!events_[i].succeeded() || step.kind() == "image" || step.kind() == "verify") continue;
-            for (const std::string& id : step.cells) {
-                CellRecord& cell = cells[id];
-                cell.id = id;
-                if (step.kind() == "source") cell.source = results_[i].source;
-                for (const std::size_t need : step.needs) {
-                    const ImageRecord& image = results_[need].image;
-                    if (image.id.empty() || has(cell.images, image.id)) continue;
-                    cell.images.push_back(image.id);
-                    images[id].push_back(image);
-                }
-            }
-        }
-        for (const auto& [id, cell] : cells) output_.record_cell(cell, images[id]);
-    }
-
-    void record_verdicts() {
-        for (const StepEvent& event : events_) {
-            const Step& step = plan_.steps[event.index];
-            const auto* spec = std::get_if<VerifySpec>(&step.work);
-            if (spec == nullptr || event.state == StepState::cancelled) continue;
-            Verdict outcome{Verified::passed};
-            if (!event.succeeded()) {
-                outcome = {
-                    event.state == StepState::failed ? Verified::failed : Verified::not_run,
-                    step.name + ": " +
-                        (event.state == StepState::blocked ? "its clean image could not be made" : event.message)};
-            }
-            for (const std::string& file : spec->files)
-                output_.record_verdict(file, step.test_key(), outcome, spec->system_requires);
         }
     }
 

@@ -2,6 +2,7 @@
 
 #include "builder/checks.hpp"
 #include "builder/wheel.hpp"
+#include "run/own_folders.hpp"
 #include "run/workspace.hpp"
 #include "support/parallel.hpp"
 #include "verify/verify.hpp"
@@ -15,8 +16,7 @@ const fs::path shell_mark = "shell";
 const Step& step_to_enter(const Plan& plan, const std::string& name) {
     Strings names;
     for (const Step& step : plan.steps) {
-        const auto is_image = [&](std::size_t need) { return plan.steps[need].kind() == "image"; };
-        if (step.kind() == "image" || std::ranges::none_of(step.needs, is_image)) continue;
+        if (!plan.runs_scripts(step)) continue;
         if (name.empty() || step.name == name) return step;
         names.push_back(step.name);
     }

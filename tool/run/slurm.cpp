@@ -3,7 +3,7 @@
 #include "plan/shards.hpp"
 #include "remote/retry.hpp"
 #include "run/merge.hpp"
-#include "run/output_folder.hpp"
+#include "run/own_folders.hpp"
 #include "run/shard_record.hpp"
 #include "support/cancel.hpp"
 #include "support/process.hpp"

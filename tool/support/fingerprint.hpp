@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <chrono>
 #include <optional>
 #include <string>
@@ -28,7 +30,10 @@ void encode_value(std::string& out, const T& value) {
     } else if constexpr (std::is_same_v<T, fs::path>) {
         encode_value(out, value.native());
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
-        out.append(std::to_string(static_cast<std::int64_t>(value))).push_back(':');
+        std::array<char, 24> digits{};
+        char* end = std::to_chars(digits.begin(), digits.end() - 1, static_cast<std::int64_t>(value)).ptr;
+        *end = ':';
+        out.append(digits.data(), end - digits.data() + 1);
     } else if constexpr (requires { value.fields(); }) {
         encode_value(out, value.fields());
     } else if constexpr (requires { value.has_value(); }) {

@@ -79,7 +79,8 @@ bool contains(std::string_view text, std::string_view part) { return text.find(p
 
 bool made_of(std::string_view text, std::string_view extra) {
     return std::ranges::all_of(text, [&](char c) {
-        return std::isalnum(static_cast<unsigned char>(c)) != 0 || extra.find(c) != std::string_view::npos;
+        return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') ||
+               extra.find(c) != std::string_view::npos;
     });
 }
 

@@ -115,11 +115,30 @@ private:
         return chosen;
     }
 
+    // Asking apt takes a second, and dpkg next to nothing. Whatever is not a plain relation is left to apt.
+    static std::string unless_all_installed(const Subjects& subjects) {
+        std::string text = R"sh(has() {
+    read -r status version < <(dpkg-query -W -f '${db:Status-Status} ${Version}\n' -- "$1" 2>/dev/null) &&
+        [[ $status == installed ]] && { (($# == 1)) || dpkg --compare-versions "$version" "$2" "$3"; }
+}
+true)sh";
+        for (const Subject& subject : subjects) {
+            for (const std::string& relation : subject.content.relations.depends) {
+                const Strings parts = words(relation, " ()");
+                text += contains(relation, "|") || (parts.size() != 1 && parts.size() != 3)
+                            ? " && false"
+                            : " && has " + shell_line(parts);
+            }
+        }
+        return text + " && exit\n";
+    }
+
     // Dependencies are installed apart, so that what their scripts create is not blamed on the artifact.
     // If this goes wrong, the install itself says why.
     [[nodiscard]] std::string dependency_commands(const Subjects& subjects) const {
         if (is_deb()) {
-            return fmt::format(R"sh(simulate() {{ run_apt install --simulate --no-install-recommends -- {}; }}
+            return unless_all_installed(subjects) +
+                   fmt::format(R"sh(simulate() {{ run_apt install --simulate --no-install-recommends -- {}; }}
 plan=$(simulate) || {{ run_apt update; plan=$(simulate); }}
 own=' {} '
 needed=()

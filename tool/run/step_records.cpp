@@ -1,0 +1,94 @@
+#include "run/step_records.hpp"
+
+namespace slipway {
+namespace {
+
+bool serves_only_tests(const Plan& plan, std::size_t index) {
+    if (plan.steps[index].kind() != "image") return plan.steps[index].kind() == "verify";
+    for (std::size_t later = index + 1; later < plan.steps.size(); ++later) {
+        if (has(plan.steps[later].needs, index) && !serves_only_tests(plan, later)) return false;
+    }
+    return true;
+}
+
+}  // namespace
+
+StepEvent describe_step(const Plan& plan, std::size_t index, const RunOptions& options) {
+    const Step& step = plan.steps[index];
+    Strings retry = options.command;
+    // A release of one cell would publish a part as if it were the whole.
+    if (retry.at(1) == "release") retry[1] = serves_only_tests(plan, index) ? "verify" : "build";
+    append(retry, {"--only", step.cells.front()});
+    const auto* verify = std::get_if<VerifySpec>(&step.work);
+    StepEvent event{.index = index,
+                    .kind = step.kind(),
+                    .name = step.name,
+                    .cells = step.cells,
+
+                    .files = verify != nullptr ? verify->files : step.delivers,
+                    .log = step_log(options.out, step),
+                    .retry = shell_line(retry)};
+    if (plan.runs_scripts(step)) {
+        Strings shell{"slipway", "shell", step.cells.front()};
+        shell.insert(shell.end(), options.command.begin() + 2, options.command.end());
+        append(shell, {"--step", step.name});
+        event.shell = shell_line(shell);
+    }
+    return event;
+}
+
+Variables source_facts(const FinishedSteps& run, const Plan& whole) {
+    Variables facts;
+    for (const StepEvent& event : run.events) {
+        const auto* spec = std::get_if<SourceSpec>(&run.plan.steps[event.index].work);
+        if (spec == nullptr || !event.succeeded()) continue;
+        const SourceRecord& source = run.results[event.index].source;
+        const auto in_whole = std::ranges::find_if(whole.steps, [&](const Step& step) {
+            return step.kind() == "source" && has(step.cells, event.cells.front());
+        });
+        if (!source.commit.empty())
+            facts[trim(fmt::format("commit of {} {}", source.origin.empty() ? "the checkout" : source.origin,
+                                   spec->ref))] = source.commit;
+        facts["digest of " + in_whole->id()] = source.digest;
+    }
+    return facts;
+}
+
+void record_cells(const FinishedSteps& run, OutputFolder& output) {
+    std::map<std::string, CellRecord> cells;
+    std::map<std::string, std::vector<ImageRecord>> images;
+    for (std::size_t i = 0; i < run.plan.steps.size(); ++i) {
+        const Step& step = run.plan.steps[i];
+        if (!run.events[i].succeeded() || step.kind() == "image" || step.kind() == "verify") continue;
+        for (const std::string& id : step.cells) {
+            CellRecord& cell = cells[id];
+            cell.id = id;
+            if (step.kind() == "source") cell.source = run.results[i].source;
+            for (const std::size_t need : step.needs) {
+                const ImageRecord& image = run.results[need].image;
+                if (image.id.empty() || has(cell.images, image.id)) continue;
+                cell.images.push_back(image.id);
+                images[id].push_back(image);
+            }
+        }
+    }
+    for (const auto& [id, cell] : cells) output.record_cell(cell, images[id]);
+}
+
+void record_verdicts(const FinishedSteps& run, OutputFolder& output) {
+    for (const StepEvent& event : run.events) {
+        const Step& step = run.plan.steps[event.index];
+        const auto* spec = std::get_if<VerifySpec>(&step.work);
+        if (spec == nullptr || event.state == StepState::cancelled) continue;
+        Verdict outcome{Verified::passed};
+        if (!event.succeeded()) {
+            outcome = {event.state == StepState::failed ? Verified::failed : Verified::not_run,
+                       step.name + ": " +
+                           (event.state == StepState::blocked ? "its clean image could not be made" : event.message)};
+        }
+        for (const std::string& file : spec->files)
+            output.record_verdict(file, step.test_key(), outcome, spec->system_requires);
+    }
+}
+
+}  // namespace slipway

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "run/output_folder.hpp"
+#include "run/runner.hpp"
+#include "run/step_result.hpp"
+
+namespace slipway {
+
+// What a run says about its steps: to the reporter, the manifest and other shards.
+
+// Its names, its log, and the commands that run it again and that enter it.
+StepEvent describe_step(const Plan& plan, std::size_t index, const RunOptions& options);
+
+// An event and a result for each step of the plan.
+struct FinishedSteps {
+    const Plan& plan;
+    const std::vector<StepEvent>& events;
+    const std::vector<StepResult>& results;
+};
+
+// The source of each cell, and the images that it was built in.
+void record_cells(const FinishedSteps& run, OutputFolder& output);
+void record_verdicts(const FinishedSteps& run, OutputFolder& output);
+// What all shards of `whole` must agree on, by a name that is the same in each.
+Variables source_facts(const FinishedSteps& run, const Plan& whole);
+
+}  // namespace slipway
