@@ -51,7 +51,7 @@ cat >wheels/plain.sh <<'END'
 for pair in "$@"; do
     $PODMAN_RUN -v "$PWD/wheels/source:/source:ro" -v "$PWD/out:/out" "${pair#*=}" -ec "cp -r /source /tmp/source
         python${pair%=*} -m pip wheel --no-build-isolation --no-deps /tmp/source -w /tmp/built
-        PATH=/opt/slipway/tools/bin:\$PATH LD_LIBRARY_PATH=/tmp/prefix/lib auditwheel repair -w /out /tmp/built/*.whl"
+        PATH=/opt/slipway/tools/bin:\$PATH LD_LIBRARY_PATH=/tmp/prefix/lib auditwheel repair --plat manylinux_2_36_$(uname -m) -w /out /tmp/built/*.whl"
 done
 END
 "$SLIPWAY" build wheels --out wheels/dist --cache-dir wheels/cache >&2

@@ -84,7 +84,8 @@ TEST_CASE("a damaged cache never reaches an artifact") {
                  "for f in .cache/steps/*/stage/opt/tone/bin/tone; do echo x >>$f; done; rm -r .cache/steps/*/out",
                  "rm -r .cache/steps/*/stage/opt/tone/bin .cache/steps/*/out",
                  "truncate -s 20 .cache/steps/*/out/*.gz .cache/steps/*/out/docs/.page",
-                 "truncate -s 9 .cache/steps/*/result.json .cache/sources/trees/*/epoch", "truncate -s 0 dist/*.sh");
+                 "truncate -s 9 .cache/steps/*/result.json .cache/sources/trees/*/epoch",
+                 "touch dist/.partial-0123456789abcdef", "truncate -s 0 dist/*.sh");
     const MatrixProject project;
     project.succeeds("release --out right");
     project.succeeds("release");
@@ -163,6 +164,21 @@ TEST_CASE("an archive that unpacks to more than the limit is refused before it i
     project.shell("truncate -s 101G hole; tar --sparse -czf bomb.tar.gz hole; rm hole");
     for (const char* command : {"build", "inspect bomb.tar.gz"})
         CHECK_THAT(capped(project, command).err, Contains("limit of 100.0 GiB"));
+}
+
+TEST_CASE("a link that a script leaves cannot make the host read outside the workspace") {
+    const auto [build, check] =
+        GENERATE(table<std::string, std::string>({{"rmdir $DESTDIR; ln -s $OUTSIDE $DESTDIR", ":"},
+                                                  {"ln -s $OUTSIDE ../facts/more", ":"},
+                                                  {":", "mkdir ../out; ln -s $OUTSIDE ../out/docs"}}));
+    const TempDir outside;
+    write_file(outside / "opt/t/private", "");
+    const Project project{
+        fmt::format("name: t\nversion: 1\nbuild: {{run: '{}', env: {{OUTSIDE: {}}}}}\nchecks: {{name: docs, run: "
+                    "'touch a; {}', keep: a}}\npackages: {{archive: {{}}}}\n",
+                    build, outside.path().string(), check)};
+    CHECK_THAT(project.fails("build"), Contains("a script made '"));
+    CHECK(project.shell("find dist -name private -o -name '*.gz'").empty());
 }
 
 }  // namespace slipway::test

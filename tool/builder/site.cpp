@@ -32,6 +32,28 @@ Variables toolchain_variables(const Toolchain& toolchain) {
 
 }  // namespace
 
+void refuse_links_in_workspace(const fs::path& folder) {
+    const auto check = [&](const fs::path& name) {
+        if (!fs::is_symlink(folder / name)) return;
+        throw Error{fmt::format("a script made '{}' a link", name.string()),
+                    "leave the folders that Slipway gives it in place, and copy files into them"};
+    };
+    for (const fs::path& name :
+         {workspace::source, workspace::build, workspace::stage, workspace::facts, workspace::out})
+        check(name);
+    for (const char* name : {"home", "home/built", "home/repaired", "home/cpack"}) check(name);
+    std::error_code none;
+    for (const fs::path& name : {workspace::out, workspace::facts}) {
+        for (auto entry = fs::recursive_directory_iterator{folder / name, none};
+             entry != fs::recursive_directory_iterator{}; ++entry) {
+            const fs::path path = entry->path().lexically_relative(folder);
+            check(path);
+            // What a component installs is only listed.
+            if (path.parent_path() == workspace::facts / "components") entry.disable_recursion_pending();
+        }
+    }
+}
+
 Script BuildSite::script(const Toolchain& toolchain, const std::string& text) const {
     Script script{.text = text, .env = toolchain_variables(toolchain), .folder = container.inside(workspace::source)};
     script.env.insert({{"SOURCE_DIR", script.folder},
@@ -79,6 +101,7 @@ void BuildSite::run(const std::string& what, Script script) const {
                     "if it needs longer, raise 'build.timeout'"};
     }
     if (!result.ok()) throw Error{fmt::format("{} failed ({})", what, result.status())};
+    refuse_links_in_workspace(folder);
 }
 
 }  // namespace slipway

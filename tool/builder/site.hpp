@@ -19,6 +19,10 @@ inline const fs::path ccache = "ccache";
 inline const fs::path out = "out";
 }  // namespace workspace
 
+// A link that a script makes means another place to the host than it did in the container. So after scripts have run,
+// this throws if one stands where the host reads or writes.
+void refuse_links_in_workspace(const fs::path& folder);
+
 // Where one step's scripts run.
 struct BuildSite {
     Container& container;

@@ -68,6 +68,8 @@ struct ContainerRequest {
     // More host folders. A relative target lies in the workspace.
     std::vector<Mount> mounts;
     ContainerSettings settings;
+    // Nothing that it wrote is read afterwards, so nobody need wait for its end.
+    bool disposable = false;
 };
 
 // The host's proxy and package index settings, which reach scripts but never an image or a command line.

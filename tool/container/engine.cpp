@@ -137,8 +137,8 @@ std::unique_ptr<Engine::Running> Engine::start(const ContainerRequest& request) 
 // Root in a rootless engine's container is the caller.
 std::string Engine::caller_inside() const { return rootless_ ? "0:0" : fmt::format("{}:{}", ::getuid(), ::getgid()); }
 
-void Engine::remove(const std::string& name) const {
-    const auto quietly = [&](const Strings& arguments) {
+void Engine::remove(const std::string& name, bool wait) const {
+    const auto quietly = [this](const Strings& arguments) {
         Command clean_up = command(arguments);
         clean_up.cancellable = false;
         run_process(clean_up);
@@ -148,8 +148,17 @@ void Engine::remove(const std::string& name) const {
         quietly({"exec", "--user=0:0", name, "bash", "-c", R"(kill -KILL -1; find "$1" -xdev -exec chown -h "$2" {} +)",
                  "-", workspace_inside, caller_inside()});
     }
-    quietly(is_podman() ? Strings{"rm", "--force", "--volumes", "--time=0", name}
-                        : Strings{"rm", "--force", "--volumes", name});
+    const Strings arguments = is_podman() ? Strings{"rm", "--force", "--volumes", "--time=0", name}
+                                          : Strings{"rm", "--force", "--volumes", name};
+    if (wait) {
+        quietly(arguments);
+        return;
+    }
+    const std::scoped_lock lock{mutex_};
+    std::erase_if(removals_, [](const std::future<void>& removal) {
+        return removal.wait_for(Seconds{0}) == std::future_status::ready;
+    });
+    removals_.push_back(std::async(std::launch::async, quietly, arguments));
 }
 
 void Engine::remove_owned_by(const std::string& owner) const {
@@ -178,7 +187,7 @@ Engine::Running::Running(const Engine& engine, std::string name, ContainerReques
 
 Engine::Running::~Running() {
     try {
-        engine_.remove(name_);
+        engine_.remove(name_, !request_.disposable);
     } catch (const std::exception& error) {
         fmt::print(stderr, "warning: the container {} was not removed: {}\n", name_, error.what());
     }

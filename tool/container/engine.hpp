@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -40,7 +41,7 @@ private:
 
     [[nodiscard]] std::vector<Settings> candidates() const;
     [[nodiscard]] ProcessResult try_start(const Settings& settings, const Strings& arguments) const;
-    void remove(const std::string& name) const;
+    void remove(const std::string& name, bool wait = true) const;
     [[nodiscard]] std::string caller_inside() const;
 
     std::string program_;
@@ -48,6 +49,8 @@ private:
     bool rootless_ = false;
     mutable std::mutex mutex_;
     std::optional<Settings> settings_;
+    // Each is waited for when the engine ends.
+    mutable std::vector<std::future<void>> removals_;
 };
 
 class Engine::Running : public Container {

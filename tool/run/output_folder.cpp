@@ -43,6 +43,7 @@ OutputFolder::OutputFolder(const fs::path& path, const Plan& whole) : path_{path
         fmt::print(stderr, "waiting for another run that is using {}\n", path.string());
         lock_.emplace(path);
     }
+    remove_partial_files(path);
     refuse_tracked_files(path);
     manifest_ = read_manifest(path).value_or(Manifest{.name = whole.name, .version = whole.version.text()});
     if (manifest_.name != whole.name && !manifest_.artifacts.empty()) {

@@ -42,7 +42,18 @@ public:
           output_{options.out, whole},
           results_(plan.steps.size()),
           events_(plan.steps.size()),
-          builds_left_{static_cast<int>(std::ranges::count_if(plan.steps, compiles))} {}
+          waiting_wheels_(plan.steps.size()) {
+        for (const Step& step : plan.steps) {
+            if (!compiles(step)) continue;
+            const auto build =
+                std::ranges::find_if(step.needs, [&](std::size_t need) { return compiles(plan.steps[need]); });
+            if (build == step.needs.end()) {
+                ++builds_left_;
+            } else {
+                ++waiting_wheels_[*build];
+            }
+        }
+    }
 
     RunReport run() {
         std::vector<Task> tasks;
@@ -100,7 +111,7 @@ private:
         StepEvent& event = describe(index);
         event.state = state;
         event.took = elapsed() - event.started;
-        if (compiles(plan_.steps[index])) --builds_left_;
+        if (compiles(plan_.steps[index])) builds_left_ += waiting_wheels_[index] - 1;
         reporter_.report(event);
         if (state == StepState::failed && options_.fail_fast) request_cancel();
         return event.succeeded();
@@ -193,7 +204,9 @@ private:
     std::shared_mutex machine_time_;
     std::vector<StepResult> results_;
     std::vector<StepEvent> events_;
-    std::atomic<int> builds_left_;
+    // Those that share the cores. A wheel joins them only when its native build has ended.
+    std::atomic<int> builds_left_ = 0;
+    std::vector<int> waiting_wheels_;
 };
 
 }  // namespace

@@ -30,7 +30,8 @@ StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, const S
     const auto container = context.machine.start(
         {.image = image != nullptr ? image->digest : host_identity(),
          .workspace = folder,
-         .settings = image != nullptr ? with_gpu_if_needed(context.step.container, spec) : ContainerSettings{}});
+         .settings = image != nullptr ? with_gpu_if_needed(context.step.container, spec) : ContainerSettings{},
+         .disposable = true});
     return {.tests = verify_in(spec, {*container, folder, context.log})};
 }
 

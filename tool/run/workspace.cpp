@@ -53,6 +53,7 @@ StepResult at_finished_build(const StepContext& context, const fs::path& entry, 
     remove_tree(folder);
     build != nullptr ? copy_tree(build->folder, folder) : copy_source(context, folder);
     StepResult result = at_site(context, folder, {}, work);
+    refuse_links_in_workspace(folder);
     if (fs::exists(folder / workspace::out)) fs::rename(folder / workspace::out, entry / workspace::out);
     remove_tree(folder);
     return result;

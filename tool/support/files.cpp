@@ -113,6 +113,14 @@ void PendingFile::commit() {
     named_ = false;
 }
 
+void remove_partial_files(const fs::path& folder) {
+    for (const auto& entry : fs::directory_iterator{folder}) {
+        const std::string name = entry.path().filename();
+        if (name.starts_with(".partial-") && name.size() == (".partial-" + random_name()).size())
+            fs::remove(entry.path());
+    }
+}
+
 TempDir::TempDir(const fs::path& parent) : path_{fs::absolute(parent) / ("slipway-" + random_name())} {
     create_folder(parent);
     if (::mkdir(path_.c_str(), 0700) != 0) throw_errno("create a folder in " + parent.string());

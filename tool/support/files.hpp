@@ -62,6 +62,9 @@ private:
     bool named_ = false;
 };
 
+// Removes those hidden files, which only a kill leaves. Nobody else may be writing to the folder.
+void remove_partial_files(const fs::path& folder);
+
 // A new folder that is removed with everything in it.
 class TempDir {
 public:

@@ -169,9 +169,12 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
 
     bool install_and_check(const Subjects& subjects, const std::string& suffix) {
         Container& container = trial_.site.container;
-        container.run(
-            {.text = package_functions(trial_.spec.installer) + dependency_commands(subjects), .as_root = true},
-            &trial_.site.log);
+        if (std::ranges::any_of(subjects,
+                                [](const Subject& subject) { return !subject.content.relations.depends.empty(); })) {
+            container.run(
+                {.text = package_functions(trial_.spec.installer) + dependency_commands(subjects), .as_root = true},
+                &trial_.site.log);
+        }
         const std::set<std::string> before = container.added_paths();
         if (!trial_.test("install" + suffix, [&] { manage("install_files " + file_arguments(subjects)); }))
             return false;

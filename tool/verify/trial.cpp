@@ -56,6 +56,8 @@ void Trial::run(Script script) const {
 }
 
 std::string Trial::hand_over(const std::string& name, std::string_view bytes) const {
+    // What is being tested can write here too.
+    if (fs::is_symlink(site.folder / "lists")) fs::remove(site.folder / "lists");
     write_file(site.folder / "lists" / name, bytes);
     fs::permissions(site.folder / "lists", fs::perms::others_exec | fs::perms::group_exec, fs::perm_options::add);
     return shell_quote(site.container.inside(fs::path{"lists"} / name).string());
