@@ -137,7 +137,7 @@ open(sys.argv[1], "wb").write(data)' "${{@: -1}}"; fi)sh",
 }
 
 TEST_CASE("a nightly is dated in every format, and a wheel of installed files has its scripts and requirements") {
-    const Project project {R"(
+    const Project project{R"(
 name: tool
 version: 1.4.0
 build: {run: 'install -D /bin/echo $DESTDIR$PREFIX/libexec/say'}
@@ -146,34 +146,34 @@ verify: {run: say hi | grep -x hi, formats: wheel}
 publish: {allow-unverified: ['*.deb', '*.rpm']}
 )"};
     project.succeeds("release --channel nightly --date 2026-12-25");
-        CHECK_THAT(project.shell("dpkg-deb --field dist/*.deb Version; rpm -qp --qf '%{VERSION}\\n' dist/*.rpm; unzip "
-                                 "-p dist/*.whl '*/METADATA'; ls dist/*.sh"),
-                   Contains("1.4.0~~dev20261225-1\n1.4.0~~dev20261225\n") && Contains("Version: 1.4.0.dev20261225\n") &&
-                       Contains("absent>=2") && Contains("tool-1.4.0.dev20261225-"));
-        CHECK(project.artifact(Format::wheel).verified == Verified::passed);
-    }
+    CHECK_THAT(project.shell("dpkg-deb --field dist/*.deb Version; rpm -qp --qf '%{VERSION}\\n' dist/*.rpm; unzip "
+                             "-p dist/*.whl '*/METADATA'; ls dist/*.sh"),
+               Contains("1.4.0~~dev20261225-1\n1.4.0~~dev20261225\n") && Contains("Version: 1.4.0.dev20261225\n") &&
+                   Contains("absent>=2") && Contains("tool-1.4.0.dev20261225-"));
+    CHECK(project.artifact(Format::wheel).verified == Verified::passed);
+}
 
-    TEST_CASE("several Pythons share one native build of saxpy", "[slow]") {
-        if (!find_program("micromamba")) return skip("micromamba is not on PATH");
-        const Project project;
-        project.copy_saxpy();
-        project.edit("recipes/saxpy/slipway.yaml", "  exclude:", "  python: [3.10, 3.11]\n  exclude:");
-        project.edit("recipes/saxpy/slipway.yaml", "if: python", "if: python && rocm != 'none'");
+TEST_CASE("several Pythons share one native build of saxpy", "[slow]") {
+    if (!find_program("micromamba")) return skip("micromamba is not on PATH");
+    const Project project;
+    project.copy_saxpy();
+    project.edit("recipes/saxpy/slipway.yaml", "  exclude:", "  python: [3.10, 3.11]\n  exclude:");
+    project.edit("recipes/saxpy/slipway.yaml", "if: python", "if: python && rocm != 'none'");
 
-        project.succeeds("release recipes/saxpy --only debian-12-rocm5.2-* --only debian-13-rocm5.7-py3.10");
-        CHECK(project.shell("ls dist/logs/*/build.log | wc -l; ls dist/*.whl | wc -l") == "2\n3\n");
-        for (const Artifact& artifact : project.manifest().artifacts)
-            CHECK(artifact.gpu_targets == Strings{"gfx1030", "gfx90a"});
-    }
+    project.succeeds("release recipes/saxpy --only debian-12-rocm5.2-* --only debian-13-rocm5.7-py3.10");
+    CHECK(project.shell("ls dist/logs/*/build.log | wc -l; ls dist/*.whl | wc -l") == "2\n3\n");
+    for (const Artifact& artifact : project.manifest().artifacts)
+        CHECK(artifact.gpu_targets == Strings{"gfx1030", "gfx90a"});
+}
 
-    TEST_CASE("the real markupsafe, patched, gives the same wheels twice for Python 3.7 to 3.12", "[slow]") {
-        if (!find_program("micromamba")) return skip("micromamba is not on PATH");
-        const std::string judges = wheel_judges();
-        if (judges.empty()) return;
-        const Project project;
-        const std::string version = fetch_debian_source("debian-13", "markupsafe", project.path());
-        project.write("mark.patch", "--- /dev/null\n+++ b/src/markupsafe/patched.py\n@@ -0,0 +1 @@\n+BY = 'slipway'\n");
-        project.write("slipway.yaml", fmt::format(R"(
+TEST_CASE("the real markupsafe, patched, gives the same wheels twice for Python 3.7 to 3.12", "[slow]") {
+    if (!find_program("micromamba")) return skip("micromamba is not on PATH");
+    const std::string judges = wheel_judges();
+    if (judges.empty()) return;
+    const Project project;
+    const std::string version = fetch_debian_source("debian-13", "markupsafe", project.path());
+    project.write("mark.patch", "--- /dev/null\n+++ b/src/markupsafe/patched.py\n@@ -0,0 +1 @@\n+BY = 'slipway'\n");
+    project.write("slipway.yaml", fmt::format(R"(
 name: markupsafe
 version: {}
 source: {{path: upstream, patches: mark.patch}}
@@ -182,15 +182,14 @@ environment: {{distro: debian-12, packages: [cmake]}}
 packages: {{wheel: {{project: ., platform: manylinux2014}}}}
 verify: [{{run: 'python -c "import markupsafe._speedups, markupsafe.patched"'}}]
 )",
-                                                  version));
-        project.succeeds("release");
-        REQUIRE(project.manifest().artifacts.size() == 6);
-        CHECK(project.shell(judges + "twine --no-color check dist/*.whl | grep -c PASSED") == "6\n");
-        CHECK(project.shell(judges +
-                            "for wheel in dist/*.whl; do auditwheel show $wheel | tr '\\n' ' '; echo; done | grep "
-                            "-c 'consistent.*manylinux'") == "6\n");
-        project.succeeds("build --cache-dir .again --out again");
-        CHECK(read_file(project / "again/SHA256SUMS") == read_file(project / "dist/SHA256SUMS"));
-    }
+                                              version));
+    project.succeeds("release");
+    REQUIRE(project.manifest().artifacts.size() == 6);
+    CHECK(project.shell(judges + "twine --no-color check dist/*.whl | grep -c PASSED") == "6\n");
+    CHECK(project.shell(judges + "for wheel in dist/*.whl; do auditwheel show $wheel | tr '\\n' ' '; echo; done | grep "
+                                 "-c 'consistent.*manylinux'") == "6\n");
+    project.succeeds("build --cache-dir .again --out again");
+    CHECK(read_file(project / "again/SHA256SUMS") == read_file(project / "dist/SHA256SUMS"));
+}
 
 }  // namespace slipway::test
