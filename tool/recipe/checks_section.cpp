@@ -63,8 +63,7 @@ Check read_check(const View& root, const View& view, RecipeContext& context) {
     if (check.keep.empty() && !check.benchmark) return check;
     check.folder = id_part(view["name"].text());
     if (!is_portable_file_name(check.folder)) {
-        view["name"].fail("a check that keeps files needs a 'name' for their folder",
-                          "use letters, digits and . _ + -");
+        view["name"].fail("a check that keeps files needs a 'name' for their folder", "use only A-Z a-z 0-9 . _ + -");
     }
     return check;
 }

@@ -78,7 +78,7 @@ ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation) {
 
     release.name = root["name"].text();
     if (release.name.empty() || !made_of(release.name, "._+-") || !made_of(release.name.substr(0, 1), "")) {
-        root["name"].fail(fmt::format("'{}' cannot be a name", release.name), "use letters, digits and . _ + -");
+        root["name"].fail(fmt::format("'{}' cannot be a name", release.name), "use only A-Z a-z 0-9 . _ + -");
     }
     values["name"] = {release.name};
 
