@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "cli/command.hpp"
 #include "harness/project.hpp"
 #include "recipe/schema.hpp"
@@ -92,7 +94,8 @@ TEST_CASE("the manual names every command, flag and key") {
         }
     };
     walk(recipe_shape());
-    CHECK(missing == Strings{});
+    CAPTURE(missing);
+    CHECK(missing.empty());
 }
 
 TEST_CASE("the JSON Schema and the loader agree") {

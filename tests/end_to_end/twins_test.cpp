@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "harness/bucket_server.hpp"
 #include "harness/containers.hpp"
 #include "harness/github.hpp"

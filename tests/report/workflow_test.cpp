@@ -1,5 +1,7 @@
 #include "report/workflow.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include "harness/github.hpp"
 #include "harness/matrix_project.hpp"
 #include "harness/servers.hpp"

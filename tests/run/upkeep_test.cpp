@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "harness/containers.hpp"
 #include "harness/github.hpp"
 #include "harness/project.hpp"

@@ -1,6 +1,7 @@
 #include "verify/benchmark.hpp"
 
 #include <future>
+#include <nlohmann/json.hpp>
 
 #include "harness/github.hpp"
 #include "harness/project.hpp"

@@ -1,5 +1,7 @@
 #include "builder/checks.hpp"
 
+#include <fmt/format.h>
+
 namespace slipway {
 namespace {
 

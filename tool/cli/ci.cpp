@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "cli/commands.hpp"
 #include "recipe/sections.hpp"
 #include "remote/git.hpp"

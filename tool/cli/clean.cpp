@@ -1,5 +1,7 @@
 #include "run/clean.hpp"
 
+#include <fmt/format.h>
+
 #include "cli/commands.hpp"
 #include "run/cache.hpp"
 #include "support/json.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "cli/commands.hpp"
 #include "recipe/schema.hpp"
 #include "support/embedded.hpp"

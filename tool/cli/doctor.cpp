@@ -1,5 +1,7 @@
 #include "run/doctor.hpp"
 
+#include <fmt/format.h>
+
 #include "cli/commands.hpp"
 #include "cli/recipe_flags.hpp"
 #include "support/json.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "cli/commands.hpp"
 #include "recipe/project_facts.hpp"
 #include "remote/checkout.hpp"

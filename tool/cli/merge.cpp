@@ -1,5 +1,7 @@
 #include "run/merge.hpp"
 
+#include <fmt/format.h>
+
 #include "cli/commands.hpp"
 #include "report/report_files.hpp"
 

@@ -1,5 +1,7 @@
 #include "package/unpack_budget.hpp"
 
+#include <fmt/format.h>
+
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -1,5 +1,7 @@
 #include "plan/shards.hpp"
 
+#include <fmt/format.h>
+
 #include <numeric>
 
 #include "support/url.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "publish/gate.hpp"
 #include "publish/publish.hpp"
 #include "remote/checkout.hpp"

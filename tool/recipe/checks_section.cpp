@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "recipe/sections.hpp"
 
 namespace slipway {

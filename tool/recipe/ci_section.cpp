@@ -1,5 +1,7 @@
 #include "recipe/ci_section.hpp"
 
+#include <fmt/format.h>
+
 #include "recipe/shape.hpp"
 #include "recipe/view.hpp"
 

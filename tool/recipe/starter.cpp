@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "model/version.hpp"
 #include "recipe/project_facts.hpp"
 #include "recipe/sections.hpp"
@@ -8,7 +10,7 @@ namespace {
 
 // One line, in quotes where YAML or an expression could take it for something else.
 std::string yaml_scalar(const std::string& given) {
-    const std::string text = replace_all(join(words(given), " "), "${{", "$ {{");
+    std::string text = replace_all(join(words(given), " "), "${{", "$ {{");
     const bool is_plain = made_of(text, " ._+-/()<>@,:") && made_of(text.substr(0, 1), "") && !contains(text, ": ") &&
                           !text.ends_with(':') && lower(text) != "null";
     return is_plain ? text : json_line(text);
@@ -44,7 +46,7 @@ std::string starter_environment(const ProjectFacts& facts, const std::string& di
 
 std::string starter_stages(const ProjectFacts& facts) {
     if (facts.is_python) {
-        const std::string text =
+        std::string text =
             fmt::format("packages:\n  wheel: {{project: .{}}}\n", facts.has_native_code ? "" : ", platform: any");
         if (facts.module.empty() || !made_of(facts.module, "_")) return text;
         return fmt::format("{}\nverify:\n  - run: python -c 'import {}'\n", text, facts.module);

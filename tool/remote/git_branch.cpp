@@ -1,5 +1,7 @@
 #include "remote/git_branch.hpp"
 
+#include <fmt/format.h>
+
 #include "model/publish_spec.hpp"
 #include "remote/checkout.hpp"
 #include "remote/retry.hpp"

@@ -1,5 +1,7 @@
 #include "report/workflow.hpp"
 
+#include <fmt/format.h>
+
 #include "plan/shards.hpp"
 #include "support/embedded.hpp"
 #include "support/json.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "builder/checks.hpp"
 #include "remote/git_branch.hpp"
 #include "remote/tokens.hpp"

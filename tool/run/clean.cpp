@@ -1,5 +1,6 @@
 #include "run/clean.hpp"
 
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "run/machine.hpp"

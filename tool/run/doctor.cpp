@@ -1,5 +1,6 @@
 #include "run/doctor.hpp"
 
+#include <fmt/format.h>
 #include <pwd.h>
 #include <unistd.h>
 

@@ -1,5 +1,7 @@
 #include "run/merge.hpp"
 
+#include <fmt/format.h>
+
 #include "report/report_files.hpp"
 #include "run/output_folder.hpp"
 #include "run/shard_record.hpp"

@@ -1,5 +1,7 @@
 #include "run/shard_record.hpp"
 
+#include <fmt/format.h>
+
 #include "support/json.hpp"
 
 namespace slipway {

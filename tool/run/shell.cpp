@@ -1,5 +1,7 @@
 #include "run/shell.hpp"
 
+#include <fmt/format.h>
+
 #include "builder/checks.hpp"
 #include "builder/wheel.hpp"
 #include "run/own_folders.hpp"

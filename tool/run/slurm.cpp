@@ -1,5 +1,7 @@
 #include "run/slurm.hpp"
 
+#include <fmt/format.h>
+
 #include "plan/shards.hpp"
 #include "remote/retry.hpp"
 #include "run/merge.hpp"

@@ -1,5 +1,7 @@
 #include "run/step_records.hpp"
 
+#include <fmt/format.h>
+
 namespace slipway {
 namespace {
 

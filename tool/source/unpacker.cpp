@@ -2,6 +2,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <fmt/format.h>
 
 #include "package/archive_reader.hpp"
 #include "support/cancel.hpp"

@@ -1,5 +1,7 @@
 #include "verify/benchmark.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "support/error.hpp"
