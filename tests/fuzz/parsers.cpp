@@ -92,7 +92,7 @@ const std::map<std::string, FuzzedParser>& fuzzed_parsers() {
         {"expression",
          {parse_template,
           {"a ${{ !(matrix.os == 'it''s') && rocm >= '5.2' || format('{0}{{', join(gpu, ',')) }}",
-           "${{ contains(a, 1) }}${{ startsWith(a, b) }}"}}},
+           "${{ contains(a, 1) }}${{ startsWith(a, b\r) }}"}}},
         {"version", {parse_version, {"v1.4.0-rc1", "1.4.post2.dev3", "2.0beta.4"}}},
         {"relation",
          {[](std::string_view input) { std::ignore = deb_spelling(input) + rpm_spelling(input); },

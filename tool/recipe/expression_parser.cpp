@@ -29,7 +29,7 @@ public:
     }
 
 private:
-    void skip_space() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n"), rest_.size())); }
+    void skip_space() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size())); }
 
     bool take(std::string_view token) {
         skip_space();
