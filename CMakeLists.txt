@@ -20,7 +20,8 @@ set(CMAKE_UNITY_BUILD ${SLIPWAY_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # Designated initialisers leave out the fields that keep their defaults.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${SLIPWAY_WERROR}>:-Werror>)
+# A switch that leaves out a format or a kind of step is an error in every build.
+add_compile_options(-Wall -Wextra -Werror=switch -Wno-missing-field-initializers $<$<BOOL:${SLIPWAY_WERROR}>:-Werror>)
 if(SLIPWAY_SANITIZE)
   add_compile_options(-fsanitize=${SLIPWAY_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${SLIPWAY_SANITIZE})
@@ -43,8 +44,8 @@ include(cmake/Folders.cmake)
 include(cmake/Embed.cmake)
 
 add_library(slipway_tool STATIC)
-add_folders(slipway_tool tool slipway_dependencies)
-embed_files(slipway_tool "distros/*.yaml" "tool/*/assets/*")
+add_folders(slipway_tool tool slipway_dependencies <nlohmann/json.hpp>)
+embed_files(slipway_tool "distros/*.yaml" "tool/*/assets/*" "tool/*/*/assets/*")
 target_compile_definitions(slipway_dependencies INTERFACE SLIPWAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(slipway_tool PUBLIC slipway_dependencies)
 

@@ -1,13 +1,14 @@
-# Adds the sources of each folder below `root` to `target`. A folder is one unit of a unity build, and
-# all folders share one precompiled header.
+# Adds the sources below `root` to `target`. Each top-level folder, with its subfolders, is one unit of a unity build.
+# All of them share one precompiled header.
 function(add_folders target root dependencies)
-  file(GLOB sources CONFIGURE_DEPENDS "${root}/*/*.cpp")
+  cmake_path(ABSOLUTE_PATH root NORMALIZE)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${root}" "${root}/*.cpp")
+  list(FILTER sources INCLUDE REGEX "/")
   foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME folder)
-    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${folder}")
+    string(REGEX MATCH "^[^/]+" folder "${source}")
+    set_source_files_properties("${root}/${source}" PROPERTIES UNITY_GROUP "${folder}")
+    target_sources(${target} PRIVATE "${root}/${source}")
   endforeach()
-  target_sources(${target} PRIVATE ${sources})
   target_link_libraries(${target} PRIVATE ${dependencies})
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   target_precompile_headers(${target} PRIVATE

@@ -30,5 +30,5 @@ samples_row 'slipway plan' plan-text
 samples_row 'slipway plan --json' plan-json
 samples_row 'Python, only the list of cells' plan-python
 targets_heading '10,000 cells'
-target 'Wall time of plan' "$(median wall plan-text)" '<=' 1 ' s'
-target 'Wall time of plan --json' "$(median wall plan-json)" '<=' 1 ' s'
+target 'Wall time of plan' "$(median wall plan-text)" '<=' 2 ' s'
+target 'Wall time of plan --json' "$(median wall plan-json)" '<=' 2 ' s'

@@ -3,7 +3,7 @@
 #include <zlib.h>
 
 #include "harness/packages.hpp"
-#include "package/bytes.hpp"
+#include "package/tree/bytes.hpp"
 
 namespace slipway::test {
 namespace {

@@ -7,10 +7,10 @@
 #include <bit>
 
 #include "elf/offload_bundle.hpp"
+#include "expression/expression.hpp"
 #include "model/relation.hpp"
 #include "model/version.hpp"
-#include "package/rpm_header.hpp"
-#include "recipe/expression.hpp"
+#include "package/rpm/rpm_header.hpp"
 #include "recipe/schema.hpp"
 
 namespace slipway::test {

@@ -2,7 +2,7 @@
 
 #include "harness/packages.hpp"
 #include "harness/property.hpp"
-#include "package/dpkg_database.hpp"
+#include "package/deb/dpkg_database.hpp"
 
 namespace slipway::test {
 namespace {

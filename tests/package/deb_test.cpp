@@ -1,5 +1,5 @@
 #include "harness/packages.hpp"
-#include "package/dpkg_database.hpp"
+#include "package/deb/dpkg_database.hpp"
 #include "package/write.hpp"
 
 namespace slipway::test {

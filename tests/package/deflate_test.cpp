@@ -1,4 +1,4 @@
-#include "package/deflate.hpp"
+#include "package/compress/deflate.hpp"
 
 #include <zlib.h>
 

@@ -1,5 +1,5 @@
 #include "harness/packages.hpp"
-#include "package/tree.hpp"
+#include "package/tree/tree.hpp"
 #include "support/json.hpp"
 
 namespace slipway::test {

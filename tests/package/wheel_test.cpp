@@ -1,5 +1,5 @@
 #include "harness/packages.hpp"
-#include "package/wheel_rewrite.hpp"
+#include "package/wheel/wheel_rewrite.hpp"
 
 namespace slipway::test {
 namespace {

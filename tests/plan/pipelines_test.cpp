@@ -1,5 +1,5 @@
+#include "distribute/shards.hpp"
 #include "harness/project.hpp"
-#include "plan/shards.hpp"
 
 namespace slipway::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "harness/sources.hpp"
 #include "model/manifest.hpp"
-#include "package/rpm_signing.hpp"
+#include "package/rpm/rpm_signing.hpp"
 #include "publish/publish.hpp"
 
 namespace slipway::test {

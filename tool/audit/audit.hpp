@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/audit_spec.hpp"
+#include "model/specs/audit_spec.hpp"
 #include "package/inspect.hpp"
 
 namespace slipway {

@@ -5,14 +5,14 @@
 namespace slipway {
 namespace {
 
-Script beside(const std::string& path, Script script, const BuildSite& site) {
+Script beside(const std::string& path, Script script, const BuildContainer& site) {
     if (path.starts_with(in_build_folder)) script.folder = site.container.inside(workspace::build);
     script.env["PATTERN"] = kept_name(path);
     return script;
 }
 
 // Inside the container, where links mean what the check meant by them. False if nothing matches.
-bool keep_files(const std::string& pattern, const Check& check, const Script& base, const BuildSite& site) {
+bool keep_files(const std::string& pattern, const Check& check, const Script& base, const BuildContainer& site) {
     Script script = beside(pattern, base, site);
     script.env["KEPT"] = site.container.inside(workspace::out / check.folder);
     script.text = R"sh(shopt -s globstar
@@ -22,7 +22,7 @@ for path in $PATTERN; do cp -RL --parents -- "$path" "$KEPT"; done)sh";
     return site.container.run(script, &site.log).ok();
 }
 
-TestResult run_check(const Check& check, const Script& base, const BuildSite& site) {
+TestResult run_check(const Check& check, const Script& base, const BuildContainer& site) {
     Strings wanted = check.keep;
     if (check.benchmark) {
         wanted.push_back(check.benchmark->file);
@@ -56,7 +56,7 @@ TestResult run_command(const NamedScript& command, Script script, Container& con
             result.timed_out ? "timed out after " + human_duration(command.timeout) : result.status()};
 }
 
-Script check_script(const CheckList& list, const BuildSite& site) {
+Script check_script(const CheckList& list, const BuildContainer& site) {
     Script script = site.script(list.toolchain, "");
     if (!list.python.empty()) {
         script.text = fmt::format("python{} -m venv --system-site-packages \"$HOME/venv\"", list.python);
@@ -66,7 +66,7 @@ Script check_script(const CheckList& list, const BuildSite& site) {
     return script;
 }
 
-std::vector<TestResult> run_checks(const CheckList& list, const BuildSite& site) {
+std::vector<TestResult> run_checks(const CheckList& list, const BuildContainer& site) {
     const Script script = check_script(list, site);
     std::vector<TestResult> results;
     for (const Check& check : list.checks) results.push_back(run_check(check, script, site));

@@ -1,17 +1,17 @@
 #pragma once
 
-#include "builder/site.hpp"
-#include "model/check_spec.hpp"
+#include "builder/build_container.hpp"
 #include "model/event.hpp"
+#include "model/specs/check_spec.hpp"
 
 namespace slipway {
 
 // Runs every check, also after one has failed, and gives a result for each. What a check keeps goes to its folder
 // below the workspace's `out`.
-std::vector<TestResult> run_checks(const CheckList& list, const BuildSite& site);
+std::vector<TestResult> run_checks(const CheckList& list, const BuildContainer& site);
 
 // What a script of a check starts from.
-Script check_script(const CheckList& list, const BuildSite& site);
+Script check_script(const CheckList& list, const BuildContainer& site);
 
 // Runs one command of the recipe under its own time limit. `script` gives all but the command's own settings.
 TestResult run_command(const NamedScript& command, Script script, Container& container, Log& log);

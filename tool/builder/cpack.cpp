@@ -29,7 +29,7 @@ const std::map<Format, std::string> generators{
     {Format::deb, "DEB"}, {Format::rpm, "RPM"}, {Format::stgz, "STGZ"}, {Format::archive, "TGZ"}};
 
 // Returns the folder that it wrote to, relative to the workspace.
-fs::path generate(const CPackRun& run, Format format, const BuildSite& site) {
+fs::path generate(const CPackRun& run, Format format, const BuildContainer& site) {
     const std::string& generator = generators.at(format);
     fs::path folder = fs::path{"home/cpack"} / generator;
     write_file(site.folder / folder / "settings.cmake", cpack_configuration(run, format));
@@ -102,7 +102,7 @@ Strings unused_component_settings(const CPackRun& run, const fs::path& configura
 
 }  // namespace
 
-WrittenPackages run_cpack(const CPackRun& run, const BuildSite& site) {
+WrittenPackages run_cpack(const CPackRun& run, const BuildContainer& site) {
     if (!fs::exists(site.folder / workspace::build / "CPackConfig.cmake")) {
         throw Error{"the project has no CPack configuration",
                     "add include(CPack) to its CMakeLists.txt, or remove 'packager: cpack'"};

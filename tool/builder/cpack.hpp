@@ -1,11 +1,11 @@
 #pragma once
 
-#include "builder/site.hpp"
+#include "builder/build_container.hpp"
 #include "package/write.hpp"
 
 namespace slipway {
 
 // Runs the project's own CPack generators in a finished build, and leaves the planned files in the workspace's `out`.
-WrittenPackages run_cpack(const CPackRun& run, const BuildSite& site);
+WrittenPackages run_cpack(const CPackRun& run, const BuildContainer& site);
 
 }  // namespace slipway

@@ -24,7 +24,7 @@ Variables default_options(const CMakeSpec& cmake, const Toolchain& toolchain) {
 }
 
 // Only forms that the CMake 3.10 of old distros knows.
-void build_with_cmake(const CMakeSpec& cmake, Script script, const Toolchain& toolchain, const BuildSite& site) {
+void build_with_cmake(const CMakeSpec& cmake, Script script, const Toolchain& toolchain, const BuildContainer& site) {
     const auto run = [&](const std::string& what, const Strings& argv) {
         script.text = shell_line(argv);
         site.log.line("+ " + script.text);
@@ -82,7 +82,7 @@ fi
 
 }  // namespace
 
-void build_native(const BuildSpec& build, const BuildSite& site) {
+void build_native(const BuildSpec& build, const BuildContainer& site) {
     Script script = site.script(build.toolchain, build.script);
     if (!build.pythons.empty()) script.env.emplace("PYTHONS", "python" + join(build.pythons, " python"));
     if (build.cmake) {

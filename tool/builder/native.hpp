@@ -1,10 +1,10 @@
 #pragma once
 
-#include "builder/site.hpp"
+#include "builder/build_container.hpp"
 
 namespace slipway {
 
 // Builds the workspace's source and installs it into the stage.
-void build_native(const BuildSpec& build, const BuildSite& site);
+void build_native(const BuildSpec& build, const BuildContainer& site);
 
 }  // namespace slipway

@@ -1,6 +1,6 @@
 #include "builder/packaging.hpp"
 
-#include "builder/site.hpp"
+#include "builder/build_container.hpp"
 #include "support/error.hpp"
 
 namespace slipway {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/build_spec.hpp"
+#include "model/specs/build_spec.hpp"
 #include "package/write.hpp"
 
 namespace slipway {

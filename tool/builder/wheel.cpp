@@ -3,7 +3,7 @@
 #include "elf/gpu_code.hpp"
 #include "elf/rocm_libraries.hpp"
 #include "package/inspect.hpp"
-#include "package/wheel_rewrite.hpp"
+#include "package/wheel/wheel_rewrite.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
 
@@ -20,7 +20,7 @@ fs::path only_wheel_in(const fs::path& folder) {
     return wheels.front();
 }
 
-fs::path run_backend(const WheelBuild& build, const BuildSite& site) {
+fs::path run_backend(const WheelBuild& build, const BuildContainer& site) {
     if (!fs::is_directory(site.folder / workspace::source / build.project)) {
         throw Error{fmt::format("the source has no folder {}", build.project), "correct 'packages.wheel.project'"};
     }
@@ -125,7 +125,7 @@ std::multimap<std::string, std::string> gpu_code_in(const fs::path& folder) {
 
 // Some releases of patchelf break libraries with large GPU sections, and say nothing.
 void check_gpu_code_survived(const fs::path& built, const fs::path& repaired, const fs::path& stage,
-                             const BuildSite& site) {
+                             const BuildContainer& site) {
     const TempDir unpacked{site.folder};
     unpack_package(built, unpacked / "built");
     unpack_package(repaired, unpacked / "repaired");
@@ -138,7 +138,7 @@ void check_gpu_code_survived(const fs::path& built, const fs::path& repaired, co
     }
 }
 
-fs::path repair(const WheelBuild& build, const fs::path& wheel, const Strings& excluded, const BuildSite& site) {
+fs::path repair(const WheelBuild& build, const fs::path& wheel, const Strings& excluded, const BuildContainer& site) {
     Strings argv{"auditwheel",
                  "repair",
                  "--only-plat",
@@ -163,7 +163,7 @@ fs::path repair(const WheelBuild& build, const fs::path& wheel, const Strings& e
 
 }  // namespace
 
-Script wheel_script(const WheelBuild& build, const BuildSite& site) {
+Script wheel_script(const WheelBuild& build, const BuildContainer& site) {
     Script script = site.script(build.toolchain, "");
     // The usual ways for a compiler, CMake and auditwheel to find the native build.
     const std::string prefix = site.container.inside(workspace::stage).string() + build.toolchain.prefix;
@@ -182,7 +182,7 @@ Script wheel_script(const WheelBuild& build, const BuildSite& site) {
     return script;
 }
 
-WrittenPackages build_wheel(const WheelBuild& build, const fs::path& stage, const BuildSite& site) {
+WrittenPackages build_wheel(const WheelBuild& build, const fs::path& stage, const BuildContainer& site) {
     fs::path wheel = run_backend(build, site);
     check_agreement(read_wheel_spec(wheel), build);
     WrittenPackages written;

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "recipe/sections.hpp"
+#include "distribute/workflow.hpp"
+#include "recipe/sections/sections.hpp"
 #include "remote/git.hpp"
-#include "report/workflow.hpp"
 
 namespace slipway {
 namespace {

@@ -1,9 +1,9 @@
-#include "run/clean.hpp"
+#include "commands/clean.hpp"
 
 #include <fmt/format.h>
 
+#include "cache/cache.hpp"
 #include "cli/commands.hpp"
-#include "run/cache.hpp"
 #include "support/json.hpp"
 
 namespace slipway {

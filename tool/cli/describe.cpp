@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "recipe/schema.hpp"
 #include "support/embedded.hpp"
+#include "yaml/json_schema.hpp"
 
 namespace slipway {
 

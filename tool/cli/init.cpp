@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "recipe/project_facts.hpp"
+#include "init/project_facts.hpp"
 #include "remote/checkout.hpp"
 #include "remote/git.hpp"
 

@@ -1,4 +1,4 @@
-#include "run/merge.hpp"
+#include "distribute/merge.hpp"
 
 #include <fmt/format.h>
 

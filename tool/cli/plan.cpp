@@ -1,9 +1,9 @@
 #include "cli/commands.hpp"
 #include "cli/recipe_flags.hpp"
 #include "container/package_managers.hpp"
+#include "distribute/workflow.hpp"
 #include "report/plan_text.hpp"
 #include "report/report_files.hpp"
-#include "report/workflow.hpp"
 
 namespace slipway {
 namespace {
@@ -36,7 +36,7 @@ Subcommand plan_command() {
             {"slipway plan recipes/saxpy", "slipway plan --only 'debian-12-*' --json"},
             flags,
             [options, cell] {
-                const Plan& whole = kept_until_exit(options->whole_plan());
+                const Plan whole = options->whole_plan();
                 if (!cell->empty()) {
                     fmt::print("{}", containerfile_of(whole, *cell));
                     return ExitCode::done;

@@ -1,8 +1,8 @@
 #include "cli/recipe_flags.hpp"
 
-#include "plan/shards.hpp"
+#include "cache/cache.hpp"
+#include "distribute/shards.hpp"
 #include "remote/checkout.hpp"
-#include "run/cache.hpp"
 
 namespace slipway {
 namespace {
@@ -82,7 +82,7 @@ Plan RecipeFlags::whole_plan(bool with_signing) const {
                                 .date = day(),
                                 .arch = host_architecture(),
                                 .checkout = checkout_facts()};
-    RecipeSettings& settings = kept_until_exit(read_settings(load_recipe(recipe), invocation));
+    RecipeSettings settings = read_settings(load_recipe(recipe), invocation);
     if (!with_signing) settings.publish.signing_key.clear();
     Plan plan = make_plan(settings);
     for (const std::string& warning : plan.warnings) fmt::print(stderr, "warning: {}\n", warning);

@@ -1,19 +1,10 @@
 #pragma once
 
-#include <list>
-
 #include "cli/command.hpp"
 #include "plan/plan.hpp"
 #include "run/runner.hpp"
 
 namespace slipway {
-
-// Freeing the millions of small values of a large matrix would take a fifth of the time of planning it.
-template <class Value>
-Value& kept_until_exit(Value value) {
-    static auto* const kept = new std::list<Value>;
-    return kept->emplace_back(std::move(value));
-}
 
 // The flags that the commands which read a recipe share.
 struct RecipeFlags {

@@ -1,10 +1,10 @@
 // build, verify, publish and release: one pipeline, entered and left at different stages.
 #include "cli/commands.hpp"
 #include "cli/recipe_flags.hpp"
+#include "distribute/slurm.hpp"
 #include "publish/publish.hpp"
 #include "report/plan_text.hpp"
 #include "report/report_files.hpp"
-#include "run/slurm.hpp"
 #include "support/cancel.hpp"
 
 namespace slipway {

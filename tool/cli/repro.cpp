@@ -1,9 +1,9 @@
-#include "run/repro.hpp"
+#include "commands/repro.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/recipe_flags.hpp"
+#include "output/own_folders.hpp"
 #include "report/plan_text.hpp"
-#include "run/own_folders.hpp"
 #include "support/json.hpp"
 
 namespace slipway {

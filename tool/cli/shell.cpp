@@ -1,4 +1,4 @@
-#include "run/shell.hpp"
+#include "commands/shell.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/recipe_flags.hpp"

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "model/package_spec.hpp"
+#include "model/specs/package_spec.hpp"
 #include "support/error.hpp"
 
 namespace slipway {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/image_spec.hpp"
+#include "model/specs/image_spec.hpp"
 #include "support/process.hpp"
 
 namespace slipway {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/image_spec.hpp"
+#include "model/specs/image_spec.hpp"
 
 namespace slipway {
 

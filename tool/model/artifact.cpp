@@ -5,25 +5,20 @@
 namespace slipway {
 namespace {
 
-// In the order of the enumerations.
-const Strings format_names{"deb", "rpm", "stgz", "wheel", "archive"};
+// In the order of the enumeration.
 const Strings verified_names{"not-run", "passed", "failed"};
-
-template <class Enum>
-Enum parse_enum(std::string_view text, const Strings& names, std::string_view noun) {
-    const auto found = std::ranges::find(names, text);
-    if (found == names.end()) {
-        throw UsageError{fmt::format("unknown {} '{}'", noun, printable(text)), suggest(text, names)};
-    }
-    return static_cast<Enum>(found - names.begin());
-}
 
 }  // namespace
 
-std::string to_text(Format format) { return format_names.at(static_cast<std::size_t>(format)); }
 std::string to_text(Verified verified) { return verified_names.at(static_cast<std::size_t>(verified)); }
-Format parse_format(std::string_view text) { return parse_enum<Format>(text, format_names, "format"); }
-Verified parse_verified(std::string_view text) { return parse_enum<Verified>(text, verified_names, "result"); }
+
+Verified parse_verified(std::string_view text) {
+    const auto found = std::ranges::find(verified_names, text);
+    if (found == verified_names.end()) {
+        throw UsageError{fmt::format("unknown result '{}'", printable(text)), suggest(text, verified_names)};
+    }
+    return static_cast<Verified>(found - verified_names.begin());
+}
 
 void Artifact::judge(const Artifact& planned) {
     std::erase_if(tests, [&](const auto& test) { return !planned.tests.contains(test.first); });

@@ -3,17 +3,15 @@
 #include <cstdint>
 #include <string>
 
+#include "model/format.hpp"
 #include "support/text.hpp"
 
 namespace slipway {
 
-enum class Format : std::uint8_t { deb, rpm, stgz, wheel, archive };
 enum class Verified : std::uint8_t { not_run, passed, failed };
 
-std::string to_text(Format format);
 std::string to_text(Verified verified);
-// These throw UsageError.
-Format parse_format(std::string_view text);
+// Throws UsageError.
 Verified parse_verified(std::string_view text);
 
 struct Verdict {

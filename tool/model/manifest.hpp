@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "model/artifact.hpp"
-#include "model/check_spec.hpp"
-#include "model/source_spec.hpp"
+#include "model/specs/check_spec.hpp"
+#include "model/specs/source_spec.hpp"
 
 namespace slipway {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/package_spec.hpp"
+#include "model/specs/package_spec.hpp"
 
 namespace slipway {
 

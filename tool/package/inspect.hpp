@@ -1,8 +1,8 @@
 #pragma once
 
 #include "elf/elf_file.hpp"
-#include "model/package_spec.hpp"
-#include "package/entry_type.hpp"
+#include "model/specs/package_spec.hpp"
+#include "package/tree/entry_type.hpp"
 
 namespace slipway {
 

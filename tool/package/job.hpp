@@ -1,7 +1,7 @@
 #pragma once
 
-#include "package/parts.hpp"
-#include "package/sink.hpp"
+#include "package/compress/sink.hpp"
+#include "package/tree/parts.hpp"
 
 namespace slipway {
 
@@ -12,7 +12,7 @@ struct PackageJob {
     const WriteOptions& options;
     const std::vector<Part>& parts;
     Tree& tree;
-    Store& store;
+    ChunkStore& store;
     Strings& warnings;
 
     // Without the first slash, like the paths of entries.

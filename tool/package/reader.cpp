@@ -3,9 +3,9 @@
 #include <fcntl.h>
 
 #include "elf/gpu_code.hpp"
-#include "package/bytes.hpp"
 #include "package/mail_headers.hpp"
-#include "package/rpm_header.hpp"
+#include "package/rpm/rpm_header.hpp"
+#include "package/tree/bytes.hpp"
 #include "support/error.hpp"
 
 namespace slipway {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "package/archive_reader.hpp"
+#include "package/archive/archive_reader.hpp"
 
 namespace slipway {
 

@@ -1,8 +1,8 @@
 #include "package/write.hpp"
 
 #include "model/package_checks.hpp"
-#include "package/debug_symbols.hpp"
 #include "package/job.hpp"
+#include "package/tree/debug_symbols.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -94,7 +94,7 @@ WrittenPackages write_packages(const StagedTree& staged, const PackageSpec& pack
     }
 
     const Compression& compression = package.compression;
-    Store store{tree, compression.codec == Codec::gzip ? compression.level : std::nullopt};
+    ChunkStore store{tree, compression.codec == Codec::gzip ? compression.level : std::nullopt};
     std::deque<PackageJob> jobs;
     std::vector<FinishPackage> writers;
     for (const PackageOutput& output : outputs) {

@@ -2,7 +2,6 @@
 
 #include "plan/images.hpp"
 #include "plan/verify_steps.hpp"
-#include "support/large_vector.hpp"
 
 namespace slipway {
 namespace {
@@ -177,7 +176,7 @@ Plan make_plan(const RecipeSettings& settings) {
               .publish = settings.publish,
               .inputs = settings.inputs};
     StepGraph graph{plan};
-    reserve_in_huge_pages(plan.steps, settings.cells.size() * 8);
+    plan.steps.reserve(settings.cells.size() * 8);
     plan.cells.reserve(settings.cells.size());
     Mistakes mistakes;
     // All checks come before any package, since one package may have to wait for the checks of several cells.

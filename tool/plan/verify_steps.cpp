@@ -67,7 +67,7 @@ void add_verify_steps(StepGraph& graph, const CellSettings& cell, const Delivery
         Step step{.name = "verify", .container = environment.container};
         if (delivery.step) std::erase_if(step.container.mounts, [](const Mount& mount) { return !mount.in_verify; });
         if (delivery.step)
-            step.name += "-" + (spec.format == Format::archive ? spec.files.front() : to_text(spec.format));
+            step.name += "-" + (spec.format == Format::archive ? spec.files.front() : to_text(delivery.format));
         if (!name.empty()) step.name += "-" + name;
         if (delivery.step) step.needs.push_back(*delivery.step);
 
@@ -77,7 +77,7 @@ void add_verify_steps(StepGraph& graph, const CellSettings& cell, const Delivery
             spec.obstacle = fmt::format("it is built for {}, and this machine is {}", environment.arch, machine_arch);
         } else if (!runs_nothing) {
             const bool uses_installer =
-                (delivery.step && is_system_package(spec.format)) || installs_any(spec.entries, {".deb", ".rpm"});
+                (delivery.step && is_system_package(delivery.format)) || installs_any(spec.entries, {".deb", ".rpm"});
             const CleanImage clean = clean_image(environment, uses_installer, spec.python);
             if (uses_installer) spec.installer = environment.distro->installer;
             spec.system_requires = clean.system_requires;

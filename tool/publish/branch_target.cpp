@@ -6,9 +6,9 @@
 namespace slipway {
 namespace {
 
-fs::path branch_content(const BranchTarget& target, const Shipment& shipment, const fs::path& scratch) {
-    const bool is_kept = shipment.kept.contains(target.from);
-    std::vector<LocalFile> matches = shipment.files;
+fs::path branch_content(const BranchTarget& target, const ReleaseFiles& outgoing, const fs::path& scratch) {
+    const bool is_kept = outgoing.kept.contains(target.from);
+    std::vector<LocalFile> matches = outgoing.files;
     std::erase_if(
         matches, [&](const LocalFile& file) { return is_kept || !file.format || !glob_match(target.from, file.name); });
     if (matches.size() > 1) {
@@ -16,7 +16,7 @@ fs::path branch_content(const BranchTarget& target, const Shipment& shipment, co
                     "make it name one artifact"};
     }
     if (!matches.empty()) unpack_package(matches[0].path, scratch);
-    const fs::path local = is_kept ? shipment.kept.at(target.from) : target.recipe_folder / target.from;
+    const fs::path local = is_kept ? outgoing.kept.at(target.from) : target.recipe_folder / target.from;
     const fs::path folder = (matches.empty() ? local : scratch) / target.folder;
     if (!fs::is_directory(folder) || fs::is_empty(folder)) {
         throw Error{fmt::format("there is nothing to put on the branch {}: '{}' is missing or empty", target.name,
@@ -31,15 +31,15 @@ class BranchWork {
 public:
     explicit BranchWork(const BranchTarget& target) : target_{target} {}
 
-    Publication publish(const Shipment& shipment, const PublishOptions& options) {
-        const std::string content = tree_of(branch_content(target_, shipment, work_ / "unpacked"));
+    Publication publish(const ReleaseFiles& outgoing, const PublishOptions& options) {
+        const std::string content = tree_of(branch_content(target_, outgoing, work_ / "unpacked"));
         Publication result{.target = fmt::format("branch {} of {}", target_.name, branch_.remote().url())};
         with_retries(options.progress, [&] {
             const std::string parent = fetch_tip(options.replace);
             const std::string tree = combined_tree(parent, content);
             result.files = changes(parent, tree);
             if (options.dry_run || (!parent.empty() && branch_.ask({"rev-parse", parent + "^{tree}"}) == tree)) return;
-            branch_.push(parent, tree, fmt::format("Publish {} {}", shipment.name, shipment.build));
+            branch_.push(parent, tree, fmt::format("Publish {} {}", outgoing.name, outgoing.build));
         });
         return result;
     }
@@ -117,8 +117,8 @@ void check_access(const BranchTarget& target) {
     GitBranch{target.repository, target.name, target.recipe_folder}.require_push_access();
 }
 
-Publication publish_to(const BranchTarget& target, const Shipment& shipment, const PublishOptions& options) {
-    return BranchWork{target}.publish(shipment, options);
+Publication publish_to(const BranchTarget& target, const ReleaseFiles& outgoing, const PublishOptions& options) {
+    return BranchWork{target}.publish(outgoing, options);
 }
 
 }  // namespace slipway

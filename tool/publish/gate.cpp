@@ -1,6 +1,6 @@
 #include "publish/gate.hpp"
 
-#include "package/rpm_signing.hpp"
+#include "package/rpm/rpm_signing.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -9,7 +9,7 @@ namespace {
 
 struct Objection {
     std::string problem;
-    std::string cure;
+    std::string hint;
 };
 
 Objection objection_to(const Artifact& planned, const Artifact* built, const fs::path& path, const PublishSpec& spec) {
@@ -92,7 +92,7 @@ Manifest pass_gate(const PublishSpec& spec, const std::vector<Artifact>& planned
     });
 
     Strings problems;
-    Strings cures;
+    Strings hints;
     Manifest passed = manifest;
     passed.artifacts.clear();
     for (std::size_t i = 0; i < planned.size(); ++i) {
@@ -101,15 +101,15 @@ Manifest pass_gate(const PublishSpec& spec, const std::vector<Artifact>& planned
             passed.artifacts.back().cells = planned[i].cells;
         } else {
             problems.push_back(fmt::format("{} {}", planned[i].file, objections[i].problem));
-            cures.push_back(objections[i].cure);
+            hints.push_back(objections[i].hint);
         }
     }
     for (const auto& [key, cell] : spec.checks) {
         if (manifest.passed_checks.contains(key)) continue;
         problems.push_back(fmt::format("the checks of {} have not passed", cell));
-        cures.emplace_back("run `slipway build` for that cell, with the same --set");
+        hints.emplace_back("run `slipway build` for that cell, with the same --set");
     }
-    refuse_if_any("refusing to publish", problems, cures);
+    refuse_if_any("refusing to publish", problems, hints);
     return passed;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/manifest.hpp"
-#include "publish/shipment.hpp"
+#include "publish/release_files.hpp"
 
 namespace slipway {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "publish/shipment.hpp"
+#include "publish/release_files.hpp"
 
 namespace slipway {
 

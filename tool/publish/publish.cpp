@@ -4,9 +4,9 @@
 #include <mutex>
 
 #include "model/manifest.hpp"
-#include "publish/asset_names.hpp"
 #include "publish/gate.hpp"
 #include "publish/install_script.hpp"
+#include "publish/releases/asset_names.hpp"
 #include "publish/targets.hpp"
 #include "support/error.hpp"
 #include "support/fingerprint.hpp"
@@ -24,7 +24,7 @@ void for_each_target(const PublishSpec& spec, const Visit& visit) {
     std::ranges::for_each(spec.releases, visit);
 }
 
-std::vector<Publication> ship(const PublishSpec& spec, const Shipment& shipment, const PublishOptions& given) {
+std::vector<Publication> ship(const PublishSpec& spec, const ReleaseFiles& outgoing, const PublishOptions& given) {
     std::mutex mutex;
     PublishOptions options = given;
     options.progress = [&](const std::string& line) {
@@ -37,10 +37,10 @@ std::vector<Publication> ship(const PublishSpec& spec, const Shipment& shipment,
     if (targets > 1 && !options.dry_run) {
         PublishOptions rehearsal = options;
         rehearsal.dry_run = true;
-        for_each_target(spec, [&](const auto& target) { publish_to(target, shipment, rehearsal); });
+        for_each_target(spec, [&](const auto& target) { publish_to(target, outgoing, rehearsal); });
     }
     std::vector<Publication> publications;
-    for_each_target(spec, [&](const auto& target) { publications.push_back(publish_to(target, shipment, options)); });
+    for_each_target(spec, [&](const auto& target) { publications.push_back(publish_to(target, outgoing, options)); });
     return publications;
 }
 
@@ -89,28 +89,28 @@ void check_credentials(const PublishSpec& spec) {
 std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder,
                                  const PublishOptions& options) {
     const Manifest passed = pass_gate(spec, planned, folder);
-    Shipment shipment{.build = spec.version,
-                      .name = spec.name,
-                      .key = signing_key_of(spec),
-                      .kept = pass_kept_files(spec, passed, folder)};
-    for (const Artifact& artifact : passed.artifacts) shipment.files.push_back(artifact_file(spec, artifact, folder));
-    if (shipment.files.empty()) return ship(spec, shipment, options);
+    ReleaseFiles outgoing{.build = spec.version,
+                          .name = spec.name,
+                          .key = signing_key_of(spec),
+                          .kept = pass_kept_files(spec, passed, folder)};
+    for (const Artifact& artifact : passed.artifacts) outgoing.files.push_back(artifact_file(spec, artifact, folder));
+    if (outgoing.files.empty()) return ship(spec, outgoing, options);
 
     // The folder's own list may name more files than were planned.
     Variables extras{{std::string{checksums_name}, checksums_text(passed.artifacts)}};
-    if (spec.install_script) extras[install_script_name] = install_script_text(spec, shipment.files);
-    if (shipment.key) {
+    if (spec.install_script) extras[install_script_name] = install_script_text(spec, outgoing.files);
+    if (outgoing.key) {
         for (const std::string& name : keys_of(extras)) {
-            extras[name + ".asc"] = signature_for(*shipment.key, extras[name], folder / (name + ".asc"), passed);
+            extras[name + ".asc"] = signature_for(*outgoing.key, extras[name], folder / (name + ".asc"), passed);
         }
     }
     const TempDir scratch;
     for (const auto& [name, text] : extras) {
-        shipment.files.push_back(index_file(scratch.path(), name, text));
+        outgoing.files.push_back(index_file(scratch.path(), name, text));
         // With no targets the output folder is the release, so it gets the script too.
         if (name.starts_with(install_script_name) && !options.dry_run) write_file(folder / name, text);
     }
-    return ship(spec, shipment, options);
+    return ship(spec, outgoing, options);
 }
 
 void sign_checksums(const PublishSpec& spec, const fs::path& folder) {
@@ -125,15 +125,15 @@ void sign_checksums(const PublishSpec& spec, const fs::path& folder) {
 std::vector<Publication> upload_files(const PublishSpec& spec, const std::vector<fs::path>& files,
                                       const PublishOptions& options) {
     Mistakes mistakes;
-    Shipment shipment;
+    ReleaseFiles outgoing;
     for (const fs::path& path : files) {
-        const auto twin = std::ranges::find(shipment.files, path.filename().string(), &LocalFile::name);
+        const auto twin = std::ranges::find(outgoing.files, path.filename().string(), &LocalFile::name);
         if (!fs::is_regular_file(path)) {
             mistakes.add(fs::is_directory(path) ? UsageError{path.string() + " is a folder",
                                                              "name the files in it, as in " + (path / "*").string()}
                                                 : UsageError{path.string() + " is not a file", "check the name"});
-        } else if (twin == shipment.files.end()) {
-            shipment.files.push_back({.name = path.filename(), .path = path, .size = fs::file_size(path)});
+        } else if (twin == outgoing.files.end()) {
+            outgoing.files.push_back({.name = path.filename(), .path = path, .size = fs::file_size(path)});
         } else if (!fs::equivalent(twin->path, path)) {
             mistakes.add(UsageError{fmt::format("{} and {} have the same name", twin->path.string(), path.string()),
                                     "rename one"});
@@ -141,16 +141,16 @@ std::vector<Publication> upload_files(const PublishSpec& spec, const std::vector
     }
     mistakes.throw_if_any();
     // Early, so that nobody waits for a file to be hashed only to hear that it is too large.
-    if (std::ranges::count(spec.releases, "", &ReleaseTarget::server) > 0) check_github_limits(shipment.files);
+    if (std::ranges::count(spec.releases, "", &ReleaseTarget::server) > 0) check_github_limits(outgoing.files);
 
-    parallel_for(shipment.files.size(), core_count(), [&](std::size_t i) {
-        shipment.files[i] = local_file(shipment.files[i].path);
-        shipment.files[i].is_index = is_checksum_list(shipment.files[i]);
+    parallel_for(outgoing.files.size(), core_count(), [&](std::size_t i) {
+        outgoing.files[i] = local_file(outgoing.files[i].path);
+        outgoing.files[i].is_index = is_checksum_list(outgoing.files[i]);
     });
     Variables digests;
-    for (const LocalFile& file : shipment.files) digests[file.name] = file.sha256;
-    shipment.build = fingerprint(digests).substr(0, 12);
-    return ship(spec, shipment, options);
+    for (const LocalFile& file : outgoing.files) digests[file.name] = file.sha256;
+    outgoing.build = fingerprint(digests).substr(0, 12);
+    return ship(spec, outgoing, options);
 }
 
 }  // namespace slipway

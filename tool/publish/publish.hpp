@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/artifact.hpp"
-#include "model/publish_spec.hpp"
+#include "model/specs/publish_spec.hpp"
 #include "support/files.hpp"
 
 namespace slipway {

@@ -51,9 +51,9 @@ void StoreUpdate::set(const std::string& key, std::string_view text) {
 
 void check_access(const StoreTarget& target) { open_store(target, {})->require_write_access(); }
 
-Publication publish_to(const StoreTarget& target, const Shipment& shipment, const PublishOptions& options) {
+Publication publish_to(const StoreTarget& target, const ReleaseFiles& outgoing, const PublishOptions& options) {
     StoreUpdate update{is_bucket_url(target.location) ? "bucket" : "folder", target, options};
-    update.add(shipment.files);
+    update.add(outgoing.files);
     Publication result = update.result();
     for (PublishedFile& file : result.files) {
         if (is_bucket_url(target.location)) file.uri = without_final_slashes(target.location) + "/" + file.name;

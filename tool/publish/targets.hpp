@@ -1,6 +1,6 @@
 #pragma once
 
-#include "publish/shipment.hpp"
+#include "publish/release_files.hpp"
 
 namespace slipway {
 
@@ -11,9 +11,9 @@ void check_access(const RepositoryTarget& target);
 void check_access(const BranchTarget& target);
 
 // Each compares what should be there with what is, and does the rest.
-Publication publish_to(const ReleaseTarget& target, const Shipment& shipment, const PublishOptions& options);
-Publication publish_to(const StoreTarget& target, const Shipment& shipment, const PublishOptions& options);
-Publication publish_to(const RepositoryTarget& target, const Shipment& shipment, const PublishOptions& options);
-Publication publish_to(const BranchTarget& target, const Shipment& shipment, const PublishOptions& options);
+Publication publish_to(const ReleaseTarget& target, const ReleaseFiles& outgoing, const PublishOptions& options);
+Publication publish_to(const StoreTarget& target, const ReleaseFiles& outgoing, const PublishOptions& options);
+Publication publish_to(const RepositoryTarget& target, const ReleaseFiles& outgoing, const PublishOptions& options);
+Publication publish_to(const BranchTarget& target, const ReleaseFiles& outgoing, const PublishOptions& options);
 
 }  // namespace slipway

@@ -1,7 +1,7 @@
 #include <set>
 
-#include "recipe/sections.hpp"
-#include "recipe/shape.hpp"
+#include "recipe/sections/sections.hpp"
+#include "yaml/shape.hpp"
 
 namespace slipway {
 namespace {

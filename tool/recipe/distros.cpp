@@ -1,10 +1,10 @@
 #include "recipe/distros.hpp"
 
-#include "model/package_spec.hpp"
+#include "model/specs/package_spec.hpp"
 #include "model/version.hpp"
 #include "recipe/schema.hpp"
-#include "recipe/view.hpp"
 #include "support/embedded.hpp"
+#include "yaml/view.hpp"
 
 namespace slipway {
 namespace {

@@ -3,9 +3,9 @@
 #include <map>
 #include <string>
 
-#include "model/image_spec.hpp"
-#include "recipe/node.hpp"
-#include "recipe/scope.hpp"
+#include "expression/scope.hpp"
+#include "model/specs/image_spec.hpp"
+#include "yaml/node.hpp"
 
 namespace slipway {
 

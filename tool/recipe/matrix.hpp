@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "recipe/view.hpp"
+#include "yaml/view.hpp"
 
 namespace slipway {
 

@@ -82,6 +82,12 @@ void check_all_names(const Node& root, Mistakes& mistakes) {
     }
 }
 
+bool mentions_text(const Node* node, const std::string& text) {
+    if (node == nullptr) return false;
+    return contains(node->text, text) ||
+           std::ranges::any_of(node->items, [&](const Node& item) { return mentions_text(&item, text); });
+}
+
 }  // namespace
 
 Recipe load_recipe(const fs::path& path) {
@@ -104,7 +110,23 @@ Recipe load_recipe(const fs::path& path) {
     check_all_names(recipe.root, mistakes);
     recipe.distros = Distros{file.parent_path() / "distros", mistakes};
     mistakes.throw_if_any();
+    recipe.file = recipe.folder / file.filename();
+    for (const char* section : {"build", "checks", "packages"})
+        recipe.is_read_by_build = recipe.is_read_by_build || mentions_text(recipe.root.find(section), file.filename());
     return recipe;
+}
+
+Strings secret_names(const Recipe& recipe) {
+    const Scope nothing;
+    return View{recipe.root, nothing}["ci"]["secrets"].texts();
+}
+
+Strings variables_read_by(const Recipe& recipe) {
+    Strings names;
+    for_each_name(recipe.root, [&](const Node& /*holder*/, const std::string& name) {
+        if (name.starts_with("env.") && !has(names, name.substr(4))) names.push_back(name.substr(4));
+    });
+    return names;
 }
 
 }  // namespace slipway

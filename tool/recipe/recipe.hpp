@@ -6,7 +6,7 @@
 
 #include "model/version.hpp"
 #include "recipe/distros.hpp"
-#include "recipe/node.hpp"
+#include "yaml/node.hpp"
 
 namespace slipway {
 
@@ -16,10 +16,19 @@ struct Recipe {
     fs::path folder;
     Node root;
     Distros distros;
+    // Absolute.
+    fs::path file;
+    // Whether its `build`, `checks` or `packages` mention the file's name, which makes the file part of the source.
+    bool is_read_by_build = false;
 };
 
 // `path` is a file, or a folder holding slipway.yaml.
 Recipe load_recipe(const fs::path& path);
+
+// The names under `ci.secrets`.
+Strings secret_names(const Recipe& recipe);
+// The names of the environment variables that its expressions read.
+Strings variables_read_by(const Recipe& recipe);
 
 // What the local checkout says about the release. Asked only when the recipe leaves it open.
 struct CheckoutFacts {

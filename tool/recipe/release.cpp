@@ -1,6 +1,6 @@
 #include "recipe/recipe.hpp"
-#include "recipe/view.hpp"
 #include "support/process.hpp"
+#include "yaml/view.hpp"
 
 namespace slipway {
 namespace {

@@ -1,6 +1,6 @@
 #include "recipe/schema.hpp"
 
-#include "recipe/publish_section.hpp"
+#include "recipe/sections/publish.hpp"
 
 namespace slipway {
 namespace {
@@ -27,6 +27,7 @@ Shape source_shape() {
                    {"url", text()},
                    {"sha256", text()},
                    {"epoch", number()},
+                   {"exclude", texts()},
                    {"archives", list(either(text(), archive))},
                    {"patches", list(either(text(), patch))}});
 }

@@ -3,9 +3,8 @@
 #include <set>
 
 #include "model/package_checks.hpp"
-#include "recipe/publish_section.hpp"
-#include "recipe/sections.hpp"
-#include "support/large_vector.hpp"
+#include "recipe/sections/publish.hpp"
+#include "recipe/sections/sections.hpp"
 #include "support/parallel.hpp"
 
 namespace slipway {
@@ -140,9 +139,14 @@ RecipeSettings read_settings(const Recipe& recipe, const Invocation& invocation)
     }
     context.cell_count = count;
     RecipeSettings settings{release.name, release.version, release.tag, invocation.channel, invocation.arch};
-    reserve_in_huge_pages(settings.cells, count);
     settings.cells.resize(count);
     settings.inputs = invocation.inputs;
+    settings.folder = recipe.folder;
+    for (const std::string& name : variables_read_by(recipe)) {
+        const auto variable = invocation.environment.find(name);
+        if (variable != invocation.environment.end() && !variable->second.empty())
+            settings.environment_values.push_back(variable->second);
+    }
 
     // Ids depend on all cells' environments, and the other sections may use the id.
     Mistakes mistakes;

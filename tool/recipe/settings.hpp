@@ -4,11 +4,11 @@
 #include <optional>
 #include <vector>
 
-#include "model/audit_spec.hpp"
 #include "model/cell.hpp"
-#include "model/publish_spec.hpp"
-#include "model/source_spec.hpp"
-#include "model/verify_spec.hpp"
+#include "model/specs/audit_spec.hpp"
+#include "model/specs/publish_spec.hpp"
+#include "model/specs/source_spec.hpp"
+#include "model/specs/verify_spec.hpp"
 #include "recipe/recipe.hpp"
 
 namespace slipway {
@@ -86,6 +86,10 @@ struct RecipeSettings {
     PublishSpec publish;
     // As given by --set.
     Variables inputs;
+    // The recipe's.
+    fs::path folder;
+    // The values of the environment variables that the recipe reads.
+    Strings environment_values;
 };
 
 // Evaluates the recipe for every cell, and throws all the mistakes that this shows together.

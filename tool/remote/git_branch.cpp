@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/publish_spec.hpp"
+#include "model/specs/publish_spec.hpp"
 #include "remote/checkout.hpp"
 #include "remote/retry.hpp"
 #include "remote/tokens.hpp"

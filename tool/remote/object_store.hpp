@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "model/publish_spec.hpp"
+#include "model/specs/publish_spec.hpp"
 #include "remote/retry.hpp"
 
 namespace slipway {

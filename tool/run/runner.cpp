@@ -3,12 +3,12 @@
 #include <atomic>
 #include <shared_mutex>
 
+#include "output/own_folders.hpp"
+#include "output/shard_record.hpp"
 #include "report/report_files.hpp"
-#include "run/own_folders.hpp"
 #include "run/scheduler.hpp"
-#include "run/shard_record.hpp"
-#include "run/step_context.hpp"
 #include "run/step_records.hpp"
+#include "steps/step_context.hpp"
 #include "support/cancel.hpp"
 #include "support/parallel.hpp"
 #include "verify/verify.hpp"

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "run/output_folder.hpp"
+#include "cache/step_result.hpp"
+#include "output/output_folder.hpp"
 #include "run/runner.hpp"
-#include "run/step_result.hpp"
 
 namespace slipway {
 

@@ -1,7 +1,7 @@
 #include "source/patch.hpp"
 
-#include "recipe/encoding.hpp"
 #include "remote/git.hpp"
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 
 namespace slipway {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/source_spec.hpp"
+#include "model/specs/source_spec.hpp"
 #include "support/log.hpp"
 
 namespace slipway {

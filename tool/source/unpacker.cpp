@@ -4,7 +4,7 @@
 #include <archive_entry.h>
 #include <fmt/format.h>
 
-#include "package/archive_reader.hpp"
+#include "package/archive/archive_reader.hpp"
 #include "support/cancel.hpp"
 #include "support/error.hpp"
 #include "support/url.hpp"

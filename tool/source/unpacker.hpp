@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/source_spec.hpp"
+#include "model/specs/source_spec.hpp"
 
 namespace slipway {
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "support/files.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 namespace slipway {

@@ -217,17 +217,4 @@ std::optional<fs::path> find_program(const std::string& name) {
     return std::nullopt;
 }
 
-bool is_token_variable(std::string_view name) {
-    static const Strings names{"GITHUB_TOKEN",
-                               "GH_TOKEN",
-                               "GH_ENTERPRISE_TOKEN",
-                               "GITEA_TOKEN",
-                               "AWS_SESSION_TOKEN",
-                               "AWS_SECRET_ACCESS_KEY",
-                               "GS_SECRET_ACCESS_KEY",
-                               "SLIPWAY_SIGNING_PASSPHRASE",
-                               "SLIPWAY_REGISTRY_PASSWORD"};
-    return has(names, name);
-}
-
 }  // namespace slipway

@@ -50,7 +50,4 @@ int run_attached(const Command& command);
 
 std::optional<fs::path> find_program(const std::string& name);
 
-// Whether an environment variable holds a credential for publishing.
-bool is_token_variable(std::string_view name);
-
 }  // namespace slipway

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/check_spec.hpp"
+#include "model/specs/check_spec.hpp"
 
 namespace slipway {
 

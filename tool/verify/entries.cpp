@@ -8,11 +8,11 @@
 namespace slipway {
 namespace {
 
-bool has_gpu(const Trial& trial) {
+bool has_gpu(const InstallTest& trial) {
     return trial.site.container.run({.text = "[[ -e /dev/kfd || -e /dev/nvidiactl ]]"}, nullptr).ok();
 }
 
-void install_requirements(const Trial& trial, const Installation& install, Script script) {
+void install_requirements(const InstallTest& trial, const Installation& install, Script script) {
     Strings arguments;
     for (const std::string& place : install.find_links) {
         arguments.push_back("--find-links=" + (contains(place, "://")
@@ -38,7 +38,7 @@ void install_requirements(const Trial& trial, const Installation& install, Scrip
     trial.run(script);
 }
 
-void run_entry_command(Trial& trial, const VerifyEntry& entry, const Script& base, const std::string& suffix) {
+void run_entry_command(InstallTest& trial, const VerifyEntry& entry, const Script& base, const std::string& suffix) {
     if (entry.command.script.empty()) return;
     TestResult result{entry.command.name, Verified::not_run, "it needs a GPU, and there is none"};
     if (!entry.needs_gpu || has_gpu(trial))
@@ -49,13 +49,13 @@ void run_entry_command(Trial& trial, const VerifyEntry& entry, const Script& bas
 }
 
 // Packages that others built get the same checks as ours, and are removed when the entries are done.
-bool install_for(Trial& trial, const VerifyEntry& entry, Script& base,
+bool install_for(InstallTest& trial, const VerifyEntry& entry, Script& base,
                  std::vector<std::unique_ptr<Installed>>& installed) {
     const Installation& install = entry.install.value();
-    std::map<std::string, Subjects> by_format;
+    std::map<std::string, ArtifactsUnderTest> by_format;
     const auto read_files = [&] {
         for (const fs::path& file : install.files) {
-            const Subject subject = trial.subject(entry_input(file));
+            const ArtifactUnderTest subject = trial.subject(entry_input(file));
             if (subject.content.format == "elf" || subject.content.format == "offload-bundle")
                 throw Error{file.string() + " is not a package"};
             by_format[subject.content.format].push_back(subject);
@@ -76,7 +76,7 @@ bool install_for(Trial& trial, const VerifyEntry& entry, Script& base,
 
 }  // namespace
 
-Script prepare_entries(const Trial& trial, const fs::path& prefix) {
+Script prepare_entries(const InstallTest& trial, const fs::path& prefix) {
     Container& container = trial.site.container;
     Script script{.env = {{"PREFIX", prefix}, {"PIP_DISABLE_PIP_VERSION_CHECK", "1"}}};
     if (trial.spec.python.empty()) return script;
@@ -87,7 +87,7 @@ Script prepare_entries(const Trial& trial, const fs::path& prefix) {
     return script;
 }
 
-void run_entries(Trial& trial, const Script& base) {
+void run_entries(InstallTest& trial, const Script& base) {
     Script script = base;
     std::vector<std::unique_ptr<Installed>> installed;
     bool stopped = false;
@@ -109,7 +109,7 @@ void run_entries(Trial& trial, const Script& base) {
     for (; !installed.empty(); installed.pop_back()) installed.back()->remove();
 }
 
-void rerun_entries(Trial& trial, const Script& base, const std::string& suffix) {
+void rerun_entries(InstallTest& trial, const Script& base, const std::string& suffix) {
     for (const VerifyEntry& entry : trial.spec.entries) {
         if (!entry.needs_gpu || has_gpu(trial)) run_entry_command(trial, entry, base, suffix);
     }

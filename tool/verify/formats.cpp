@@ -17,7 +17,7 @@ void Installed::check_files(const std::vector<PackedFile>& files, const fs::path
     trial_.test("libraries" + suffix, [&] { check_libraries(trial_, files, root); });
 }
 
-void Installed::check_order(const Subjects& previous, const std::string& is_lower) const {
+void Installed::check_order(const ArtifactsUnderTest& previous, const std::string& is_lower) const {
     const std::string& before = previous.front().content.version;
     const std::string& now = subjects_.front().content.version;
     Script script = base_;
@@ -27,7 +27,7 @@ void Installed::check_order(const Subjects& previous, const std::string& is_lowe
                 "raise the recipe's 'version'"};
 }
 
-std::unique_ptr<Installed> make_installed(Trial& trial, const Subjects& subjects, const Script& base) {
+std::unique_ptr<Installed> make_installed(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base) {
     const std::string& format = subjects.front().content.format;
     if (format == "deb" || format == "rpm") return make_system_package(trial, subjects, base);
     if (format == "stgz") return make_installer(trial, subjects, base);
@@ -35,15 +35,15 @@ std::unique_ptr<Installed> make_installed(Trial& trial, const Subjects& subjects
     return make_archive(trial, subjects, base);
 }
 
-std::string file_arguments(const Subjects& subjects) {
+std::string file_arguments(const ArtifactsUnderTest& subjects) {
     Strings files;
-    for (const Subject& subject : subjects) files.push_back(subject.file);
+    for (const ArtifactUnderTest& subject : subjects) files.push_back(subject.file);
     return shell_line(files);
 }
 
-std::string name_arguments(const Subjects& subjects) {
+std::string name_arguments(const ArtifactsUnderTest& subjects) {
     Strings names;
-    for (const Subject& subject : subjects) names.push_back(subject.content.name);
+    for (const ArtifactUnderTest& subject : subjects) names.push_back(subject.content.name);
     return shell_line(names);
 }
 

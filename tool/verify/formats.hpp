@@ -2,14 +2,14 @@
 
 #include <memory>
 
-#include "verify/trial.hpp"
+#include "verify/install_test.hpp"
 
 namespace slipway {
 
 // The life of some artifacts of one format in a container. Each method records its tests in the trial.
 class Installed {
 public:
-    Installed(Trial& trial, Subjects subjects, Script base)
+    Installed(InstallTest& trial, ArtifactsUnderTest subjects, Script base)
         : trial_{trial}, subjects_{std::move(subjects)}, base_{std::move(base)} {}
     Installed(const Installed&) = delete;
     Installed& operator=(const Installed&) = delete;
@@ -22,30 +22,31 @@ public:
     // Takes them away again: a package by its installer, an stgz by moving it.
     virtual void remove() = 0;
     // Installs `previous`, then these over them. Throws an Error if that goes wrong.
-    virtual void upgrade_from(const Subjects& previous) = 0;
+    virtual void upgrade_from(const ArtifactsUnderTest& previous) = 0;
 
 protected:
     [[nodiscard]] virtual fs::path prefix() const = 0;
     // Compares the files and checks their libraries.
     void check_files(const std::vector<PackedFile>& files, const fs::path& root, const std::string& suffix = {});
     // Throws unless the script, given the old and the new version as $1 and $2, agrees that they rise.
-    void check_order(const Subjects& previous, const std::string& is_lower) const;
+    void check_order(const ArtifactsUnderTest& previous, const std::string& is_lower) const;
 
-    Trial& trial_;
-    Subjects subjects_;
+    InstallTest& trial_;
+    ArtifactsUnderTest subjects_;
     Script base_;
 };
 
 // By the format of the first subject.
-std::unique_ptr<Installed> make_installed(Trial& trial, const Subjects& subjects, const Script& base);
+std::unique_ptr<Installed> make_installed(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base);
 
-std::unique_ptr<Installed> make_system_package(Trial& trial, const Subjects& subjects, const Script& base);
-std::unique_ptr<Installed> make_installer(Trial& trial, const Subjects& subjects, const Script& base);
-std::unique_ptr<Installed> make_archive(Trial& trial, const Subjects& subjects, const Script& base);
-std::unique_ptr<Installed> make_wheel(Trial& trial, const Subjects& subjects, const Script& base);
+std::unique_ptr<Installed> make_system_package(InstallTest& trial, const ArtifactsUnderTest& subjects,
+                                               const Script& base);
+std::unique_ptr<Installed> make_installer(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base);
+std::unique_ptr<Installed> make_archive(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base);
+std::unique_ptr<Installed> make_wheel(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base);
 
 // Their files, quoted for a shell.
-std::string file_arguments(const Subjects& subjects);
-std::string name_arguments(const Subjects& subjects);
+std::string file_arguments(const ArtifactsUnderTest& subjects);
+std::string name_arguments(const ArtifactsUnderTest& subjects);
 
 }  // namespace slipway

@@ -9,7 +9,7 @@ namespace {
 constexpr std::string_view nul{"\0", 1};
 
 // Runs a script that reads NUL-separated fields from stdin, and returns those that it prints.
-Strings exchange_fields(const Trial& trial, const Strings& fields, const std::string& script) {
+Strings exchange_fields(const InstallTest& trial, const Strings& fields, const std::string& script) {
     if (fields.empty()) return {};
     const std::string list = trial.hand_over("fields", join(fields, nul).append(nul));
     return words(trial.site.container.output_of({.text = fmt::format("exec <{}\n{}", list, script), .as_root = true}),
@@ -48,7 +48,7 @@ done
 
 }  // namespace
 
-void compare_installed(const Trial& trial, const std::vector<PackedFile>& files, const fs::path& root) {
+void compare_installed(const InstallTest& trial, const std::vector<PackedFile>& files, const fs::path& root) {
     Strings fields;
     std::string sums;
     for (const PackedFile& file : files) {
@@ -63,7 +63,7 @@ void compare_installed(const Trial& trial, const std::vector<PackedFile>& files,
     if (!problems.empty()) throw Error{"what was installed is not what the artifact holds: " + first_few(problems)};
 }
 
-void check_libraries(const Trial& trial, const std::vector<PackedFile>& files, const fs::path& root) {
+void check_libraries(const InstallTest& trial, const std::vector<PackedFile>& files, const fs::path& root) {
     Strings paths;
     Strings shipped;
     Strings loaded;
@@ -103,15 +103,15 @@ void check_libraries(const Trial& trial, const std::vector<PackedFile>& files, c
                                           can_declare ? "depends" : "system-requires")};
 }
 
-Strings existing_paths(const Trial& trial, const Strings& paths) {
+Strings existing_paths(const InstallTest& trial, const Strings& paths) {
     return exchange_fields(trial, paths, R"(while IFS= read -rd '' path; do
     if [[ -e $path || -L $path ]]; then printf '%s\0' "$path"; fi
 done)");
 }
 
-std::vector<PackedFile> files_of(const Subjects& subjects) {
+std::vector<PackedFile> files_of(const ArtifactsUnderTest& subjects) {
     std::vector<PackedFile> files;
-    for (const Subject& subject : subjects) append(files, subject.content.files);
+    for (const ArtifactUnderTest& subject : subjects) append(files, subject.content.files);
     return files;
 }
 

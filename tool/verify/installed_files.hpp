@@ -1,19 +1,19 @@
 #pragma once
 
-#include "verify/trial.hpp"
+#include "verify/install_test.hpp"
 
 // Checks of an installed artifact. `root` is where its paths start. Each throws an Error naming the files at fault.
 namespace slipway {
 
 // Every file is there, with its content, its execute permission and its link target.
-void compare_installed(const Trial& trial, const std::vector<PackedFile>& files, const fs::path& root);
+void compare_installed(const InstallTest& trial, const std::vector<PackedFile>& files, const fs::path& root);
 
 // The loader finds every library that each ELF file needs, with no help from the environment.
-void check_libraries(const Trial& trial, const std::vector<PackedFile>& files, const fs::path& root);
+void check_libraries(const InstallTest& trial, const std::vector<PackedFile>& files, const fs::path& root);
 
 // Those of the paths that exist in the container.
-Strings existing_paths(const Trial& trial, const Strings& paths);
+Strings existing_paths(const InstallTest& trial, const Strings& paths);
 
-std::vector<PackedFile> files_of(const Subjects& subjects);
+std::vector<PackedFile> files_of(const ArtifactsUnderTest& subjects);
 
 }  // namespace slipway

@@ -34,7 +34,7 @@ public:
         });
     }
 
-    void upgrade_from(const Subjects& previous) override {
+    void upgrade_from(const ArtifactsUnderTest& previous) override {
         check_order(previous, R"(python -c 'import sys; from pip._vendor.packaging.version import Version
 sys.exit(Version(sys.argv[1]) >= Version(sys.argv[2]))' "$1" "$2")");
         pip("install " + file_arguments(previous));
@@ -82,7 +82,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Installed> make_wheel(Trial& trial, const Subjects& subjects, const Script& base) {
+std::unique_ptr<Installed> make_wheel(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base) {
     return std::make_unique<InstalledWheel>(trial, subjects, base);
 }
 

@@ -43,7 +43,7 @@ public:
         }
     }
 
-    void upgrade_from(const Subjects& previous) override {
+    void upgrade_from(const ArtifactsUnderTest& previous) override {
         const std::string& before = previous.front().content.version;
         const std::string& now = subjects_.front().content.version;
         // CPack's installers state no version.
@@ -64,11 +64,11 @@ private:
         return (container.is_host() ? container.inside(".") : "/opt/slipway") / name / subjects_.front().file.stem();
     }
 
-    void install_as_user(const Subjects& subjects) const {
+    void install_as_user(const ArtifactsUnderTest& subjects) const {
         std::string prepare = shell_line({"mkdir", "-p", prefix_});
         if (!trial_.site.container.is_host()) prepare += "\n" + shell_line({"chown", nobody, prefix_});
         trial_.run({.text = prepare, .as_root = true});
-        for (const Subject& subject : subjects) {
+        for (const ArtifactUnderTest& subject : subjects) {
             trial_.run({.text = shell_line(
                             {"sh", subject.file, "--prefix=" + prefix_.string(), "--exclude-subdir", "--skip-license"}),
                         .user = nobody});
@@ -85,7 +85,7 @@ public:
 
     bool install() override {
         const auto unpack = [&] {
-            for (const Subject& subject : subjects_) {
+            for (const ArtifactUnderTest& subject : subjects_) {
                 const fs::path relative = subject.file.lexically_relative(trial_.site.container.inside("."));
                 unpack_package(trial_.site.folder / relative, trial_.site.folder / folder);
             }
@@ -96,7 +96,7 @@ public:
     }
     // An archive leaves no trace but its files, and has no version of its own to upgrade from.
     void remove() override {}
-    void upgrade_from(const Subjects& /*previous*/) override {}
+    void upgrade_from(const ArtifactsUnderTest& /*previous*/) override {}
 
 protected:
     [[nodiscard]] fs::path prefix() const override { return trial_.site.container.inside(folder); }
@@ -107,11 +107,11 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Installed> make_installer(Trial& trial, const Subjects& subjects, const Script& base) {
+std::unique_ptr<Installed> make_installer(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base) {
     return std::make_unique<ShellInstaller>(trial, subjects, base);
 }
 
-std::unique_ptr<Installed> make_archive(Trial& trial, const Subjects& subjects, const Script& base) {
+std::unique_ptr<Installed> make_archive(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base) {
     return std::make_unique<UnpackedArchive>(trial, subjects, base);
 }
 

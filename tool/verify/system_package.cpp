@@ -46,7 +46,7 @@ public:
             return false;
         }
         // The main package goes first, so that its siblings cannot make up for what it fails to declare.
-        const Subjects first = main_and_its_needs();
+        const ArtifactsUnderTest first = main_and_its_needs();
         if (first.size() < subjects_.size() && !install_and_check(first, " of the main package")) return false;
         return install_and_check(subjects_, "");
     }
@@ -62,7 +62,7 @@ public:
         });
     }
 
-    void upgrade_from(const Subjects& previous) override {
+    void upgrade_from(const ArtifactsUnderTest& previous) override {
         check_order(
             previous,
             is_deb()
@@ -100,15 +100,15 @@ private:
              .as_root = true});
     }
 
-    [[nodiscard]] Subjects main_and_its_needs() const {
-        Subjects chosen{subjects_.front()};
-        Subjects rest{subjects_.begin() + 1, subjects_.end()};
+    [[nodiscard]] ArtifactsUnderTest main_and_its_needs() const {
+        ArtifactsUnderTest chosen{subjects_.front()};
+        ArtifactsUnderTest rest{subjects_.begin() + 1, subjects_.end()};
         for (std::size_t i = 0; i < chosen.size(); ++i) {
             Strings wanted;
             for (const std::string& relation : chosen[i].content.relations.depends)
                 wanted.push_back(first_word(relation));
             const auto needed = std::ranges::stable_partition(
-                rest, [&](const Subject& other) { return !has(wanted, other.content.name); });
+                rest, [&](const ArtifactUnderTest& other) { return !has(wanted, other.content.name); });
             chosen.insert(chosen.end(), needed.begin(), needed.end());
             rest.erase(needed.begin(), needed.end());
         }
@@ -116,13 +116,13 @@ private:
     }
 
     // Asking apt takes a second, and dpkg next to nothing. Whatever is not a plain relation is left to apt.
-    static std::string unless_all_installed(const Subjects& subjects) {
+    static std::string unless_all_installed(const ArtifactsUnderTest& subjects) {
         std::string text = R"sh(has() {
     read -r status version < <(dpkg-query -W -f '${db:Status-Status} ${Version}\n' -- "$1" 2>/dev/null) &&
         [[ $status == installed ]] && { (($# == 1)) || dpkg --compare-versions "$version" "$2" "$3"; }
 }
 true)sh";
-        for (const Subject& subject : subjects) {
+        for (const ArtifactUnderTest& subject : subjects) {
             for (const std::string& relation : subject.content.relations.depends) {
                 const Strings parts = words(relation, " ()");
                 text += contains(relation, "|") || (parts.size() != 1 && parts.size() != 3)
@@ -135,7 +135,7 @@ true)sh";
 
     // Dependencies are installed apart, so that what their scripts create is not blamed on the artifact.
     // If this goes wrong, the install itself says why.
-    [[nodiscard]] std::string dependency_commands(const Subjects& subjects) const {
+    [[nodiscard]] std::string dependency_commands(const ArtifactsUnderTest& subjects) const {
         if (is_deb()) {
             return unless_all_installed(subjects) +
                    fmt::format(R"sh(simulate() {{ run_apt install --simulate --no-install-recommends -- {}; }}
@@ -149,13 +149,13 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
                                file_arguments(subjects), name_arguments(subjects));
         }
         Strings provided;
-        for (const Subject& subject : subjects) {
+        for (const ArtifactUnderTest& subject : subjects) {
             provided.push_back(subject.content.name);
             for (const std::string& relation : subject.content.relations.provides)
                 provided.push_back(first_word(relation));
         }
         Strings needed;
-        for (const Subject& subject : subjects) {
+        for (const ArtifactUnderTest& subject : subjects) {
             for (const std::string& relation : subject.content.relations.depends) {
                 if (!has(provided, first_word(relation)) && !relation.starts_with("rpmlib("))
                     needed.push_back(first_word(relation));
@@ -167,10 +167,11 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
                            shell_line(needed));
     }
 
-    bool install_and_check(const Subjects& subjects, const std::string& suffix) {
+    bool install_and_check(const ArtifactsUnderTest& subjects, const std::string& suffix) {
         Container& container = trial_.site.container;
-        if (std::ranges::any_of(subjects,
-                                [](const Subject& subject) { return !subject.content.relations.depends.empty(); })) {
+        if (std::ranges::any_of(subjects, [](const ArtifactUnderTest& subject) {
+                return !subject.content.relations.depends.empty();
+            })) {
             container.run(
                 {.text = package_functions(trial_.spec.installer) + dependency_commands(subjects), .as_root = true},
                 &trial_.site.log);
@@ -199,7 +200,7 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
         return left;
     }
 
-    [[nodiscard]] Strings edit_configuration(const Subjects& previous) const {
+    [[nodiscard]] Strings edit_configuration(const ArtifactsUnderTest& previous) const {
         const std::string list = is_deb() ? "dpkg-query -W -f '${Conffiles}\\n' " : "rpm -qc ";
         const std::string listed =
             trial_.site.container.output_of({.text = list + name_arguments(previous), .as_root = true});
@@ -219,7 +220,8 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
 
 }  // namespace
 
-std::unique_ptr<Installed> make_system_package(Trial& trial, const Subjects& subjects, const Script& base) {
+std::unique_ptr<Installed> make_system_package(InstallTest& trial, const ArtifactsUnderTest& subjects,
+                                               const Script& base) {
     return std::make_unique<SystemPackage>(trial, subjects, base);
 }
 

@@ -7,7 +7,7 @@
 namespace slipway {
 namespace {
 
-void try_upgrade(Trial& trial, Installed& installed, const Subjects& subjects) {
+void try_upgrade(InstallTest& trial, Installed& installed, const ArtifactsUnderTest& subjects) {
     std::set<fs::path> names;
     std::error_code none;
     for (const auto& entry : fs::directory_iterator{trial.site.folder / verify_folder::previous, none}) {
@@ -19,19 +19,19 @@ void try_upgrade(Trial& trial, Installed& installed, const Subjects& subjects) {
         return;
     }
     trial.test("upgrade", [&] {
-        Subjects previous;
+        ArtifactsUnderTest previous;
         for (const fs::path& name : names) previous.push_back(trial.subject(verify_folder::previous / name));
         std::ranges::stable_partition(
-            previous, [&](const Subject& old) { return old.content.name == subjects.front().content.name; });
+            previous, [&](const ArtifactUnderTest& old) { return old.content.name == subjects.front().content.name; });
         installed.upgrade_from(previous);
     });
 }
 
 }  // namespace
 
-std::vector<TestResult> verify_in(const VerifySpec& spec, const VerifySite& site) {
-    Trial trial{spec, site};
-    Subjects subjects;
+std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& site) {
+    InstallTest trial{spec, site};
+    ArtifactsUnderTest subjects;
     Script base;
     const auto prepare = [&] {
         for (const std::string& file : spec.files) subjects.push_back(trial.subject(verify_folder::artifacts / file));

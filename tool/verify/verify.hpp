@@ -2,7 +2,7 @@
 
 #include "container/container.hpp"
 #include "model/event.hpp"
-#include "model/verify_spec.hpp"
+#include "model/specs/verify_spec.hpp"
 
 namespace slipway {
 
@@ -12,7 +12,7 @@ inline const fs::path artifacts = "artifacts";
 inline const fs::path previous = "previous";
 }  // namespace verify_folder
 
-struct VerifySite {
+struct TestContainer {
     // Fresh from the clean image.
     Container& container;
     // The workspace, as the host sees it. It holds the spec's files, and those of the previous release.
@@ -21,7 +21,7 @@ struct VerifySite {
 };
 
 // Installs the artifacts, checks them, runs the recipe's entries, removes them, and tries the upgrade.
-std::vector<TestResult> verify_in(const VerifySpec& spec, const VerifySite& site);
+std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& site);
 
 // Failed if a required test failed; else not run if a required one was not; else passed. With the first reason.
 TestResult verdict(const std::vector<TestResult>& tests);

@@ -1,0 +1,160 @@
+#include "commands/shell.hpp"
+
+#include <fmt/format.h>
+
+#include "builder/checks.hpp"
+#include "builder/wheel.hpp"
+#include "output/own_folders.hpp"
+#include "steps/workspace.hpp"
+#include "support/parallel.hpp"
+#include "verify/verify.hpp"
+
+namespace slipway {
+namespace {
+
+// Tells what a killed shell left from what a failed build did.
+const fs::path shell_mark = "shell";
+
+const Step& step_to_enter(const Plan& plan, const std::string& name) {
+    Strings names;
+    for (const Step& step : plan.steps) {
+        if (!plan.runs_scripts(step)) continue;
+        if (name.empty() || step.name == name) return step;
+        names.push_back(step.name);
+    }
+    if (names.empty())
+        throw UsageError{fmt::format("the cell {} runs nothing", plan.cells.front().id),
+                         "give the recipe a 'build', 'checks' or 'verify'"};
+    throw UsageError{fmt::format("the cell {} has no step '{}' to enter", plan.cells.front().id, name),
+                     suggest(name, names)};
+}
+
+class CellShell {
+public:
+    CellShell(const Plan& plan, const RunOptions& options, std::string command)
+        : plan_{plan}, options_{options}, command_{std::move(command)} {}
+
+    int enter(const Step& step) {
+        const StepContext context = context_of(step);
+        if (const auto* verify = std::get_if<VerifySpec>(&step.work)) return enter_clean_container(*verify, context);
+
+        const SiteWork work = [&](const BuildContainer& site) {
+            attach(site.container, script_for(step, site));
+            return StepResult{};
+        };
+        const TempDir scratch{cache_.scratch()};
+        if (step.kind() != "build" && step.kind() != "wheel") {
+            at_finished_build(context, scratch.path(), work);
+            return exit_code_;
+        }
+        const std::string key = build_key(context);
+        const FileLock lock = cache_.lock(key);
+        // At the path where it was built, which CMake has written down.
+        const fs::path folder = cache_.work_folder(key);
+        const bool has_failed = fs::exists(folder / workspace::source) && !fs::exists(folder / shell_mark);
+        const std::optional<StepResult> finished = step.kind() == "build" ? cache_.find(key) : std::nullopt;
+        if (!has_failed) {
+            remove_tree(folder);
+            finished ? copy_tree(finished->folder, folder) : copy_source(context, folder);
+            write_file(folder / shell_mark, "");
+        }
+        const char* fresh = finished ? "a copy of the finished build" : "a copy of the patched source";
+        fmt::print(stderr, "This is {}. Changes here reach no artifact.\n",
+                   has_failed ? "what the last attempt left" : fresh);
+        at_site(context, folder, native_build_mounts(context), work);
+        if (!has_failed) remove_tree(folder);
+        return exit_code_;
+    }
+
+private:
+    // Makes the source and the image, but never builds.
+    StepContext context_of(const Step& step) {
+        StepContext context{.step = step,
+                            .cache = cache_,
+                            .machine = machine_,
+                            .output = nullptr,
+                            .own_folders = own_folders_,
+                            .log = log_,
+                            .jobs = core_count()};
+        for (const std::size_t index : step.needs) {
+            const Step& need = plan_.steps[index];
+            if (need.kind() == "image" || (step.kind() != "verify" && need.kind() != "checks"))
+                context.needs[need.kind()] = &result_of(need);
+        }
+        return context;
+    }
+
+    const StepResult& result_of(const Step& step) {
+        if (const auto known = results_.find(&step); known != results_.end()) return known->second;
+        const StepContext context = context_of(step);
+        if (step.kind() == "build") {
+            if (const auto built = cache_.find(build_key(context))) return results_[&step] = *built;
+            throw Error{"this step needs the native build, which has not finished",
+                        "run `slipway build`, or enter it with --step build"};
+        }
+        if (step.kind() == "image") fmt::print(stderr, "image {}\n", step.name);
+        try {
+            return results_[&step] = std::visit([&](const auto& work) { return perform(work, context); }, step.work);
+        } catch (const Error&) {
+            for (const std::string& line : log_.tail(15)) fmt::print(stderr, "  | {}\n", line);
+            throw;
+        }
+    }
+
+    static void add_variables(const NamedScript& command, Script& script) {
+        for (const auto& [name, value] : command.env) script.env[name] = value;
+    }
+
+    static Script script_for(const Step& step, const BuildContainer& site) {
+        if (const auto* wheel = std::get_if<WheelBuild>(&step.work)) return wheel_script(*wheel, site);
+        if (const auto* checks = std::get_if<CheckList>(&step.work)) {
+            Script script = check_script(*checks, site);
+            for (const Check& check : checks->checks) add_variables(check.command, script);
+            return script;
+        }
+        const auto* build = std::get_if<BuildSpec>(&step.work);
+        return site.script(build != nullptr ? build->toolchain : std::get<CPackRun>(step.work).toolchain, "");
+    }
+
+    int enter_clean_container(const VerifySpec& spec, const StepContext& context) {
+        const TempDir scratch{cache_.scratch()};
+        const fs::path folder = scratch / "workspace";
+        for (const std::string& file : spec.files) {
+            if (fs::exists(options_.out / file))
+                copy_tree(options_.out / file, folder / verify_folder::artifacts / file);
+        }
+        fmt::print(stderr, "This is the clean container, with nothing installed. What has been built is in {}/.\n",
+                   verify_folder::artifacts.string());
+        Script script{.env = {{"PREFIX", spec.prefix}}};
+        for (const VerifyEntry& entry : spec.entries) add_variables(entry.command, script);
+        attach(*machine_.start(
+                   {.image = context.need("image")->digest, .workspace = folder, .settings = context.step.container}),
+               script);
+        return exit_code_;
+    }
+
+    void attach(Container& container, Script script) {
+        script.text = command_;
+        script.env["PS1"] = plan_.cells.front().id + R"( \w\$ )";
+        exit_code_ = container.attach(script);
+    }
+
+    const Plan& plan_;
+    const RunOptions& options_;
+    std::string command_;
+    Cache cache_{options_.cache};
+    Machine machine_{cache_, options_.engine, options_.refresh};
+    std::vector<fs::path> own_folders_ = own_folders(plan_, options_.out, cache_.root());
+    Log log_;
+    std::map<const Step*, StepResult> results_;
+    int exit_code_ = 0;
+};
+
+}  // namespace
+
+int open_shell(const Plan& cell, const std::string& step, const std::string& command, const RunOptions& options) {
+    const Step& chosen = step_to_enter(cell, step);
+    return CellShell{cell, options, command}.enter(chosen);
+}
+
+}  // namespace slipway

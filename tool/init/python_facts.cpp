@@ -1,0 +1,138 @@
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include "init/project_facts.hpp"
+#include "support/encoding.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+std::string text_if_any(const fs::path& file) { return fs::is_regular_file(file) ? read_file(file) : ""; }
+
+// What follows `key` and `=` or `:` at the start of a line.
+std::string line_value(const std::string& text, const std::string& key) {
+    for (const std::string& line : words(text, "\r\n")) {
+        const std::string rest = line.starts_with(key) ? trim(line.substr(key.size())) : "";
+        if (rest.starts_with('=') || rest.starts_with(':')) return trim(rest.substr(1));
+    }
+    return {};
+}
+
+// Empty unless the Python is one string and nothing more.
+std::string literal(const std::string& code) {
+    const std::size_t end =
+        code.empty() || !contains("'\"", code.substr(0, 1)) ? std::string::npos : code.find(code[0], 1);
+    if (end == std::string::npos) return {};
+    const std::string rest = trim(code.substr(end + 1));
+    return rest.empty() || rest.starts_with('#') ? code.substr(1, end - 1) : "";
+}
+
+// The keyword arguments of the last `setup(`, a line each, without what is inside their own brackets.
+std::string setup_arguments(const std::string& script) {
+    std::string lines;
+    int depth = 0;
+    char quote = 0;
+    for (const char c : script.substr(std::min(script.rfind("setup("), script.size()))) {
+        if (quote == 0 && contains(")]}", {&c, 1}) && --depth == 0) break;
+        if (depth == 1 && (quote != 0 || c != ' ')) lines += quote == 0 && c == ',' ? '\n' : c;
+        if (quote == 0 && contains("([{", {&c, 1})) ++depth;
+        if (c == quote || (quote == 0 && (c == '"' || c == '\''))) quote = c == quote ? '\0' : c;
+    }
+    return lines;
+}
+
+// setuptools' "attr: package.module.NAME" and "file: PATH"; anything else stands for itself.
+std::string followed(const fs::path& folder, const std::string& value) {
+    if (value.starts_with("file:")) return trim(text_if_any(folder / trim(value.substr(5))));
+    if (!value.starts_with("attr:")) return value;
+    const fs::path place = replace_all(trim(value.substr(5)), ".", "/");
+    std::string code;
+    for (const fs::path& parent : {folder / "src", folder}) {
+        const fs::path module = parent / place.parent_path();
+        code += text_if_any(module.string() + ".py") + "\n" + text_if_any(module / "__init__.py") + "\n";
+    }
+    return literal(line_value(code, place.filename()));
+}
+
+toml::table read_pyproject(const fs::path& file) {
+    try {
+        return toml::parse(decode_text(file, text_if_any(file)), file.native());
+    } catch (const toml::parse_error& error) {
+        throw UsageError{fmt::format("{}:{}: {}", file.string(), error.source().begin.line, error.description()),
+                         "correct it, or pass --kind cmake"};
+    }
+}
+
+std::string pyproject_value(const toml::table& pyproject, const std::string& key) {
+    const auto dynamic = pyproject["tool"]["setuptools"]["dynamic"][key];
+    if (const auto attribute = dynamic["attr"].value<std::string>()) return "attr:" + *attribute;
+    if (const auto file = dynamic["file"].value<std::string>()) return "file:" + *file;
+    return pyproject["project"][key].value_or(pyproject["tool"]["poetry"][key].value_or(std::string{}));
+}
+
+// The package of the project's name, else the only one. Empty if it cannot be told.
+fs::path find_module(const fs::path& folder, const std::string& name) {
+    const std::string usual = lower(replace_all(name, "-", "_"));
+    std::vector<fs::path> packages;
+    std::error_code none;
+    for (const fs::path& parent : {folder / "src", folder / "lib", folder}) {
+        for (const fs::path& file : {parent / usual / "__init__.py", parent / (usual + ".py")}) {
+            if (fs::exists(file)) return file;
+        }
+        for (const auto& entry : fs::directory_iterator{parent, none}) {
+            if (fs::exists(entry.path() / "__init__.py", none) && !entry.path().filename().string().starts_with("test"))
+                packages.push_back(entry.path() / "__init__.py");
+        }
+    }
+    return packages.size() == 1 ? packages.front() : "";
+}
+
+}  // namespace
+
+std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool insist) {
+    const toml::table pyproject = read_pyproject(folder / "pyproject.toml");
+    const std::string setup = text_if_any(folder / "setup.py");
+    const bool has_cmake = fs::exists(folder / "CMakeLists.txt");
+    // A pyproject.toml may only hold the settings of a formatter, or what the documentation needs.
+    if (setup.empty() && !pyproject.contains("build-system") &&
+        ((has_cmake && !insist) || !pyproject.contains("project")))
+        return std::nullopt;
+
+    const std::string settings = text_if_any(folder / "setup.cfg");
+    const std::string metadata = text_if_any(folder / "PKG-INFO");
+    const std::string arguments = setup_arguments(setup);
+    const auto stated = [&](const std::string& key, const std::string& header) {
+        const std::string argument = line_value(arguments, key);
+        for (const std::string& value :
+             {followed(folder, pyproject_value(pyproject, key)), line_value(metadata, header),
+              followed(folder, line_value(settings, key)), literal(argument),
+              argument.empty() ? "" : literal(line_value(setup, argument))}) {
+            if (!value.empty()) return value;
+        }
+        return std::string{};
+    };
+    ProjectFacts facts = has_cmake ? cmake_project_facts(folder) : ProjectFacts{};
+    if (has_cmake) facts.packages.insert("cmake");
+    facts.is_python = true;
+    facts.name = stated("name", "Name");
+    for (const std::string& bound : words(
+             stated("requires-python", "Requires-Python") + "," + stated("python_requires", "Requires-Python"), ",")) {
+        if (trim(bound).starts_with(">=")) facts.least_python = trim(trim(bound).substr(2));
+    }
+    const fs::path module = find_module(folder, facts.name);
+    facts.module = module.filename() == "__init__.py" ? module.parent_path().filename() : module.stem();
+    for (const std::string& version :
+         {stated("version", "Version"), literal(line_value(text_if_any(module), "__version__")), facts.version}) {
+        facts.version = version;
+        if (!version.empty()) break;
+    }
+    const std::string backend = pyproject["build-system"]["build-backend"].value_or(std::string{});
+    facts.has_native_code = contains(setup, "ext_modules") || contains(setup, "cffi_modules") ||
+                            contains(setup, "skbuild") || contains(backend, "scikit_build") ||
+                            contains(backend, "meson") || contains(backend, "maturin") ||
+                            pyproject["tool"]["setuptools"]["ext-modules"];
+    return facts;
+}
+
+}  // namespace slipway

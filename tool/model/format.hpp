@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "support/text.hpp"
+
+namespace slipway {
+
+enum class Format : std::uint8_t { deb, rpm, stgz, wheel, archive };
+
+// What puts a file of some format on a user's machine.
+enum class InstalledBy : std::uint8_t { package_manager, itself, pip, unpacking };
+
+// What the planner, the gate and the targets need to know about a format. The writers and readers are listed in
+// package/formats.cpp and the install tests in verify/formats.cpp, since this folder cannot include them.
+struct FormatTraits {
+    // In recipes, flags and JSON.
+    std::string_view name;
+    InstalledBy installed_by;
+    // Of the file in the output folder.
+    unsigned mode;
+    // Whether the signature is part of the file.
+    bool holds_signature;
+    // The recipe's key for a repository of such files. Empty if there is none.
+    std::string_view repository;
+    // Empty if CPack cannot make it.
+    std::string_view cpack_generator;
+
+    // Such a package is split into components, and declares its dependencies to the distro.
+    [[nodiscard]] bool is_system_package() const { return installed_by == InstalledBy::package_manager; }
+};
+
+FormatTraits traits_of(Format format);
+const std::vector<Format>& all_formats();
+Strings format_names();
+std::string to_text(Format format);
+// Throws UsageError.
+Format parse_format(std::string_view text);
+
+}  // namespace slipway

@@ -1,0 +1,169 @@
+#include "model/specs/package_spec.hpp"
+
+#include <sys/utsname.h>
+
+#include <array>
+
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+// In the order of the enumeration.
+const Strings codec_names{"gzip", "zstd", "xz"};
+constexpr std::array<std::uint64_t, 3> highest_levels{12, 19, 9};
+
+struct ArchitectureNames {
+    const char* machine;
+    const char* deb;
+    const char* rpm;
+};
+
+const ArchitectureNames& architecture_names(const std::string& arch) {
+    static const std::vector<ArchitectureNames> known{
+        {"x86_64", "amd64", "x86_64"},  {"aarch64", "arm64", "aarch64"},           {"ppc64le", "ppc64el", "ppc64le"},
+        {"s390x", "s390x", "s390x"},    {"riscv64", "riscv64", "riscv64"},         {"i686", "i386", "i686"},
+        {"armv7l", "armhf", "armv7hl"}, {"loongarch64", "loong64", "loongarch64"}, {"noarch", "all", "noarch"}};
+    Strings machines;
+    for (const ArchitectureNames& names : known) {
+        if (arch == names.machine) return names;
+        machines.emplace_back(names.machine);
+    }
+    const auto spelled = std::ranges::find(known, arch, &ArchitectureNames::deb);
+    throw UsageError{fmt::format("unknown architecture '{}'", printable(arch)),
+                     spelled == known.end() ? suggest(arch, machines) : fmt::format("write '{}'", spelled->machine)};
+}
+
+// A pre-release keeps its `~` inside the package only: GitHub would store it as a dot.
+std::string default_file_name(const PackageSpec& package, Format format, const std::string& component) {
+    const std::string version = package.version.text();
+    if (format == Format::deb) {
+        return fmt::format("{}_{}-{}_{}.deb", package_name(package, format, component), version,
+                           package_release(package, format), deb_architecture(package.arch));
+    }
+    if (format == Format::rpm) {
+        return fmt::format("{}-{}-{}.{}.rpm", package_name(package, format, component), version,
+                           package_release(package, format), rpm_architecture(package.arch));
+    }
+    return fmt::format("{}-{}-{}{}{}", package.name, version, package.label.empty() ? "" : package.label + "-",
+                       package.arch, format == Format::stgz ? ".sh" : ".tar.gz");
+}
+
+}  // namespace
+
+std::string to_text(Codec codec) { return codec_names.at(static_cast<std::size_t>(codec)); }
+
+Compression Compression::parse(std::string_view text) {
+    const std::string_view name = text.substr(0, text.find(':'));
+    const auto index = static_cast<std::size_t>(std::ranges::find(codec_names, name) - codec_names.begin());
+    if (index == codec_names.size()) {
+        throw UsageError{fmt::format("unknown compression '{}'", printable(name)), suggest(name, codec_names)};
+    }
+    Compression compression{.codec = static_cast<Codec>(index)};
+    if (name == text) return compression;
+    const auto level = parse_number(text.substr(name.size() + 1));
+    if (!level || *level < 1 || *level > highest_levels.at(index)) {
+        throw UsageError{fmt::format("'{}' has no valid level", printable(text)),
+                         fmt::format("{} has levels 1 to {}", name, highest_levels.at(index))};
+    }
+    compression.level = static_cast<int>(*level);
+    return compression;
+}
+
+void append(Relations& relations, const Relations& more) {
+    for (const auto list : {&Relations::depends, &Relations::recommends, &Relations::provides, &Relations::conflicts,
+                            &Relations::replaces}) {
+        append(relations.*list, more.*list);
+    }
+}
+
+std::vector<PackageOutput> package_outputs(const PackageSpec& package, Format format) {
+    if (format == Format::wheel) {
+        const WheelSpec wheel{.name = package.name,
+                              .version = package.version,
+                              .platform_tag = package.arch == "noarch" ? "any" : "linux_" + package.arch};
+        return {{.format = format, .file = file_name(wheel), .wheel = wheel}};
+    }
+    std::vector<PackageOutput> outputs;
+    for (const Component& component : all_components(package)) {
+        outputs.push_back({.format = format,
+                           .file = default_file_name(package, format, component.name),
+                           .component = component.name});
+        if (format != Format::deb && format != Format::rpm) break;
+    }
+    return outputs;
+}
+
+std::string file_name(const PackageSpec& package, Format format) {
+    return package_outputs(package, format).front().file;
+}
+
+std::string file_name(const WheelSpec& wheel) {
+    return fmt::format("{}-{}-{}-{}-{}.whl", wheel_name(wheel.name), wheel_version(wheel), wheel.python_tag,
+                       wheel.abi_tag, wheel.platform_tag);
+}
+
+std::vector<Component> all_components(const PackageSpec& package) {
+    std::vector<Component> components{{.name = main_component, .needs = {}}};
+    for (const Component& component : package.components) {
+        (component.name == main_component ? components.front() : components.emplace_back()) = component;
+    }
+    Component& main = components.front();
+    std::erase(main.needs, main_component);
+    append(main.deb, package.deb);
+    append(main.rpm, package.rpm);
+    for (const auto script : {&MaintainerScripts::pre_install, &MaintainerScripts::post_install,
+                              &MaintainerScripts::pre_remove, &MaintainerScripts::post_remove}) {
+        if ((main.scripts.*script).empty()) main.scripts.*script = package.scripts.*script;
+    }
+    if (package.debug_symbols) {
+        components.push_back({.name = debug_component, .summary = "Debug symbols for " + package.name});
+    }
+    return components;
+}
+
+std::string package_name(const PackageSpec& package, Format format, const std::string& component) {
+    const bool is_deb = format == Format::deb;
+    const auto declared = std::ranges::find(package.components, component, &Component::name);
+    std::string name = package.name;
+    if (declared != package.components.end() && !declared->package.empty()) {
+        name = declared->package;
+    } else if (component == debug_component) {
+        name += is_deb ? "-dbgsym" : "-debuginfo";
+    } else if (component == "dev" || component == "devel") {
+        name += is_deb ? "-dev" : "-devel";
+    } else if (component != main_component) {
+        name += "-" + component;
+    }
+    return is_deb ? replace_all(lower(name), "_", "-") : name;
+}
+
+std::string package_release(const PackageSpec& package, Format format) {
+    if (package.label.empty()) return "1";
+    return (format == Format::deb ? "1+" : "1.") + join(words(package.label, "-_."), ".");
+}
+
+std::string package_version(const PackageSpec& package, Format format) {
+    return package.version.native() + "-" + package_release(package, format);
+}
+
+std::string deb_architecture(const std::string& arch) { return architecture_names(arch).deb; }
+std::string rpm_architecture(const std::string& arch) { return architecture_names(arch).rpm; }
+
+std::string host_architecture() {
+    utsname system{};
+    if (::uname(&system) != 0) throw_errno("name this machine's architecture");
+    return static_cast<const char*>(system.machine);
+}
+
+std::string wheel_name(std::string_view name) { return join(words(lower(name), "-_."), "_"); }
+
+std::string wheel_version(const WheelSpec& wheel) {
+    Strings parts = words(lower(wheel.label), "-_.+");
+    for (std::string& part : parts) {
+        if (const auto number = parse_number(part)) part = std::to_string(*number);
+    }
+    return wheel.version.text() + (parts.empty() ? "" : "+" + join(parts, "."));
+}
+
+}  // namespace slipway

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/artifact.hpp"
+#include "model/specs/check_spec.hpp"
+#include "support/fingerprint.hpp"
+#include "support/text.hpp"
+
+namespace slipway {
+
+struct ReleaseTarget {
+    // The address of a Gitea or Forgejo server. Empty means GitHub.
+    std::string server;
+    // OWNER/NAME
+    std::string repository;
+    std::string tag;
+    // Where the tag goes if it does not exist yet. Empty means the default branch.
+    std::string commit;
+    bool draft = true;
+    bool prerelease = false;
+    // The release's text, or "generate".
+    std::string notes;
+    // Above 0, the release is a rolling one that holds this many builds.
+    std::size_t keep = 0;
+};
+
+// A folder or a bucket.
+struct StoreTarget {
+    // An absolute path, or "s3://BUCKET/PREFIX" or "gs://BUCKET/PREFIX".
+    std::string location;
+    // For a bucket. Empty means the environment's, else the provider's.
+    std::string endpoint;
+    std::string region;
+};
+
+// An apt repository (deb), an rpm repository (rpm) or a pip index (wheel).
+struct RepositoryTarget {
+    Format format = Format::deb;
+    StoreTarget store;
+};
+
+struct BranchTarget {
+    // A URL, a path or OWNER/NAME. Empty means the `origin` of the recipe's checkout.
+    std::string repository;
+    std::string name;
+    // A check that keeps files; else a pattern for one artifact, which is unpacked; else a folder.
+    std::string from;
+    // The part of `from` to take, and the folder of the branch that it replaces. Empty means all.
+    std::string folder;
+    std::string into;
+    fs::path recipe_folder;
+};
+
+struct InstallScript {
+    // Where the script downloads from. Empty means the first target that has an address.
+    std::string url;
+};
+
+// What a cell's artifacts are for.
+struct Platform {
+    std::string distro;
+    std::string rocm = "none";
+    std::string arch;
+    std::string prefix;
+};
+
+// The step that signs the rpms among audited packages.
+struct Signing {
+    std::string key;
+    SLIPWAY_FIELDS(key)
+};
+
+// With no targets, the output folder is the release.
+struct PublishSpec {
+    // What the manifest must say, with the version as `Version::text` gives it.
+    std::string name;
+    std::string version;
+    // Patterns of file names that may go up as `not-run`.
+    Strings allow_unverified;
+    std::vector<ReleaseTarget> releases;
+    std::vector<StoreTarget> stores;
+    std::vector<RepositoryTarget> repositories;
+    std::vector<BranchTarget> branches;
+    std::optional<InstallScript> install_script;
+    // As gpg knows it. Empty means that nothing is signed.
+    std::string signing_key;
+    // By cell id.
+    std::map<std::string, Platform> platforms;
+    // What must be among the manifest's `passed_checks`, each with a cell that runs it.
+    Variables checks;
+    // The folders of all kept files.
+    Strings kept;
+    // By such a folder.
+    std::map<std::string, BenchmarkGate> benchmarks;
+};
+
+bool is_bucket_url(std::string_view location);
+// OWNER/NAME
+bool is_repository_name(std::string_view text);
+// Whether git takes the text as the name of a tag or branch.
+bool is_ref_name(std::string_view text);
+
+}  // namespace slipway

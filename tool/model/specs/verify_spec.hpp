@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/specs/build_spec.hpp"
+#include "model/specs/image_spec.hpp"
+
+namespace slipway {
+
+// Packages that the recipe did not build.
+struct Installation {
+    Strings requirements;
+    std::string index_url;
+    Strings find_links;
+    std::vector<fs::path> files;
+    // An index can lag behind an upload.
+    std::uint64_t retries = 0;
+    Seconds retry_wait{};
+    SLIPWAY_FIELDS(requirements, index_url, find_links, files, retries, retry_wait)
+};
+
+struct VerifyEntry {
+    NamedScript command;
+    std::optional<Installation> install;
+    bool needs_gpu = false;
+    bool optional = false;
+    SLIPWAY_FIELDS(command, install, needs_gpu, optional)
+};
+
+// Where the release before this one is, for the upgrade test: a folder, or a GitHub repository and tag.
+struct PreviousRelease {
+    fs::path folder;
+    std::string github;
+    // Empty means the latest published release.
+    std::string tag;
+    // Of the release that is being made.
+    std::string current_version;
+    std::string current_tag;
+    SLIPWAY_FIELDS(folder, github, tag, current_version, current_tag)
+};
+
+// One clean container: the artifacts of one format, then the recipe's entries.
+struct VerifySpec {
+    // Unset if there are no `files`.
+    std::optional<Format> format;
+    // The main package first. None if the recipe only verifies what others built.
+    Strings files;
+    std::string prefix;
+    PackageManager installer = PackageManager::found;
+    // The version of the venv's Python; empty for no venv.
+    std::string python;
+    std::vector<VerifyEntry> entries;
+    // What the image was given beyond its base, for the manifest.
+    Strings system_requires;
+    // Patterns of sonames that need not be found, because the user's machine or program brings them.
+    Strings host_libraries;
+    // Patterns of paths that may stay after removal.
+    Strings leftovers;
+    bool relocatable = true;
+    std::optional<PreviousRelease> previous;
+    // Why this cannot run here, if the plan already knows.
+    std::string obstacle;
+    SLIPWAY_FIELDS(format, files, prefix, installer, python, entries, system_requires, host_libraries, leftovers,
+                   relocatable, previous, obstacle)
+};
+
+}  // namespace slipway

@@ -1,0 +1,201 @@
+#include "output/output_folder.hpp"
+
+#include <set>
+
+#include "remote/git.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+// They would be left out of the source, and some might be overwritten.
+void refuse_tracked_files(const fs::path& folder) {
+    if (fs::is_empty(folder) || fs::exists(folder / manifest_name) || checkout_root(folder).empty()) return;
+    const Strings tracked =
+        Git{folder, GitSettings::users}.entries({"ls-files", "-z", "--", ":!.gitignore", ":!.gitkeep"});
+    if (tracked.empty()) return;
+    throw UsageError{
+        fmt::format("the output folder holds files that git tracks, such as {}", (folder / tracked.front()).string()),
+        "choose another with --out"};
+}
+
+template <class Record>
+void put(std::vector<Record>& records, const Record& record, std::string Record::* key) {
+    std::erase_if(records, [&](const Record& other) { return other.*key == record.*key; });
+    records.insert(std::ranges::upper_bound(records, record.*key, {}, key), record);
+}
+
+}  // namespace
+
+bool holds_bytes_of(const fs::path& path, const Artifact& artifact) {
+    std::error_code missing;
+    return fs::file_size(path, missing) == artifact.size && sha256_of_file(path) == artifact.sha256;
+}
+
+OutputFolder::OutputFolder(const fs::path& path, const Plan& whole) : path_{path}, whole_{whole} {
+    std::error_code error;
+    fs::create_directories(path, error);
+    if (error)
+        throw UsageError{fmt::format("cannot use {} as the output folder: {}", path.string(), error.message()),
+                         "choose another with --out"};
+    lock_ = FileLock::try_lock(path);
+    if (!lock_) {
+        fmt::print(stderr, "waiting for another run that is using {}\n", path.string());
+        lock_.emplace(path);
+    }
+    remove_partial_files(path);
+    refuse_tracked_files(path);
+    manifest_ = read_manifest(path).value_or(Manifest{.name = whole.name, .version = whole.version.text()});
+    if (manifest_.name != whole.name && !manifest_.artifacts.empty()) {
+        throw UsageError{fmt::format("{} holds a release of {}, not of {}", path.string(), manifest_.name, whole.name),
+                         "choose another folder with --out, or move this one away"};
+    }
+}
+
+const Artifact& OutputFolder::planned_as(const std::string& file) const {
+    return *std::ranges::find(whole_.artifacts, file, &Artifact::file);
+}
+
+void OutputFolder::begin_build(const Plan& part) {
+    const bool same_release = manifest_.version == whole_.version.text();
+    const auto keeps = [&](const Artifact& old) {
+        const auto planned_in = [&](const Plan& plan) {
+            return std::ranges::count(plan.artifacts, old.file, &Artifact::file) > 0;
+        };
+        return same_release && planned_in(whole_) && !planned_in(part);
+    };
+    const auto rest = std::ranges::stable_partition(manifest_.artifacts, keeps);
+    for (const Artifact& old : rest) put(manifest_.withdrawn, old, &Artifact::file);
+    manifest_.artifacts.erase(rest.begin(), rest.end());
+    std::erase_if(manifest_.cells, [&](const CellRecord& cell) {
+        return std::ranges::none_of(manifest_.artifacts,
+                                    [&](const Artifact& kept) { return has(kept.cells, cell.id); });
+    });
+    std::erase_if(manifest_.passed_checks, [&](const std::string& key) {
+        return !same_release || !whole_.publish.checks.contains(key) ||
+               std::ranges::count(part.steps, key, &Step::checks_key) > 0;
+    });
+    const std::vector<KeptFiles> kept = std::exchange(manifest_.kept, {});
+    Strings outdated;
+    for (const KeptFiles& old : kept) {
+        const auto planned_in = [&](const Plan& plan) {
+            return std::ranges::count(plan.kept, old.folder, &KeptFiles::folder) > 0;
+        };
+        same_release&& planned_in(whole_) && !planned_in(part) ? manifest_.kept.push_back(old)
+                                                               : outdated.push_back(old.folder);
+    }
+    manifest_.name = whole_.name;
+    manifest_.version = whole_.version.text();
+    save();
+    for (const std::string& folder : outdated) remove_tree(path_ / kept_folder / folder);
+}
+
+void OutputFolder::deliver(const Artifact& artifact, const fs::path& from) {
+    if (!holds_bytes_of(path_ / artifact.file, artifact)) {
+        PendingFile file{path_ / artifact.file, artifact.format == Format::stgz ? 0755U : 0644U};
+        read_blocks(from, [&](std::string_view block) { file.write(block); });
+        file.commit();
+    }
+    const Artifact& planned = planned_as(artifact.file);
+    Artifact entry = artifact;
+    entry.cells = planned.cells;
+    entry.settings = planned.settings;
+    const std::scoped_lock lock{mutex_};
+    const auto old = std::ranges::find(manifest_.withdrawn, artifact.file, &Artifact::file);
+    if (old != manifest_.withdrawn.end()) {
+        // A test's result belongs to the bytes.
+        if (old->sha256 == artifact.sha256 && artifact.tests.empty()) {
+            entry.tests = old->tests;
+            entry.system_requires = old->system_requires;
+        }
+        manifest_.withdrawn.erase(old);
+    }
+    entry.judge(planned);
+    put(manifest_.artifacts, entry, &Artifact::file);
+}
+
+void OutputFolder::keep(KeptFiles kept, const fs::path& from) {
+    const fs::path folder = path_ / kept_folder / kept.folder;
+    remove_tree(folder);
+    for (const fs::path& file : regular_files_in(from)) {
+        fs::create_directories((folder / file).parent_path());
+        fs::copy_file(from / file, folder / file);
+    }
+    kept.digest = folder_digest(folder);
+    const std::scoped_lock lock{mutex_};
+    put(manifest_.kept, kept, &KeptFiles::folder);
+}
+
+void OutputFolder::record_passed_checks(const std::string& key) {
+    const std::scoped_lock lock{mutex_};
+    manifest_.passed_checks.insert(key);
+}
+
+void OutputFolder::record_cell(const CellRecord& cell, const std::vector<ImageRecord>& images) {
+    const std::scoped_lock lock{mutex_};
+    put(manifest_.cells, cell, &CellRecord::id);
+    for (const ImageRecord& image : images) put(manifest_.images, image, &ImageRecord::id);
+}
+
+Strings OutputFolder::end_build() {
+    const std::scoped_lock lock{mutex_};
+    Strings removed;
+    for (const Artifact& old : std::exchange(manifest_.withdrawn, {})) {
+        const fs::path file = path_ / old.file;
+        std::error_code missing;
+        // Only what this folder's manifest listed, and only if nobody has put something else there.
+        if (manifest_.find(old.file) != nullptr || fs::file_size(file, missing) != old.size) continue;
+        if (sha256_of_file(file) == old.sha256 && fs::remove(file)) removed.push_back(old.file);
+    }
+    return removed;
+}
+
+Artifact OutputFolder::intact(const std::string& file) const {
+    Artifact recorded;
+    {
+        const std::scoped_lock lock{mutex_};
+        if (const Artifact* found = manifest_.find(file)) recorded = *found;
+    }
+    const std::string path = path_ / file;
+    if (recorded.file.empty() || !fs::exists(path))
+        throw Error{path + " has not been built", "run 'slipway build' first"};
+    if (holds_bytes_of(path, recorded)) return recorded;
+    const std::uint64_t size = fs::file_size(path);
+    throw Error{size < recorded.size ? fmt::format("{} is truncated: it has {} of {} bytes", path, size, recorded.size)
+                                     : path + " has changed since it was built",
+                "run 'slipway build' to restore it"};
+}
+
+void OutputFolder::record_verdict(const std::string& file, const std::string& test, const Verdict& verdict,
+                                  const Strings& system_requires) {
+    const std::scoped_lock lock{mutex_};
+    const auto artifact = std::ranges::find(manifest_.artifacts, file, &Artifact::file);
+    if (artifact == manifest_.artifacts.end()) return;
+    Verdict& recorded = artifact->tests[test];
+    // Not running a test does not undo its failure.
+    if (recorded.result != Verified::failed || verdict.result != Verified::not_run) recorded = verdict;
+    for (const std::string& package : system_requires) {
+        if (!has(artifact->system_requires, package)) artifact->system_requires.push_back(package);
+    }
+    artifact->judge(planned_as(file));
+}
+
+void OutputFolder::save() {
+    const std::scoped_lock lock{mutex_};
+    std::set<std::string> used;
+    for (const CellRecord& cell : manifest_.cells) used.insert(cell.images.begin(), cell.images.end());
+    std::erase_if(manifest_.images, [&](const ImageRecord& image) { return !used.contains(image.id); });
+    write_file(path_ / manifest_name, to_json_text(manifest_));
+    if (!manifest_.artifacts.empty()) {
+        write_file(path_ / checksums_name, checksums_text(manifest_.artifacts));
+    } else if (!manifest_.withdrawn.empty()) {
+        fs::remove(path_ / checksums_name);
+    }
+}
+
+Manifest OutputFolder::manifest() const {
+    const std::scoped_lock lock{mutex_};
+    return manifest_;
+}
+
+}  // namespace slipway

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "package/tree/section.hpp"
+
+namespace slipway {
+
+struct TarLayout {
+    // Entries below this folder get sections of their own, which a deb and an stgz can then share.
+    std::string prefix;
+    // Whether names are relative to the prefix, rather than "./opt/p/...".
+    bool is_relative = false;
+    std::int64_t epoch = 0;
+};
+
+// A whole GNU tar stream, with symbolic links last, as dpkg wants them.
+std::vector<Section> tar_sections(const Listing& entries, const TarLayout& layout);
+
+// For a tar that is not made from a tree: what goes before and after a file's content. A name that ends in a slash
+// is a folder.
+std::string tar_file_header(std::string_view name, unsigned mode, std::uint64_t size, std::int64_t epoch);
+std::string tar_padding(std::uint64_t size);
+std::string tar_end();
+
+}  // namespace slipway

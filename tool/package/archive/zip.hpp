@@ -1,0 +1,38 @@
+#pragma once
+
+#include "package/compress/deflate.hpp"
+#include "package/compress/sink.hpp"
+
+namespace slipway {
+
+class ZipWriter {
+public:
+    ZipWriter(Sink& sink, const ChunkStore& store, std::int64_t epoch);
+
+    // `mode` includes the type bits: pip ignores an execute bit without them.
+    // The store must have the content deflated.
+    void add(std::string_view name, unsigned mode, const Content& content);
+    void add(std::string_view name, unsigned mode, DeflatedText text);
+    // Not compressed: for a folder or a link.
+    void add(std::string_view name, unsigned mode, std::string_view text);
+    void finish();
+
+private:
+    struct Sizes {
+        std::uint64_t plain = 0;
+        std::uint64_t packed = 0;
+        std::uint32_t crc = 0;
+        bool is_deflated = false;
+    };
+
+    void begin_member(std::string_view name, unsigned mode, const Sizes& sizes);
+
+    Sink* sink_;
+    const ChunkStore* store_;
+    std::uint32_t dos_time_;
+    // In pieces, so that growing it never needs twice the memory.
+    Strings directory_{""};
+    std::uint64_t count_ = 0;
+};
+
+}  // namespace slipway

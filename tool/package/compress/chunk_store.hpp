@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <span>
+
+#include "package/tree/section.hpp"
+
+namespace slipway {
+
+// Deflate blocks in the store's spool file.
+struct Chunk {
+    std::uint64_t offset = 0;
+    std::uint32_t size = 0;
+    std::uint32_t plain_size = 0;
+    std::uint32_t crc = 0;
+    // An open chunk must be followed by another, or by `deflate_end`.
+    bool is_open = true;
+};
+
+// Compresses once what the formats frame many times. Writers first say what they want; `fill` then reads the tree and
+// does all hashing and deflating in parallel; then writers copy the chunks between their own headers.
+//
+// A large file is cut into chunks that every format shares. Small files compress badly alone, so for tar and cpio
+// they are grouped with their headers. Borders depend on the tree alone, never on the threads or the other formats.
+class ChunkStore {
+public:
+    enum Want : std::uint8_t { sha256 = 1, md5 = 2, deflated = 4 };
+
+    // Without a level, each chunk gets the one that suits it.
+    ChunkStore(const Tree& tree, std::optional<int> level);
+
+    void want(const Content& content, Want what);
+    // Returns the number by which to ask for its chunks.
+    std::size_t want(Section section);
+    // The spool file has no name, and lies in `folder`.
+    void fill(const fs::path& folder, int jobs);
+
+    [[nodiscard]] int level() const;
+    // Raw bytes.
+    [[nodiscard]] std::string_view sha256_of(const Content& content) const;
+    [[nodiscard]] std::string_view md5_of(const Content& content) const;
+    [[nodiscard]] std::span<const Chunk> chunks_of(const Content& content) const;
+    [[nodiscard]] std::vector<Chunk> chunks_of(std::size_t section) const;
+    void read(const Chunk& chunk, char* into) const;
+
+private:
+    struct Stored {
+        std::array<char, 32> sha256{};
+        std::array<char, 16> md5{};
+        std::uint8_t wants = 0;
+        std::uint32_t batch = 0;
+        std::size_t first_chunk = 0;
+    };
+    // Members of a section that make one chunk. Of a large file, which can only be last, it has just the header.
+    struct Run {
+        const Section* section = nullptr;
+        std::size_t begin = 0;
+        std::size_t end = 0;
+        bool is_last = false;
+        Chunk chunk;
+    };
+    // Neighbouring small files, which one task reads once for every format.
+    struct Batch {
+        std::vector<const Content*> contents;
+        std::vector<Run*> runs;
+    };
+    class BatchFiles;
+    using Task = std::function<void()>;
+
+    Stored& stored(const Content& content);
+    std::vector<Batch> plan_batches();
+    void plan_runs(const Section& section, std::deque<Run>& runs, std::vector<Batch>& batches);
+    std::vector<Task> plan_large_files();
+    void pack_batch(const Batch& batch);
+    void pack_run(Run& run, const BatchFiles& files);
+    Chunk spool_open_chunk(std::string_view bytes, int level);
+    std::uint64_t spool(std::string_view bytes);
+
+    const Tree* tree_;
+    std::optional<int> level_;
+    std::vector<Stored> stored_;
+    std::vector<Chunk> chunks_;
+    std::deque<Section> sections_;
+    std::deque<std::deque<Run>> runs_;
+    std::optional<PendingFile> spool_;
+    std::atomic<std::uint64_t> spool_size_ = 0;
+};
+
+}  // namespace slipway

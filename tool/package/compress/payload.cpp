@@ -1,0 +1,64 @@
+#include "package/compress/payload.hpp"
+
+#include "package/compress/deflate.hpp"
+#include "package/compress/encoder.hpp"
+
+namespace slipway {
+
+Payload::Payload(std::vector<Section> sections, std::optional<Compression> compression, ChunkStore& store)
+    : store_{&store}, compression_{compression} {
+    if (compression && compression->codec == Codec::gzip) {
+        for (Section& section : sections) stored_sections_.push_back(store.want(std::move(section)));
+    } else {
+        sections_ = std::move(sections);
+    }
+}
+
+std::uint64_t Payload::write(Sink& sink, int jobs) const {
+    if (!compression_) return read_plain([&](std::string_view bytes) { sink.write(bytes); });
+    if (compression_->codec == Codec::gzip) return write_gzip(sink);
+    const std::unique_ptr<Encoder> encoder = make_encoder(*compression_, jobs, sink);
+    const std::uint64_t size = read_plain([&](std::string_view bytes) { encoder->write(bytes); });
+    encoder->finish();
+    return size;
+}
+
+// One gzip member, spliced from chunks.
+std::uint64_t Payload::write_gzip(Sink& sink) const {
+    std::uint32_t crc = 0;
+    std::uint64_t size = 0;
+    sink.write(gzip_header);
+    for (const std::size_t section : stored_sections_) {
+        for (const Chunk& chunk : store_->chunks_of(section)) {
+            sink.copy(*store_, chunk);
+            crc = crc32_joined(crc, chunk.crc, chunk.plain_size);
+            size += chunk.plain_size;
+        }
+    }
+    sink.write(deflate_end);
+    sink.write(gzip_trailer(crc, size));
+    return size;
+}
+
+std::uint64_t Payload::read_plain(const std::function<void(std::string_view)>& take) const {
+    std::uint64_t size = 0;
+    const auto counted_take = [&](std::string_view bytes) {
+        size += bytes.size();
+        take(bytes);
+    };
+    for (const Section& section : sections_) {
+        for (const Member& member : section.members) {
+            std::string header;
+            section.append_header(header, member);
+            counted_take(header);
+            if (const Content* content = member.content()) {
+                ContentReader{*content}.read(counted_take);
+                counted_take(std::string(padding_for(content->size, section.alignment), '\0'));
+            }
+        }
+        counted_take(section.trailer);
+    }
+    return size;
+}
+
+}  // namespace slipway

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "model/specs/package_spec.hpp"
+#include "package/compress/sink.hpp"
+
+namespace slipway {
+
+// A tar or cpio stream, compressed or not.
+class Payload {
+public:
+    // Tells the store what it will need.
+    Payload(std::vector<Section> sections, std::optional<Compression> compression, ChunkStore& store);
+
+    // After the store is filled. Returns the size before compression.
+    std::uint64_t write(Sink& sink, int jobs) const;
+
+private:
+    std::uint64_t write_gzip(Sink& sink) const;
+    std::uint64_t read_plain(const std::function<void(std::string_view)>& take) const;
+
+    const ChunkStore* store_;
+    std::optional<Compression> compression_;
+    // For gzip the store has the sections, under these numbers.
+    std::vector<Section> sections_;
+    std::vector<std::size_t> stored_sections_;
+};
+
+}  // namespace slipway

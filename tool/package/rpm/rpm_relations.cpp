@@ -1,0 +1,158 @@
+#include "package/rpm/rpm_relations.hpp"
+
+#include "model/relation.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+constexpr std::uint32_t rpm_is_interpreter = 1U << 8U;
+constexpr std::uint32_t rpm_for_pre_install = 1U << 9U;
+constexpr std::uint32_t rpm_for_post_install = 1U << 10U;
+constexpr std::uint32_t rpm_for_pre_remove = 1U << 11U;
+constexpr std::uint32_t rpm_for_post_remove = 1U << 12U;
+constexpr std::uint32_t rpm_is_found_requirement = 1U << 14U;
+constexpr std::uint32_t rpm_is_found_provision = 1U << 15U;
+constexpr std::uint32_t rpm_is_feature = 1U << 24U;
+
+// Sorted and without repeats, as rpm's look-ups assume.
+class RpmRelationList {
+public:
+    void add(const Relation& relation, std::uint32_t flags = 0) {
+        for (const char sign : relation.comparison) flags |= 2U << rpm_comparison_signs.find(sign);
+        items_.emplace(relation.name, relation.version, flags);
+    }
+
+    // True if one of them offers a choice.
+    bool add_declared(const Strings& declared) {
+        bool has_choice = false;
+        for (const std::string& text : declared) {
+            const Alternatives choices = parse_relation(text);
+            add(choices.size() == 1 ? choices.front() : Relation{rpm_spelling(text)});
+            has_choice = has_choice || choices.size() > 1;
+        }
+        return has_choice;
+    }
+
+    void write(RpmHeader& header, const RpmRelationTags& tags) const {
+        for (const auto& [name, version, flags] : items_) {
+            header.add(tags.names, RpmHeader::strings, name);
+            header.add(tags.flags, RpmHeader::int32, flags);
+            header.add(tags.versions, RpmHeader::strings, version);
+        }
+    }
+
+private:
+    std::set<std::tuple<std::string, std::string, std::uint32_t>> items_;
+};
+
+// As rpm's elfdeps spells it: "libc.so.6(GLIBC_2.34)(64bit)".
+Relation rpm_library(const ElfFile& elf, const std::string& soname, const std::string& version = {}) {
+    if (version.empty() && !elf.is_64_bit) return {soname};
+    return {fmt::format("{}({}){}", soname, version, elf.is_64_bit ? "(64bit)" : "")};
+}
+
+void add_rpm_libraries(const Linkage& linkage, RpmRelationList& provided, RpmRelationList& required) {
+    for (const ElfFile* elf : linkage.files) {
+        if (!elf->soname.empty()) {
+            provided.add(rpm_library(*elf, elf->soname), rpm_is_found_provision);
+            for (const std::string& version : elf->defined_versions) {
+                provided.add(rpm_library(*elf, elf->soname, version), rpm_is_found_provision);
+            }
+        }
+        for (const std::string& soname : elf->needed) {
+            if (linkage.external.contains(soname)) required.add(rpm_library(*elf, soname), rpm_is_found_requirement);
+        }
+        for (const auto& [soname, versions] : elf->needed_versions) {
+            for (const std::string& version : versions) {
+                // No distro's glibc provides its private version.
+                if (!linkage.external.contains(soname) || version == "GLIBC_PRIVATE") continue;
+                required.add(rpm_library(*elf, soname, version), rpm_is_found_requirement);
+            }
+        }
+        if (elf->has_only_gnu_hash) required.add({"rtld(GNU_HASH)"}, rpm_is_found_requirement);
+    }
+}
+
+struct RpmScript {
+    std::string text;
+    RpmTag text_tag;
+    RpmTag program_tag;
+    std::uint32_t flag;
+    bool runs_ldconfig = false;
+};
+
+// rpm ignores a `#!` line, and takes the interpreter from a tag of its own.
+void add_rpm_script(RpmHeader& header, RpmScript script, RpmRelationList& required) {
+    if (script.text.empty() && !script.runs_ldconfig) return;
+    Strings program{"/sbin/ldconfig"};
+    if (!script.text.empty()) {
+        if (!script.text.starts_with("#!")) script.text.insert(0, "#!/bin/sh\nset -e\n");
+        const std::size_t line_end = std::min(script.text.find('\n'), script.text.size());
+        program = words(script.text.substr(2, line_end - 2));
+        if (program.empty()) throw Error{"a maintainer script's #! line names no program", "write #!/bin/sh"};
+        const bool is_shell =
+            std::ranges::any_of(program, [](const std::string& word) { return word.ends_with("sh"); });
+        if (script.runs_ldconfig && is_shell) {
+            script.text.insert(line_end, "\n/sbin/ldconfig");
+            required.add({"/sbin/ldconfig"}, script.flag);
+        }
+        header.add(script.text_tag, RpmHeader::string, script.text);
+    }
+    for (const std::string& word : program) {
+        header.add(script.program_tag, program.size() == 1 ? RpmHeader::string : RpmHeader::strings, word);
+    }
+    required.add({program.front()}, rpm_is_interpreter | script.flag);
+}
+
+}  // namespace
+
+void add_rpm_relations(RpmHeader& header, const PackageJob& job, const Part& part, bool has_large_files) {
+    const PackageSpec& package = job.package;
+    const Relations& declared = part.component.rpm;
+    const Linkage linkage = linkage_of(part, job.parts, package, job.output);
+    const auto exactly = [&](const std::string& component) {
+        return Relation{package_name(package, Format::rpm, component), "=", package_version(package, Format::rpm)};
+    };
+    RpmRelationList provided;
+    RpmRelationList required;
+    provided.add(exactly(part.component.name));
+    provided.add_declared(declared.provides);
+    for (const std::string& component : linkage.components) required.add(exactly(component));
+    add_rpm_libraries(linkage, provided, required);
+
+    const MaintainerScripts& scripts = part.component.scripts;
+    using enum RpmTag;
+    for (const RpmScript& script : std::initializer_list<RpmScript>{
+             {scripts.pre_install, pre_install, pre_install_program, rpm_for_pre_install},
+             {scripts.post_install, post_install, post_install_program, rpm_for_post_install, linkage.needs_ldconfig},
+             {scripts.pre_remove, pre_remove, pre_remove_program, rpm_for_pre_remove},
+             {scripts.post_remove, post_remove, post_remove_program, rpm_for_post_remove, linkage.needs_ldconfig}}) {
+        add_rpm_script(header, script, required);
+    }
+
+    // An rpm that lacks one of these then refuses the package, rather than misreading it.
+    const auto feature = [&](bool is_used, const char* feature_name, const char* since) {
+        if (is_used) required.add({fmt::format("rpmlib({})", feature_name), "<=", since}, rpm_is_feature);
+    };
+    feature(true, "CompressedFileNames", "3.0.4-1");
+    feature(true, "FileDigests", "4.6.0-1");
+    feature(true, "PayloadFilesHavePrefix", "4.0-1");
+    feature(package.compression.codec == Codec::xz, "PayloadIsXz", "5.2-1");
+    feature(package.compression.codec == Codec::zstd, "PayloadIsZstd", "5.4.18-1");
+    feature(contains(package.version.native(), "~"), "TildeInVersions", "4.10.0-1");
+    feature(has_large_files, "LargeFiles", "4.12.0-1");
+    feature(required.add_declared(declared.depends), "RichDependencies", "4.12.0-1");
+
+    provided.write(header, rpm_provides);
+    required.write(header, rpm_requires);
+    for (const auto& [items, tags] : {std::pair{&declared.recommends, rpm_recommends},
+                                      {&declared.conflicts, rpm_conflicts},
+                                      {&declared.replaces, rpm_obsoletes}}) {
+        RpmRelationList list;
+        list.add_declared(*items);
+        list.write(header, tags);
+    }
+}
+
+}  // namespace slipway

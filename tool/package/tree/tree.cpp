@@ -1,0 +1,258 @@
+#include "package/tree/tree.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <unordered_set>
+
+#include "support/cancel.hpp"
+#include "support/error.hpp"
+
+namespace slipway {
+namespace {
+
+std::int64_t modified_at(const struct stat& status) {
+    // Unsigned, so that a date centuries away wraps rather than overflows.
+    return static_cast<std::int64_t>(static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000U +
+                                     static_cast<std::uint64_t>(status.st_mtim.tv_nsec));
+}
+
+struct stat status_of(const fs::path& path) {
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) throw_errno("read " + path.string());
+    return status;
+}
+
+}  // namespace
+
+class Tree::Scanner {
+public:
+    Scanner(Tree& tree, const fs::path& root, const fs::path& skipped)
+        : tree_{&tree}, root_{tree.sources_.emplace_back((root / "").string())} {
+        if (struct stat status{}; ::stat(skipped.c_str(), &status) == 0) skipped_ = {status.st_dev, status.st_ino};
+    }
+
+    void scan(const std::string& folder) {
+        throw_if_cancelled();
+        const std::string on_disk = source_of(folder);
+        const std::unique_ptr<DIR, int (*)(DIR*)> handle{::opendir(on_disk.c_str()), ::closedir};
+        if (!handle) throw_errno("read the folder " + on_disk);
+        Strings names;
+        errno = 0;
+        while (const dirent* item = ::readdir(handle.get())) names.emplace_back(static_cast<const char*>(item->d_name));
+        if (errno != 0) throw_errno("read the folder " + on_disk);
+        std::ranges::sort(names);
+        for (const std::string& name : names) {
+            if (name == "." || name == "..") continue;
+            const std::string path = folder.empty() ? name : fmt::format("{}/{}", folder, name);
+            struct stat status{};
+            if (::fstatat(::dirfd(handle.get()), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
+                throw_errno("read " + source_of(path));
+            }
+            skipped_ == Inode{status.st_dev, status.st_ino} ? require_only_packages(source_of(path))
+                                                            : add(path, status);
+        }
+    }
+
+private:
+    using Inode = std::pair<dev_t, ino_t>;
+
+    // The output folder is left out, which must not cost the package any of its own files.
+    static void require_only_packages(const fs::path& folder) {
+        static const Strings endings = words(".deb .rpm .sh .whl .tar .gz .tgz .zst .xz .zip");
+        for (const fs::directory_entry& item : fs::directory_iterator{folder}) {
+            if (has(endings, item.path().extension().string()) ||
+                item.path().filename().string().starts_with(".partial-"))
+                continue;
+            throw Error{fmt::format("the output folder lies in the tree, and {} would be left out with it",
+                                    item.path().string()),
+                        "choose an --out outside the tree"};
+        }
+    }
+
+    [[nodiscard]] std::string source_of(std::string_view path) const {
+        return std::string{root_}.append(path_below(path, tree_->location_));
+    }
+
+    void add(const std::string& path, const struct stat& status) {
+        Entry& entry = tree_->entries_.emplace_back(Entry{.path = path, .mode = status.st_mode & 07777U});
+        if (S_ISDIR(status.st_mode)) {
+            tree_->folders_.emplace(entry.path, &entry);
+            scan(path);
+        } else if (S_ISLNK(status.st_mode)) {
+            entry.type = EntryType::symlink;
+            entry.mode = 0777;
+            entry.link_target = fs::read_symlink(source_of(path));
+        } else if (S_ISREG(status.st_mode)) {
+            entry.type = EntryType::file;
+            entry.content = content_of(entry, status);
+        } else {
+            throw Error{fmt::format("{} is a pipe, socket or device, which a package cannot hold", source_of(path)),
+                        "remove it from the tree, and create it in a post-install script if it is needed"};
+        }
+    }
+
+    const Content* content_of(const Entry& entry, const struct stat& status) {
+        Content* unshared = nullptr;
+        Content*& content = status.st_nlink > 1 ? linked_[{status.st_dev, status.st_ino}] : unshared;
+        if (content == nullptr) {
+            content = &tree_->contents_.emplace_back(Content{.index = tree_->contents_.size(),
+                                                             .size = static_cast<std::uint64_t>(status.st_size),
+                                                             .modified = modified_at(status),
+                                                             .folder = root_,
+                                                             .name = path_below(entry.path, tree_->location_)});
+        }
+        // dpkg and rpm look at no other files either, and opening every header would double the cost of the scan.
+        if (!content->elf && ((entry.mode & 0111U) != 0 || contains(entry.name(), ".so"))) {
+            std::optional<ElfFile> elf = read_elf(content->source());
+            if (elf && elf->is_loadable) content->elf = std::make_unique<const ElfFile>(std::move(*elf));
+        }
+        return content;
+    }
+
+    Tree* tree_;
+    std::string_view root_;
+    std::optional<Inode> skipped_;
+    std::map<Inode, Content*> linked_;
+};
+
+bool in_tree_order(std::string_view a, std::string_view b) {
+    const auto [left, right] = std::mismatch(a.begin(), a.end(), b.begin(), b.end());
+    const auto rank = [](char c) { return c == '/' ? 0 : static_cast<unsigned char>(c); };
+    return right != b.end() && (left == a.end() || rank(*left) < rank(*right));
+}
+
+std::string_view parent_of(std::string_view path) {
+    const std::size_t slash = path.rfind('/');
+    return path.substr(0, slash == std::string_view::npos ? 0 : slash);
+}
+
+bool is_below(std::string_view path, std::string_view folder) {
+    return path.size() > folder.size() && (folder.empty() || (path[folder.size()] == '/' && path.starts_with(folder)));
+}
+
+std::string_view path_below(std::string_view path, std::string_view folder) {
+    return folder.empty() ? path : path.substr(std::min(folder.size() + 1, path.size()));
+}
+
+const Entry* find_entry(const Listing& listing, std::string_view path) {
+    const auto found = std::ranges::lower_bound(listing, path, in_tree_order, &Entry::path);
+    return found != listing.end() && (*found)->path == path ? *found : nullptr;
+}
+
+Tree::Tree(const fs::path& root, const std::string& location, const fs::path& skipped)
+    : location_{location}, root_mode_{status_of(root).st_mode & 0777U} {
+    folder_at("");
+    for (std::size_t end = 0; end < location.size();) {
+        end = std::min(location.find('/', end + 1), location.size());
+        folder_at(location.substr(0, end));
+    }
+    Scanner{*this, root, skipped}.scan(location);
+    scanned_contents_ = contents_.size();
+    for (const Entry& entry : entries_) listing_.push_back(&entry);
+}
+
+// A umask shows in every mode that nobody chose. So a private file in an ordinary tree stays private: the folder
+// that holds the tree must show the umask, and no folder below it may have the usual mode.
+std::optional<unsigned> Tree::undo_umask() {
+    const auto any_has = [&](EntryType type, unsigned mode) {
+        return std::ranges::any_of(listing_, [&](const Entry* entry) {
+            return entry->type == type && (entry->mode & 0777U) == mode && is_below(entry->path, location_);
+        });
+    };
+    if (root_mode_ == 0755 || (root_mode_ & 0700U) != 0700 || any_has(EntryType::folder, 0755)) return std::nullopt;
+    const bool files_show_it = !any_has(EntryType::file, 0644);
+    bool changed = false;
+    for (Entry& entry : entries_) {
+        if (entry.type == EntryType::symlink || (entry.type == EntryType::file && !files_show_it)) continue;
+        // In a shared workspace every folder inherits setgid.
+        const unsigned mode = entry.type == EntryType::folder ? entry.mode & ~02000U : entry.mode;
+        if (mode != root_mode_ && mode != (root_mode_ & 0666U)) continue;
+        const unsigned usual = mode == root_mode_ ? 0755 : 0644;
+        changed = std::exchange(entry.mode, usual) != usual || changed;
+    }
+    return changed ? std::optional{0777U & ~root_mode_} : std::nullopt;
+}
+
+fs::path Tree::scratch_file() {
+    if (!scratch_) scratch_.emplace();
+    return *scratch_ / random_name();
+}
+
+const Entry* Tree::add_file(const std::string& path, const fs::path& source) {
+    const Content& content = contents_.emplace_back(Content{.index = contents_.size()});
+    replace_content(content, source);
+    return &entries_.emplace_back(Entry{.path = path, .type = EntryType::file, .mode = 0644, .content = &content});
+}
+
+const Entry* Tree::add_text(const std::string& path, std::string_view text) {
+    const fs::path source = scratch_file();
+    write_file(source, text);
+    return add_file(path, source);
+}
+
+const Entry* Tree::add_link(const std::string& path, const std::string& target) {
+    return &entries_.emplace_back(Entry{.path = path, .type = EntryType::symlink, .mode = 0777, .link_target = target});
+}
+
+void Tree::replace_content(const Content& content, const fs::path& source) {
+    const struct stat status = status_of(source);
+    Content& replaced = contents_.at(content.index);
+    replaced.size = static_cast<std::uint64_t>(status.st_size);
+    replaced.modified = modified_at(status);
+    replaced.folder = {};
+    replaced.name = sources_.emplace_back(source);
+}
+
+const Entry* Tree::folder_at(std::string_view path) {
+    if (const auto found = folders_.find(path); found != folders_.end()) return found->second;
+    const Entry& entry = entries_.emplace_back(Entry{.path = std::string{path}});
+    folders_.emplace(entry.path, &entry);
+    return &entry;
+}
+
+Listing Tree::with_parents(Listing entries) {
+    std::unordered_set<std::string_view> present;
+    for (const Entry* entry : entries) {
+        if (entry->type == EntryType::folder) present.insert(entry->path);
+    }
+    // The list grows while it is read, which brings in the parents of the parents.
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        const std::string_view parent = parent_of(entries[i]->path);
+        if (present.insert(parent).second) entries.push_back(folder_at(parent));
+    }
+    const auto unsorted = std::ranges::is_sorted_until(entries, in_tree_order, &Entry::path);
+    std::ranges::sort(unsorted, entries.end(), in_tree_order, &Entry::path);
+    std::ranges::inplace_merge(entries, unsorted, in_tree_order, &Entry::path);
+    return entries;
+}
+
+ContentReader::ContentReader(const Content& content) : content_{&content} {
+    // Not through `open_file`: parsing an fs::path costs as much as the call.
+    file_ = Descriptor{::open(content.source().c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    struct stat status{};
+    if (!file_.is_open() || ::fstat(file_.get(), &status) != 0) throw_errno("read " + content.source());
+    if (std::cmp_not_equal(status.st_size, content.size) || modified_at(status) != content.modified) fail();
+}
+
+void ContentReader::read(std::uint64_t offset, char* into, std::size_t size) const {
+    if (read_at(file_.get(), offset, into, size) != size) fail();
+}
+
+void ContentReader::read(const std::function<void(std::string_view)>& take) const {
+    std::string block(std::min<std::uint64_t>(content_->size, std::size_t{256} << 10U), '\0');
+    for (std::uint64_t offset = 0; offset < content_->size; offset += block.size()) {
+        throw_if_cancelled();
+        block.resize(std::min<std::uint64_t>(block.size(), content_->size - offset));
+        read(offset, block.data(), block.size());
+        take(block);
+    }
+}
+
+void ContentReader::fail() const {
+    throw Error{content_->source() + " changed while it was being packed", "wait until nothing writes to the tree"};
+}
+
+}  // namespace slipway

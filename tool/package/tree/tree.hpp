@@ -1,0 +1,108 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <unordered_map>
+
+#include "elf/elf_file.hpp"
+#include "package/tree/bytes.hpp"
+#include "package/tree/entry_type.hpp"
+#include "support/files.hpp"
+
+namespace slipway {
+
+// The bytes of a file, which stay on disk. Hard links share one.
+struct Content {
+    std::size_t index = 0;
+    std::uint64_t size = 0;
+    // In nanoseconds, to notice a file that changes while it is packed.
+    std::int64_t modified = 0;
+    // The file is `folder` + `name`; the tree owns both.
+    std::string_view folder;
+    std::string_view name;
+    // For programs and shared libraries.
+    std::unique_ptr<const ElfFile> elf;
+
+    [[nodiscard]] std::string source() const { return std::string{folder}.append(name); }
+};
+
+struct Entry {
+    // Where it is installed, without the first slash: "opt/p/bin/tool". Empty for the root.
+    std::string path;
+    EntryType type = EntryType::folder;
+    unsigned mode = 0755;
+    std::string link_target;
+    const Content* content = nullptr;
+
+    [[nodiscard]] std::string_view name() const { return std::string_view{path}.substr(path.rfind('/') + 1); }
+    [[nodiscard]] const ElfFile* elf() const { return content != nullptr ? content->elf.get() : nullptr; }
+    [[nodiscard]] std::uint64_t size() const { return content != nullptr ? content->size : 0; }
+};
+
+// Some entries of a tree, in tree order: by name, each folder directly before its content.
+using Listing = std::vector<const Entry*>;
+
+bool in_tree_order(std::string_view a, std::string_view b);
+std::string_view parent_of(std::string_view path);
+// Whether `path` is in `folder`, at any depth.
+bool is_below(std::string_view path, std::string_view folder);
+// What follows `folder` in a path below it.
+std::string_view path_below(std::string_view path, std::string_view folder);
+const Entry* find_entry(const Listing& listing, std::string_view path);
+
+// An installed tree as every writer sees it: sorted, without times or owners.
+class Tree {
+public:
+    // `location` is where `root` is installed, without the first slash. The folder `skipped` is left out.
+    Tree(const fs::path& root, const std::string& location, const fs::path& skipped = {});
+
+    // What was found on disk, with the folders above it.
+    [[nodiscard]] const Listing& listing() const { return listing_; }
+    // Those found on disk, then those added.
+    [[nodiscard]] const std::deque<Content>& contents() const { return contents_; }
+    [[nodiscard]] bool was_added(const Content& content) const { return content.index >= scanned_contents_; }
+
+    // If the tree was plainly made under a umask other than 022, gives it the usual modes and returns that umask.
+    std::optional<unsigned> undo_umask();
+
+    // A name for a new file that lives as long as the tree.
+    fs::path scratch_file();
+    // Entries that are not part of `listing()`.
+    const Entry* add_file(const std::string& path, const fs::path& source);
+    const Entry* add_text(const std::string& path, std::string_view text);
+    const Entry* add_link(const std::string& path, const std::string& target);
+    void replace_content(const Content& content, const fs::path& source);
+    // Sorts the entries, and adds every folder above them.
+    Listing with_parents(Listing entries);
+
+private:
+    class Scanner;
+    const Entry* folder_at(std::string_view path);
+
+    std::deque<std::string> sources_;
+    std::deque<Entry> entries_;
+    std::deque<Content> contents_;
+    std::size_t scanned_contents_ = 0;
+    Listing listing_;
+    std::unordered_map<std::string_view, const Entry*> folders_;
+    std::string location_;
+    unsigned root_mode_ = 0755;
+    std::optional<TempDir> scratch_;
+};
+
+// Reads a content's file, and fails if it is no longer what the tree saw.
+class ContentReader {
+public:
+    explicit ContentReader(const Content& content);
+    void read(std::uint64_t offset, char* into, std::size_t size) const;
+    // All of it, in blocks.
+    void read(const std::function<void(std::string_view)>& take) const;
+
+private:
+    [[noreturn]] void fail() const;
+
+    const Content* content_;
+    Descriptor file_;
+};
+
+}  // namespace slipway

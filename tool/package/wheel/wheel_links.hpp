@@ -1,0 +1,12 @@
+#pragma once
+
+#include "package/job.hpp"
+#include "package/wheel/wheel_archive.hpp"
+
+namespace slipway {
+
+// The prefix's content as regular files only, named by their paths in the tree. A link becomes a copy of what it
+// points to; but a shared library stays one file, under the name that the loader asks for.
+std::vector<WheelFile> files_without_links(const PackageJob& job);
+
+}  // namespace slipway

@@ -1,0 +1,92 @@
+#include <fmt/format.h>
+
+#include "recipe/sections/sections.hpp"
+
+namespace slipway {
+namespace {
+
+// "105%" and "1.05" are both 10500.
+std::uint64_t read_threshold(const View& view) {
+    std::string text = view.text("200%");
+    const bool is_percent = text.ends_with('%');
+    if (is_percent) text.pop_back();
+    Strings parts = split(text, '.');
+    if (parts.size() == 1) parts.emplace_back();
+    const std::size_t decimals = is_percent ? 2 : 4;
+    std::optional<std::uint64_t> value;
+    if (parts.size() == 2 && parts[1].size() <= decimals)
+        value = parse_number(parts[0] + parts[1] + std::string(decimals - parts[1].size(), '0'));
+    // A bare 105 is more likely a percentage than a factor.
+    if (!value || *value < 10'000 || (!is_percent && *value >= 1'000'000)) {
+        view.fail(fmt::format("'{}' is not a threshold", view.text()),
+                  "to let a benchmark be 5% worse, write 105% or 1.05");
+    }
+    return *value;
+}
+
+std::string read_kept_path(const View& view) {
+    const std::string pattern = view.text();
+    const fs::path rest = pattern.substr(pattern.starts_with(in_build_folder) ? in_build_folder.size() : 0);
+    if (rest.empty() || rest.is_absolute() || has(split(rest.native(), '/'), "..") || contains(rest.native(), "$")) {
+        view.fail(fmt::format("'{}' is not inside the source or the build", pattern),
+                  fmt::format("give a path relative to the source, or start it with {}", in_build_folder));
+    }
+    return pattern;
+}
+
+BenchmarkGate read_benchmark(const View& view, const std::string& source_url, RecipeContext& context) {
+    BenchmarkGate gate{.file = read_kept_path(view["file"]),
+                       .threshold = read_threshold(view["threshold"]),
+                       .repository = view["repository"].text(),
+                       .recipe_folder = context.path("."),
+                       .branch = view["branch"].text("benchmarks"),
+                       .history = path_in_source(view["history"], "dev/bench/data.js"),
+                       .suite = view["suite"].text("Benchmark"),
+                       .record = view["record"].flag(true)};
+    if (!is_ref_name(gate.branch)) view["branch"].fail(fmt::format("'{}' cannot be the name of a branch", gate.branch));
+    if (gate.file.find_first_of("*?[\\") != std::string::npos)
+        view["file"].fail("'file' names one file, not a pattern");
+    // The commit of somebody else's project is not ours to comment on.
+    if (view["comment"].flag(source_url.empty() || contains(lower(source_url), lower(context.repository()))))
+        gate.comment_on = context.repository();
+    if (view["comment"].flag() && gate.comment_on.empty()) {
+        view["comment"].fail("neither git nor the environment names a repository to comment on",
+                             "set GITHUB_REPOSITORY, or remove 'comment'");
+    }
+    return gate;
+}
+
+Check read_check(const View& root, const View& view, RecipeContext& context) {
+    Check check{.command = read_command(view, std::chrono::hours{1}), .once = view["once"].flag()};
+    for (const View& item : view["keep"].items()) {
+        if (!item.text().empty()) check.keep.push_back(read_kept_path(item));
+    }
+    if (view["benchmark"]) check.benchmark = read_benchmark(view["benchmark"], root["source"]["git"].text(), context);
+    if (check.keep.empty() && !check.benchmark) return check;
+    check.folder = id_part(view["name"].text());
+    if (!is_portable_file_name(check.folder)) {
+        view["name"].fail("a check that keeps files needs a 'name' for their folder", "use only A-Z a-z 0-9 . _ + -");
+    }
+    return check;
+}
+
+}  // namespace
+
+std::vector<CheckSettings> read_checks(const View& root, RecipeContext& context) {
+    std::vector<CheckSettings> checks;
+    Strings folders;
+    for (const View& view : root["checks"].items()) {
+        const Check& check = checks
+                                 .emplace_back(CheckSettings{read_check(root, view, context),
+                                                             {view.location().line, view.location().column}})
+                                 .check;
+        if (!check.folder.empty() && has(folders, check.folder)) {
+            view["name"].fail(fmt::format("two checks would keep their files in '{}'", check.folder),
+                              "give them different names");
+        }
+        folders.push_back(check.folder);
+    }
+    return checks;
+}
+
+}  // namespace slipway

@@ -1,0 +1,113 @@
+#include "recipe/sections/ci.hpp"
+
+#include <fmt/format.h>
+
+#include "yaml/shape.hpp"
+#include "yaml/view.hpp"
+
+namespace slipway {
+namespace {
+
+bool any_node(const Node* node, const std::function<bool(const Node&)>& matches) {
+    if (node == nullptr) return false;
+    return matches(*node) ||
+           std::ranges::any_of(node->items, [&](const Node& item) { return any_node(&item, matches); });
+}
+
+bool has_key(const Node* node, const Strings& keys) {
+    return any_node(node, [&](const Node& each) { return has(keys, each.key); });
+}
+
+// A bucket's name may come from an input, so that its kind is not known yet.
+Strings bucket_secrets(const Node* node) {
+    const auto mentions = [&](std::string_view scheme) {
+        return any_node(node, [&](const Node& each) { return contains(each.text, scheme); });
+    };
+    const bool unknown = !mentions("s3://") && !mentions("gs://") && has_key(node, {"bucket", "archives"}) &&
+                         any_node(node, [](const Node& each) { return each.text.starts_with("${{"); });
+    Strings names;
+    if (unknown || mentions("s3://")) append(names, {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"});
+    if (unknown || mentions("gs://")) append(names, {"GS_ACCESS_KEY_ID", "GS_SECRET_ACCESS_KEY"});
+    return names;
+}
+
+Strings variable_names(const View& list) {
+    for (const View& item : list.items()) {
+        const std::string name = lower(item.text());
+        if (has(Strings{"recipe", "channel", "date", "shard"}, name) || name.starts_with("github_") ||
+            name.starts_with("input_")) {
+            item.fail(fmt::format("the workflow sets '{}' itself", item.text()), "remove it, or use another name");
+        }
+        if (made_of(item.text(), "_") && !item.text().empty() && !parse_number(item.text().substr(0, 1))) continue;
+        item.fail(fmt::format("'{}' is not a variable name", item.text()), "use letters, digits and '_'");
+    }
+    return list.texts();
+}
+
+std::vector<CiInput> ci_inputs(const Node* declared) {
+    constexpr std::size_t most_inputs = 24;
+    std::vector<CiInput> inputs;
+    if (declared == nullptr) return inputs;
+    // What an expression gives is left to Slipway, which is told only of inputs that are not empty.
+    const auto literal = [](const Node* node) { return node == nullptr || node->compiled ? "" : node->text; };
+    for (const Node& input : declared->items) {
+        if (!made_of(input.key, "_-") || parse_number(input.key.substr(0, 1)) || inputs.size() == most_inputs) {
+            throw UsageError{input.key_location, fmt::format("a workflow cannot have the input '{}'", input.key),
+                             fmt::format("it takes up to {}, named with letters, digits, '_' and '-'", most_inputs)};
+        }
+        const Node* fallback = input.kind == Node::Kind::map ? input.find("default") : &input;
+        inputs.push_back({input.key, literal(input.find("description")), literal(fallback),
+                          lower(literal(input.find("required"))) == "true" && fallback == nullptr});
+    }
+    return inputs;
+}
+
+}  // namespace
+
+CiSettings read_ci(const Recipe& recipe) {
+    const Node& root = recipe.root;
+    any_node(root.find("ci"), [](const Node& node) {
+        if (!node.compiled) return false;
+        throw UsageError{node.location, "'ci' is read before there is a release, so it takes no expressions",
+                         "write the value out"};
+    });
+    const Scope nothing;
+    const View section = View{root, nothing}["ci"];
+    const Node* publish = root.find("publish");
+    CiSettings ci{.name = root.find("name")->compiled ? "slipway" : root.find("name")->text,
+                  .inputs = ci_inputs(root.find("inputs")),
+                  .install = section["install"].text(),
+                  .runner = section["runner"] ? section["runner"].texts() : Strings{"ubuntu-24.04"},
+                  .tags = section["tags"] ? section["tags"].texts() : Strings{"v*"},
+                  .branches = section["branches"].texts(),
+                  .nightly = section["nightly"].text("17 3 * * *"),
+                  .pull_requests = section["pull-requests"].text("build"),
+                  .paths = section["paths"].texts(),
+                  .timeout = section["timeout"].duration(std::chrono::hours{6}),
+                  .cache_size = section["cache-size"].text("1G"),
+                  .variables = variable_names(section["variables"]),
+                  .secrets = variable_names(section["secrets"]),
+                  .build_secrets = bucket_secrets(root.find("source")),
+                  .publish_secrets = bucket_secrets(publish),
+                  .publishes = publish != nullptr,
+                  .writes_to_repository = has_key(publish, {"github", "branch"}),
+                  .has_benchmarks = has_key(root.find("checks"), {"benchmark"}),
+                  .signs = root.find("sign") != nullptr};
+    if (ci.nightly == "none") ci.nightly.clear();
+    if (!ci.nightly.empty() && (words(ci.nightly).size() != 5 || !made_of(ci.nightly, " *,/-"))) {
+        section["nightly"].fail(fmt::format("'{}' is not a schedule", ci.nightly),
+                                "write a cron line such as '17 3 * * *', or 'none'");
+    }
+    if (ci.runner.empty()) section["runner"].fail("'runner' has no label", "name one, or remove it");
+    if (!parse_size(ci.cache_size))
+        section["cache-size"].fail(fmt::format("'{}' is not a size", ci.cache_size), "write it like 500M or 2G");
+    if (has_key(root.find("environment"), {"registry"}))
+        append(ci.build_secrets, {"SLIPWAY_REGISTRY_USER", "SLIPWAY_REGISTRY_PASSWORD"});
+    if (has_key(publish, {"gitea"})) ci.publish_secrets.emplace_back("GITEA_TOKEN");
+    for (Strings* list : {&ci.build_secrets, &ci.publish_secrets}) {
+        if (ci.signs) list->emplace_back("SLIPWAY_SIGNING_PASSPHRASE");
+    }
+    return ci;
+}
+
+}  // namespace slipway

@@ -1,0 +1,194 @@
+#include "recipe/sections/sections.hpp"
+
+namespace slipway {
+namespace {
+
+// One of distro, rocm, python, gpu and arch: its text, and the place to blame for it.
+struct Setting {
+    std::string text;
+    View place;
+};
+
+// The item of the matrix that gave an axis its value, if it can be told.
+View axis_place(const View& matrix, const std::string& axis, const std::string& text) {
+    for (const View& item : matrix[axis].items()) {
+        if (item.text() == text) return item;
+    }
+    for (const View& rule : matrix["include"].items()) {
+        if (rule[axis] && rule[axis].text() == text) return rule[axis];
+    }
+    return matrix[axis];
+}
+
+Setting setting(const View& root, const Combination& overrides, const std::string& name) {
+    const View stated = root["environment"][name];
+    if (stated && find_entry(overrides, name) == nullptr) return {join(stated.texts(), ";"), stated};
+    const Value* axis = root.scope().find("matrix." + name);
+    if (axis == nullptr) return {"", stated};
+    return {axis->text, axis_place(root["matrix"], name, axis->text)};
+}
+
+std::string rocm_version(const Setting& rocm) {
+    if (rocm.text.empty() || lower(rocm.text) == "none" || rocm.text.find_first_not_of("0.") == std::string::npos) {
+        return "none";
+    }
+    const Strings parts = split(rocm.text, '.');
+    if (parts.size() < 2 || parts.size() > 3 ||
+        !std::ranges::all_of(parts, [](const std::string& part) { return part.size() < 5 && parse_number(part); })) {
+        rocm.place.fail(fmt::format("'{}' is not a ROCm version", rocm.text), "write it as 6.2 or 6.2.4, or 'none'");
+    }
+    return rocm.text;
+}
+
+std::string architecture(const Setting& arch, const std::string& fallback) {
+    static const Variables aliases{
+        {"amd64", "x86_64"}, {"x64", "x86_64"}, {"arm64", "aarch64"}, {"ppc64el", "ppc64le"}};
+    if (arch.text.empty()) return fallback;
+    std::string name = aliases.contains(arch.text) ? aliases.at(arch.text) : arch.text;
+    arch.place.located([&] { deb_architecture(name); });
+    return name;
+}
+
+Strings package_names(const View& list) {
+    Strings names = list.texts();
+    for (const std::string& name : names) {
+        if (!name.starts_with('-') && !contains(name, "\n")) continue;
+        list.fail(fmt::format("'{}' is not a package name", name), "list one package in each item, and no options");
+    }
+    return names;
+}
+
+Layer package_layer(const View& list, const std::string& name, PackageManager manager) {
+    Layer layer{.name = name, .manager = manager};
+    if (!list.is(Node::Kind::map)) {
+        layer.packages = package_names(list);
+    } else if (manager != PackageManager::found) {
+        layer.packages = package_names(list[to_text(manager)]);
+    } else {
+        for (const View& each : list.entries()) {
+            if (!each.texts().empty()) layer.packages_by_manager[each.key()] = package_names(each);
+        }
+    }
+    return layer;
+}
+
+Dockerfile read_dockerfile(const View& view, RecipeContext& context) {
+    const View path = view.is(Node::Kind::map) ? view["path"] : view;
+    Dockerfile file{.path = context.files(path.text("Dockerfile"), path, "Dockerfile").front()};
+    file.context = view["context"] ? context.existing_path(view["context"]) : file.path.parent_path();
+    for (const View& item : view["depends"].items()) append(file.depends, context.files(item.text(), item, "file"));
+    return file;
+}
+
+BaseImage read_base(const View& section, const Distro& distro, RecipeContext& context) {
+    const std::string image = section["image"].text();
+    const View dockerfile = section["dockerfile"];
+    if (dockerfile.is(Node::Kind::map) || !dockerfile.text().empty()) {
+        if (!image.empty()) dockerfile.fail("'image' and 'dockerfile' exclude each other", "remove one");
+        return {.dockerfile = read_dockerfile(dockerfile, context)};
+    }
+    if (!made_of(image, "._/:@-") || image.starts_with('-')) {
+        section["image"].fail(fmt::format("'{}' is not an image reference", image),
+                              "write NAME:TAG or NAME@sha256:DIGEST");
+    }
+    return image.empty() ? distro.base : BaseImage{.reference = image};
+}
+
+Mount read_mount(const View& view, const RecipeContext& context) {
+    const Strings parts = view.is(Node::Kind::map) ? Strings{view["source"].text(), view["target"].text(),
+                                                             view["read-only"].flag() ? "ro" : "rw"}
+                                                   : split(view.text(), ':');
+    if (parts.size() < 2 || parts.size() > 3 || !parts[1].starts_with('/') ||
+        (parts.size() == 3 && parts[2] != "ro" && parts[2] != "rw")) {
+        view.fail("a mount needs a source and an absolute target", "write SOURCE:/TARGET, or SOURCE:/TARGET:ro");
+    }
+    return {context.path(parts[0]), parts[1], parts.back() == "ro", view["verify"].flag()};
+}
+
+ContainerSettings read_container(const View& view, const RecipeContext& context) {
+    ContainerSettings settings{.devices = view["devices"].texts(),
+                               .groups = view["groups"].texts(),
+                               .gpus = view["gpus"].text(),
+                               .ipc = view["ipc"].text(),
+                               .user = view["user"].text(),
+                               .network = view["network"].text("host")};
+    if (!view["env-file"].text().empty()) settings.env_file = context.path(view["env-file"].text());
+    for (const View& mount : view["mounts"].items()) settings.mounts.push_back(read_mount(mount, context));
+    return settings;
+}
+
+Registry read_registry(const View& view) {
+    const View repository = view.is(Node::Kind::map) ? view["repository"] : view;
+    Registry registry{
+        .repository = repository.text(), .push = view["push"].flag(), .insecure = view["insecure"].flag()};
+    const Strings parts = split(registry.repository, '/');
+    if (!registry.repository.empty() &&
+        (parts.size() < 2 || !made_of(registry.repository, "._/:-") || contains(parts.back(), ":") ||
+         !made_of(parts[0].substr(0, 1), "") || parts[1].empty())) {
+        repository.fail(fmt::format("'{}' is not an image repository", registry.repository),
+                        "write HOST/NAME, with no tag");
+    }
+    return registry;
+}
+
+void add_python_names(const std::string& python, Scope& scope) {
+    const std::string minor = python.empty() ? "" : python.substr(2);
+    scope.values["python"] = {python};
+    scope.values["python.major"] = {python.substr(0, 1)};
+    scope.values["python.minor"] = {minor};
+    scope.values["python.tag"] = {python.empty() ? "" : "cp3" + minor};
+}
+
+void add_gpu_names(const Strings& targets, Scope& scope) {
+    Strings extras;
+    for (const std::string& target : targets) {
+        const std::string extra = "device-" + split(target, ':').front();
+        if (!has(extras, extra)) extras.push_back(extra);
+    }
+    scope.values["gpu"] = Value::list(targets);
+    scope.values["gpu.extras"] = {join(extras, ",")};
+}
+
+}  // namespace
+
+Environment read_environment(const View& root, Scope& scope, const Combination& overrides, RecipeContext& context) {
+    const View section = root["environment"];
+    Environment environment;
+    const Setting distro = setting(root, overrides, "distro");
+    scope.values["distro"] = {distro.text};
+    const Setting rocm = setting(root, overrides, "rocm");
+    environment.rocm = rocm_version(rocm);
+    add_rocm_names(environment.rocm, scope);
+    const Setting python = setting(root, overrides, "python");
+    if (!python.text.empty() && python.text != "none") environment.python = python_version(python.text, python.place);
+    add_python_names(environment.python, scope);
+    environment.arch = architecture(setting(root, overrides, "arch"), context.invocation.arch);
+    scope.values["arch"] = {environment.arch};
+    const Setting gpu = setting(root, overrides, "gpu");
+    if (!gpu.text.empty())
+        environment.gpu = gpu.place.located([&] { return context.recipe.distros.gpu_targets({gpu.text}); });
+    const bool builds_on_plain_distro =
+        !distro.text.empty() && root["build"] && !section["image"] && !section["dockerfile"];
+    environment.without_rocm = environment.rocm == "none" && (!rocm.text.empty() || builds_on_plain_distro);
+    if (environment.without_rocm) environment.gpu.clear();
+    add_gpu_names(environment.gpu, scope);
+
+    const Variables& variables = context.invocation.environment;
+    const std::string mirror =
+        variables.contains("SLIPWAY_ROCM_MIRROR") ? variables.at("SLIPWAY_ROCM_MIRROR") : section["mirror"].text();
+    distro.place.located([&] { context.distro(distro.text, "none", mirror); });
+    environment.distro = rocm.place.located([&] { return context.distro(distro.text, environment.rocm, mirror); });
+    const PackageManager manager = environment.distro->manager;
+    environment.base = find_entry(overrides, "distro") != nullptr ? environment.distro->base
+                                                                  : read_base(section, *environment.distro, context);
+    if (const MatrixEntry* image = find_entry(overrides, "image")) environment.base = {.reference = image->label};
+    environment.packages = package_layer(section["packages"], "packages", manager);
+    environment.packages.script = section["setup"].script();
+    environment.system_requires = package_layer(root["packages"]["system-requires"], "requires", manager);
+    environment.registry = read_registry(section["registry"]);
+    environment.timeout = section["timeout"].duration(std::chrono::hours{1});
+    environment.container = read_container(section["container"], context);
+    return environment;
+}
+
+}  // namespace slipway

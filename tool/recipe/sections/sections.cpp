@@ -1,0 +1,120 @@
+#include "recipe/sections/sections.hpp"
+
+#include <glob.h>
+
+#include "support/secrets.hpp"
+
+namespace slipway {
+namespace {
+
+std::vector<fs::path> matching_files(const fs::path& folder, const std::string& pattern) {
+    std::string literal_folder;
+    for (const char c : folder.string()) literal_folder += (contains("*?[\\", {&c, 1}) ? "\\" : "") + std::string{c};
+    glob_t found{};
+    ::glob((fs::path{literal_folder} / pattern).c_str(), GLOB_NOSORT, nullptr, &found);
+    std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    ::globfree(&found);
+    return paths;
+}
+
+Strings neighbours_of(const fs::path& path) {
+    Strings names;
+    std::error_code missing;
+    for (const auto& entry : fs::directory_iterator{path.parent_path(), missing})
+        names.push_back(entry.path().filename());
+    std::ranges::sort(names);
+    return names;
+}
+
+std::string hint_for_missing(const fs::path& path) {
+    const std::string close = suggest(path.filename().string(), neighbours_of(path));
+    return fmt::format("paths are relative to the recipe, so this is {}{}", path.string(),
+                       close.empty() ? "" : "; " + close);
+}
+
+}  // namespace
+
+fs::path RecipeContext::path(const std::string& relative) const {
+    const fs::path path = (recipe.folder / relative).lexically_normal();
+    return path.has_filename() || path == "/" ? path : path.parent_path();
+}
+
+fs::file_status RecipeContext::status_of(const fs::path& path) const {
+    std::error_code ignored;
+    const auto known = statuses_.find(path.native());
+    return known != statuses_.end() ? known->second : statuses_[path.native()] = fs::status(path, ignored);
+}
+
+fs::path RecipeContext::existing_path(const View& view) const {
+    fs::path found = path(view.text());
+    if (!fs::exists(status_of(found)))
+        view.fail(fmt::format("'{}' does not exist", view.text()), hint_for_missing(found));
+    return found;
+}
+
+const std::vector<fs::path>& RecipeContext::files(const std::string& pattern, const View& place,
+                                                  std::string_view noun) {
+    std::vector<fs::path>& found = files_[pattern];
+    if (!found.empty()) return found;
+    std::error_code ignored;
+    const bool is_name = fs::exists(path(pattern), ignored);
+    for (const fs::path& match : is_name ? std::vector{path(pattern)} : matching_files(recipe.folder, pattern)) {
+        if (fs::is_regular_file(match, ignored)) found.push_back(match.lexically_normal());
+    }
+    // By bytes, whatever the locale.
+    std::ranges::sort(found, {}, [](const fs::path& each) { return each.native(); });
+    if (found.empty()) {
+        place.fail(fmt::format("no {} matches '{}'", noun, pattern),
+                   is_name ? fmt::format("that is a folder; write '{}'", (fs::path{pattern} / "*").string())
+                           : hint_for_missing(path(pattern)));
+    }
+    return found;
+}
+
+std::shared_ptr<const Distro> RecipeContext::distro(const std::string& name, const std::string& rocm,
+                                                    const std::string& mirror) {
+    std::shared_ptr<const Distro>& distro = distros_[{name, rocm, mirror}];
+    if (!distro)
+        distro = std::make_shared<Distro>(name.empty() ? Distro{} : recipe.distros.resolve(name, rocm, mirror));
+    return distro;
+}
+
+const std::string& RecipeContext::repository() {
+    if (!repository_) repository_ = invocation.checkout.repository(recipe.folder);
+    return *repository_;
+}
+
+std::string path_in_source(const View& view, const std::string& fallback) {
+    const fs::path path = fs::path{view.text(fallback)}.lexically_normal();
+    if (path.is_absolute() || (!path.empty() && *path.begin() == "..")) {
+        view.fail(fmt::format("'{}' is outside the source", view.text()),
+                  "give a path relative to the source's top folder");
+    }
+    return path;
+}
+
+std::string python_version(const std::string& text, const View& place) {
+    std::string digits = text;
+    for (const std::string_view prefix : {"python", "cp", "py"}) {
+        if (digits.starts_with(prefix)) digits.erase(0, prefix.size());
+    }
+    const std::string minor = digits.substr(std::min<std::size_t>(digits.starts_with("3.") ? 2 : 1, digits.size()));
+    if (!digits.starts_with('3') || !parse_number(minor) || minor.size() > 2) {
+        place.fail(fmt::format("'{}' is not a Python version", text), "write it as 3.12, 312 or cp312");
+    }
+    return "3." + minor;
+}
+
+NamedScript read_command(const View& entry, Seconds default_timeout) {
+    constexpr std::size_t longest_name = 60;
+    const std::string script = entry["run"].script();
+    std::string first_line = split(trim(script), '\n').front();
+    // Masked first, because half of a secret would no longer be recognised.
+    if (first_line.size() > longest_name) first_line = masked(first_line).substr(0, longest_name) + "...";
+    return {.name = entry["name"].text(first_line),
+            .script = script,
+            .env = entry["env"].variables(),
+            .timeout = entry["timeout"].duration(default_timeout)};
+}
+
+}  // namespace slipway

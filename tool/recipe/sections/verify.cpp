@@ -1,0 +1,90 @@
+#include <span>
+
+#include "recipe/sections/sections.hpp"
+
+namespace slipway {
+namespace {
+
+Installation read_installation(const View& view, RecipeContext& context) {
+    Installation install{.requirements = view["pip"].texts(),
+                         .index_url = view["index-url"].text(),
+                         .retries = view["retries"].number().value_or(view["index-url"] || view["find-links"] ? 3 : 0),
+                         .retry_wait = view["retry-wait"].duration(Seconds{15})};
+    for (const std::string& place : view["find-links"].texts()) {
+        install.find_links.push_back(contains(place, "://") ? place : context.path(place).string());
+    }
+    for (const View& item : view["files"].items()) {
+        if (item.text().empty()) continue;
+        for (const fs::path& file : context.files(item.text(), item, "file")) install.files.push_back(file);
+    }
+    if (install.requirements.empty() && install.files.empty()) view.fail("'install' needs 'pip' or 'files'");
+    return install;
+}
+
+VerifySettings read_entry(const View& entry, RecipeContext& context) {
+    if (!entry["run"] && !entry["install"] && !entry["matrix"]) {
+        entry.fail("a verify entry needs 'run', 'install' or 'matrix'", "add 'run: COMMAND'");
+    }
+    VerifySettings settings{.entry = {.command = read_command(entry, std::chrono::minutes{10}),
+                                      .needs_gpu = entry["needs-gpu"].flag(),
+                                      .optional = entry["optional"].flag()},
+                            .line = entry.location().line};
+    if (entry["install"]) settings.entry.install = read_installation(entry["install"], context);
+    for (const std::string& format : entry["formats"].texts()) {
+        settings.formats.push_back(entry["formats"].located([&] { return parse_format(format); }));
+    }
+    return settings;
+}
+
+// The entry once for each combination of its own matrix. Its `if` is asked for each.
+void add_combinations(const View& root, const Node& entry, RecipeContext& context, std::vector<VerifySettings>& all) {
+    const View axes{*entry.find("matrix"), root.scope()};
+    const Matrix matrix = expand_matrix(axes);
+    if ((all.size() + matrix.combinations.size()) * context.cell_count > most_cells) {
+        throw FatalUsageError{axes.location(),
+                              fmt::format("the cells times these tests are more than the limit of {}", most_cells),
+                              "split the recipe"};
+    }
+    for (const Combination& combination : matrix.combinations) {
+        Scope scope{.parent = &root.scope()};
+        add_to_scope(combination, scope);
+        Strings place;
+        for (const MatrixEntry& axis : combination) {
+            if (has(Strings{"distro", "image", "rocm", "python"}, axis.key)) place.push_back(axis.label);
+        }
+        std::optional<Environment> elsewhere;
+        if (!place.empty()) {
+            elsewhere = read_environment(root.with(scope), scope, combination, context);
+            if (find_entry(combination, "python") == nullptr) elsewhere->python.clear();
+        }
+        const View view{entry, scope};
+        if (view["if"] && !view["if"].value().is_true()) continue;
+        VerifySettings& settings = all.emplace_back(read_entry(view, context));
+        settings.elsewhere = elsewhere;
+        settings.place = id_part(join(place, "-"));
+    }
+}
+
+}  // namespace
+
+std::vector<VerifySettings> read_verify(const View& root, RecipeContext& context) {
+    std::vector<VerifySettings> all;
+    const Node* section = context.recipe.root.find("verify");
+    if (section == nullptr) return all;
+    const bool is_list = section->kind == Node::Kind::list;
+    Mistakes mistakes;
+    for (const Node& entry : is_list ? std::span{section->items} : std::span{section, 1}) {
+        mistakes.attempt([&] {
+            const View view{entry, root.scope()};
+            if (view["matrix"]) {
+                add_combinations(root, entry, context, all);
+            } else if (!view["if"] || view["if"].value().is_true()) {
+                all.push_back(read_entry(view, context));
+            }
+        });
+    }
+    mistakes.throw_if_any();
+    return all;
+}
+
+}  // namespace slipway

@@ -1,0 +1,69 @@
+#include "support/encoding.hpp"
+
+#include <iconv.h>
+
+#include <cctype>
+#include <memory>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace slipway {
+namespace {
+
+const char* encoding_of(std::string_view bytes) {
+    using namespace std::string_view_literals;
+    if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32";
+    if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return "UTF-16";
+    if (bytes.size() >= 2 && bytes[1] == '\0') return "UTF-16LE";
+    if (bytes.size() >= 2 && bytes[0] == '\0') return "UTF-16BE";
+    return "UTF-8";
+}
+
+Location end_of(const std::string& file_name, const std::string& text) {
+    const std::size_t line_start = text.rfind('\n') + 1;
+    return {.file = std::make_shared<SourceFile>(SourceFile{file_name, text}),
+            .line = static_cast<int>(std::ranges::count(text, '\n')) + 1,
+            .column = static_cast<int>(text.size() - line_start) + 1};
+}
+
+}  // namespace
+
+std::string to_utf8(const std::string& file_name, std::string_view bytes, bool any_narrow_text) {
+    const char* encoding = encoding_of(bytes);
+    if (any_narrow_text && encoding == std::string_view{"UTF-8"})
+        return std::string{bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0)};
+    const std::unique_ptr<void, int (*)(iconv_t)> converter{iconv_open("UTF-8", encoding), iconv_close};
+    std::string input{bytes};
+    std::string text(bytes.size() * 2, '\0');
+    char* from = input.data();
+    char* to = text.data();
+    std::size_t unread = input.size();
+    std::size_t room = text.size();
+    iconv(converter.get(), &from, &unread, &to, &room);
+    text.resize(text.size() - room);
+
+    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+    if (unread > 0) {
+        throw UsageError{end_of(file_name, text), fmt::format("this is not valid {}", encoding),
+                         "save the file as UTF-8"};
+    }
+    return text;
+}
+
+std::string decode_text(const std::string& file_name, std::string_view bytes) {
+    std::string text = to_utf8(file_name, bytes, false);
+    // The end-of-file mark of DOS.
+    if (text.ends_with('\x1A')) text.pop_back();
+    text = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
+    const auto control = std::ranges::find_if(
+        text, [](char c) { return std::iscntrl(static_cast<unsigned char>(c)) != 0 && c != '\n' && c != '\t'; });
+    if (control != text.end()) {
+        throw UsageError{end_of(file_name, {text.begin(), control}),
+                         fmt::format("control character 0x{:02x}", static_cast<int>(*control)),
+                         "remove it; this must be a plain text file"};
+    }
+    return text;
+}
+
+}  // namespace slipway

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+
+#include "package/inspect.hpp"
+#include "verify/verify.hpp"
+
+namespace slipway {
+
+// An artifact in the workspace.
+struct ArtifactUnderTest {
+    // As the container sees it.
+    fs::path file;
+    Inspection content;
+};
+using ArtifactsUnderTest = std::vector<ArtifactUnderTest>;
+
+// One container's tests and their results.
+class InstallTest {
+public:
+    InstallTest(const VerifySpec& verify_spec, const TestContainer& verify_site)
+        : spec{verify_spec}, site{verify_site} {}
+
+    const VerifySpec& spec;
+    const TestContainer& site;
+    std::vector<TestResult> results;
+
+    // Records whether `work` threw an Error. True if it did not.
+    bool test(const std::string& name, const std::function<void()>& work);
+    // Throws an Error made of the lines in which the tool explains itself.
+    void run(Script script) const;
+    // Leaves bytes in the workspace for a script to read; returns the quoted path for it.
+    [[nodiscard]] std::string hand_over(const std::string& name, std::string_view bytes) const;
+    [[nodiscard]] ArtifactUnderTest subject(const fs::path& relative) const;
+};
+
+// "a, b, c and 12 more".
+std::string first_few(const Strings& items);
+
+}  // namespace slipway
