@@ -10,7 +10,7 @@ PackedFile gpu_file(const std::string& path, const std::string& arch, const Stri
 }
 
 Strings open_findings(const std::vector<PackedFile>& files, const Strings& waivers = {}) {
-    Inspection content{.format = "deb", .files = files};
+    Inspection content{.format = Format::deb, .files = files};
     for (const PackedFile& file : files) append(content.gpu_targets, file.gpu_targets);
     Strings texts;
     const AuditSpec spec{

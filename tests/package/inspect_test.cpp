@@ -12,7 +12,7 @@ const PackedFile& packed_file(const Inspection& inspection, const std::string& e
 }
 
 void check_program_package(const PackWorkspace& work, const Inspection& inspection) {
-    INFO(inspection.format);
+    INFO(inspection.format_name());
     const PackedFile& tool = packed_file(inspection, "bin/tool");
     CHECK(tool.mode == 0755);
     CHECK(tool.size == fs::file_size(work / "tree/bin/tool"));
@@ -20,7 +20,8 @@ void check_program_package(const PackWorkspace& work, const Inspection& inspecti
     CHECK(packed_file(inspection, "bin/twin").sha256 == tool.sha256);
     CHECK(has(inspection.needed, "libm.so.6"));
     CHECK_FALSE(has(inspection.needed, "libdemo.so.1"));
-    if (inspection.format != "wheel") CHECK(packed_file(inspection, "lib/libdemo.so").link_target == "libdemo.so.1");
+    if (inspection.format != Format::wheel)
+        CHECK(packed_file(inspection, "lib/libdemo.so").link_target == "libdemo.so.1");
 }
 
 }  // namespace
@@ -37,7 +38,7 @@ TEST_CASE("inspect reads each of our formats by its content") {
     for (const auto& [file, format] : formats) {
         fs::copy_file(work / file, work / "nameless", fs::copy_options::overwrite_existing);
         Inspection inspection = inspect_file(work / "nameless");
-        CHECK(inspection.format == format);
+        CHECK(inspection.format_name() == format);
         CHECK(inspection.name == (format == "archive" ? "" : "demo"));
         if (format != "archive" && format != "stgz") CHECK(inspection.metadata["description"] == "one\n\ntwo");
         check_program_package(work, inspection);
@@ -55,7 +56,7 @@ TEST_CASE("inspect reads what CPack makes") {
     for (const std::string ending : {"deb", "rpm", "sh", "tar.bz2", "zip"}) {
         const Inspection inspection = inspect_file(work / ("made/other." + ending));
         check_program_package(work, inspection);
-        if (inspection.format == "archive") continue;
+        if (inspection.format == Format::archive) continue;
         CHECK(inspection.name == "other");
         CHECK(inspection.version.starts_with("2.5"));
     }

@@ -70,7 +70,7 @@ public:
     }
 
     void check_platform(const AuditedFile& artifact) {
-        if (artifact.content.format != "wheel") return;
+        if (!is_installed_by(artifact.content.format, InstalledBy::pip)) return;
         for (const PackedFile& file : artifact.content.files) {
             if (!file.elf || file.elf->arch == "amdgpu") continue;
             const std::string problem = beyond_platform(artifact.name, *file.elf, artifact.content.needed);
@@ -83,8 +83,8 @@ public:
         Strings found;
         for (const AuditedFile* part : parts) append(found, without(part->content.gpu_targets, found));
         const AuditedFile& main = *parts.front();
-        const bool may_have_none =
-            (main.content.format == "archive" && others_have_code) || main.name.ends_with("-any.whl");
+        const bool may_have_none = (is_installed_by(main.content.format, InstalledBy::unpacking) && others_have_code) ||
+                                   main.name.ends_with("-any.whl");
         const auto is_reported = [&](const Finding& finding) {
             return finding.check == "gpu-targets" &&
                    std::ranges::count(parts, finding.artifact, &AuditedFile::name) > 0;
@@ -124,10 +124,10 @@ std::vector<Finding> audit(const AuditSpec& spec, const std::vector<AuditedFile>
     for (const AuditedFile& artifact : artifacts) {
         for (const PackedFile& file : artifact.content.files) auditor.check_file(artifact.name, file);
         auditor.check_platform(artifact);
-        const std::string& format = artifact.content.format;
-        groups[format == "deb" || format == "rpm" ? format : artifact.name].push_back(&artifact);
+        const bool has_components = is_installed_by(artifact.content.format, InstalledBy::package_manager);
+        groups[has_components ? artifact.content.format_name() : artifact.name].push_back(&artifact);
     }
-    for (const auto& [format, parts] : groups) auditor.check_coverage(parts, any_gpu_code);
+    for (const auto& [name, parts] : groups) auditor.check_coverage(parts, any_gpu_code);
     return auditor.findings;
 }
 

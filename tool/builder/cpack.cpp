@@ -25,12 +25,10 @@ chmod --reference="$file" sorted
 mv sorted "$file"
 )sh";
 
-const std::map<Format, std::string> generators{
-    {Format::deb, "DEB"}, {Format::rpm, "RPM"}, {Format::stgz, "STGZ"}, {Format::archive, "TGZ"}};
-
 // Returns the folder that it wrote to, relative to the workspace.
 fs::path generate(const CPackRun& run, Format format, const BuildContainer& site) {
-    const std::string& generator = generators.at(format);
+    const FormatTraits traits = traits_of(format);
+    const std::string generator{traits.cpack_generator};
     fs::path folder = fs::path{"home/cpack"} / generator;
     write_file(site.folder / folder / "settings.cmake", cpack_configuration(run, format));
     for (const Component& component : all_components(run.packaging.package)) {
@@ -46,9 +44,8 @@ fs::path generate(const CPackRun& run, Format format, const BuildContainer& site
     script.env["STAGE"] = script.env.extract("DESTDIR").mapped();
     script.env["OUTPUT"] = inside;
     script.folder = site.container.inside(workspace::build);
-    if (format == Format::stgz || format == Format::archive) {
-        script.text += fmt::format("\ncd \"$OUTPUT\"\nfile=$(echo *.{}){}", format == Format::stgz ? "sh" : "tar.gz",
-                                   sort_payload);
+    if (!traits.is_system_package()) {
+        script.text += fmt::format("\ncd \"$OUTPUT\"\nfile=$(echo *{}){}", traits.extension, sort_payload);
     }
     site.run("cpack -G " + generator, script);
     return folder;
@@ -61,8 +58,7 @@ fs::path generated_file(const fs::path& folder, const PackageOutput& output) {
         if (has_format && fs::is_regular_file(entry.symlink_status())) made.push_back(entry.path().filename());
     }
     if (has(made, output.file)) return folder / output.file;
-    if (made.size() == 1 && (output.format == Format::stgz || output.format == Format::archive))
-        return folder / made.front();
+    if (made.size() == 1 && !traits_of(output.format).is_system_package()) return folder / made.front();
     std::ranges::sort(made);
     throw Error{
         fmt::format("CPack did not make {}; it made: {}", output.file, made.empty() ? "nothing" : join(made, ", ")),
@@ -71,7 +67,7 @@ fs::path generated_file(const fs::path& folder, const PackageOutput& output) {
 }
 
 void check_identity(const fs::path& file, const PackageOutput& output, const PackageSpec& package) {
-    if (output.format != Format::deb && output.format != Format::rpm) return;
+    if (!traits_of(output.format).is_system_package()) return;
     const Inspection made = inspect_file(file);
     const std::string name = package_name(package, output.format, output.component);
     const std::string version = package_version(package, output.format);

@@ -28,15 +28,27 @@ public:
     std::string text() {
         text_ = "include(\"$ENV{BUILD_DIR}/CPackConfig.cmake\")\n";
         common();
-        if (format_ == Format::deb) deb();
-        if (format_ == Format::rpm) rpm();
-        format_ == Format::deb || format_ == Format::rpm ? components() : archive();
+        switch (format_) {
+            case Format::deb:
+                deb();
+                components();
+                break;
+            case Format::rpm:
+                rpm();
+                components();
+                break;
+            case Format::stgz:
+            case Format::archive: archive(); break;
+            case Format::wheel: throw_unsupported(format_, "CPack generator");
+        }
         for (const auto& [name, value] : run_.settings) set(name, value);
         return text_;
     }
 
 private:
-    [[nodiscard]] std::string generator() const { return format_ == Format::deb ? "CPACK_DEBIAN_" : "CPACK_RPM_"; }
+    // CPack has two generators of system packages, DEB and RPM, which name most of their settings differently.
+    [[nodiscard]] bool is_deb() const { return format_ == Format::deb; }
+    [[nodiscard]] std::string generator() const { return is_deb() ? "CPACK_DEBIAN_" : "CPACK_RPM_"; }
     void set(const std::string& name, const std::string& value) {
         text_ += fmt::format("set({} {})\n", name, cmake_literal(value));
     }
@@ -130,8 +142,7 @@ private:
 
     // Each of our components is a group of CPack's, and the main one takes those that are left.
     void components() {
-        const std::string per_component =
-            format_ == Format::deb ? "CPACK_DEB_COMPONENT_INSTALL" : "CPACK_RPM_COMPONENT_INSTALL";
+        const std::string per_component = is_deb() ? "CPACK_DEB_COMPONENT_INSTALL" : "CPACK_RPM_COMPONENT_INSTALL";
         if (package_.components.empty()) {
             set("CPACK_COMPONENTS_GROUPING", "ALL_COMPONENTS_IN_ONE");
             describe(all_components(package_).front(), generator());
@@ -156,7 +167,7 @@ private:
     void describe(const Component& component, const std::string& prefix) {
         set(prefix + "PACKAGE_NAME", package_name(package_, format_, component.name));
         set(prefix + "FILE_NAME", file_of(component.name));
-        Relations relations = format_ == Format::deb ? component.deb : component.rpm;
+        Relations relations = relations_of(component, format_);
         for (const std::string& need : component.needs) {
             if (need == component.name) continue;
             relations.depends.push_back(
@@ -165,19 +176,19 @@ private:
         const auto add = [&](const std::string& field, const Strings& list) {
             extend(prefix + "PACKAGE_" + field, generator() + "PACKAGE_" + field, join(spelt(list), ", "));
         };
-        add(format_ == Format::deb ? "DEPENDS" : "REQUIRES", relations.depends);
-        add(format_ == Format::deb ? "RECOMMENDS" : "SUGGESTS", relations.recommends);
+        add(is_deb() ? "DEPENDS" : "REQUIRES", relations.depends);
+        add(is_deb() ? "RECOMMENDS" : "SUGGESTS", relations.recommends);
         add("PROVIDES", relations.provides);
         add("CONFLICTS", relations.conflicts);
-        add(format_ == Format::deb ? "REPLACES" : "OBSOLETES", relations.replaces);
-        if (format_ == Format::deb) add("BREAKS", relations.replaces);
+        add(is_deb() ? "REPLACES" : "OBSOLETES", relations.replaces);
+        if (is_deb()) add("BREAKS", relations.replaces);
         add_scripts(component, prefix);
     }
 
     [[nodiscard]] Strings spelt(const Strings& relations) const {
         Strings texts;
         for (const std::string& relation : relations)
-            texts.push_back(format_ == Format::deb ? deb_spelling(relation) : rpm_spelling(relation));
+            texts.push_back(is_deb() ? deb_spelling(relation) : rpm_spelling(relation));
         return texts;
     }
 
@@ -188,9 +199,8 @@ private:
                                          {"postrm", "POST_UNINSTALL"}};
         for (const auto& [name, script] : named_scripts(component.scripts)) {
             const std::string path = fmt::format("\"${{CMAKE_CURRENT_LIST_DIR}}/scripts/{}/{}\"", component.name, name);
-            text_ += format_ == Format::deb
-                         ? fmt::format("list(APPEND {}PACKAGE_CONTROL_EXTRA {})\n", prefix, path)
-                         : fmt::format("set({}{}_SCRIPT_FILE {})\n", prefix, rpm_names.at(name), path);
+            text_ += is_deb() ? fmt::format("list(APPEND {}PACKAGE_CONTROL_EXTRA {})\n", prefix, path)
+                              : fmt::format("set({}{}_SCRIPT_FILE {})\n", prefix, rpm_names.at(name), path);
         }
     }
 

@@ -37,7 +37,7 @@ Json packed_file_json(const PackedFile& file) {
 }
 
 Json inspection_json(const Inspection& inspection) {
-    Json json{{"format", inspection.format},
+    Json json{{"format", inspection.format_name()},
               {"name", inspection.name},
               {"version", inspection.version},
               {"arch", inspection.arch},
@@ -56,7 +56,7 @@ std::string inspection_text(const Inspection& inspection) {
         text += fmt::format("{:<{}}{}\n", replace_all(key, "_", " ") + ": ", key_width,
                             replace_all(value, "\n", "\n" + std::string(key_width, ' ')));
     };
-    row("format", inspection.format);
+    row("format", inspection.format_name());
     row("name", inspection.name);
     row("version", inspection.version);
     row("arch", inspection.arch);

@@ -84,20 +84,21 @@ WheelSpec pack_wheel_spec(const PackFlags& flags, const WheelSpec& defaults) {
 }
 
 std::vector<PackageOutput> pack_outputs(const PackFlags& flags, const PackageSpec& package) {
-    const Strings known{"deb", "rpm", "stgz", "wheel", "tar", "tar.gz", "tar.zst", "tar.xz", "zip"};
+    // On the command line an archive is named by its extension.
+    const Strings archive_kinds{"tar", "tar.gz", "tar.zst", "tar.xz", "zip"};
+    Strings known = format_names();
+    std::erase(known, to_text(Format::archive));
+    append(known, archive_kinds);
     std::vector<PackageOutput> outputs;
     Strings seen;
     for (const std::string& name : split(join(flags.formats, ","), ',')) {
         if (!has(known, name)) throw UsageError{fmt::format("unknown format '{}'", name), suggest(name, known)};
         if (has(seen, name)) continue;
         seen.push_back(name);
-        const bool is_archive = name.starts_with("tar") || name == "zip";
+        const bool is_archive = has(archive_kinds, name);
         for (PackageOutput output : package_outputs(package, is_archive ? Format::archive : parse_format(name))) {
             if (is_archive) output.file.replace(output.file.rfind("tar.gz"), std::string::npos, name);
-            if (output.format == Format::wheel) {
-                output.wheel = pack_wheel_spec(flags, output.wheel);
-                output.file = file_name(output.wheel);
-            }
+            if (output.format == Format::wheel) output = wheel_output(pack_wheel_spec(flags, output.wheel));
             output.include = flags.include;
             output.exclude = flags.exclude;
             outputs.push_back(output);

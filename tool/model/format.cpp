@@ -7,11 +7,11 @@ namespace slipway {
 // A format without a row does not compile. The empty row ends `all_formats`.
 FormatTraits traits_of(Format format) {
     switch (format) {
-        case Format::deb: return {"deb", InstalledBy::package_manager, 0644, false, "apt", "DEB"};
-        case Format::rpm: return {"rpm", InstalledBy::package_manager, 0644, true, "rpm", "RPM"};
-        case Format::stgz: return {"stgz", InstalledBy::itself, 0755, false, "", "STGZ"};
-        case Format::wheel: return {"wheel", InstalledBy::pip, 0644, false, "pip", ""};
-        case Format::archive: return {"archive", InstalledBy::unpacking, 0644, false, "", "TGZ"};
+        case Format::deb: return {"deb", InstalledBy::package_manager, 0644, false, "apt", "DEB", ".deb"};
+        case Format::rpm: return {"rpm", InstalledBy::package_manager, 0644, true, "rpm", "RPM", ".rpm"};
+        case Format::stgz: return {"stgz", InstalledBy::itself, 0755, false, "", "STGZ", ".sh"};
+        case Format::wheel: return {"wheel", InstalledBy::pip, 0644, false, "pip", "", ".whl"};
+        case Format::archive: return {"archive", InstalledBy::unpacking, 0644, false, "", "TGZ", ".tar.gz"};
     }
     return {};
 }
@@ -31,6 +31,18 @@ Strings format_names() {
     return names;
 }
 
+Strings system_package_names() {
+    Strings names;
+    for (const Format format : all_formats()) {
+        if (traits_of(format).is_system_package()) names.push_back(to_text(format));
+    }
+    return names;
+}
+
+bool is_installed_by(std::optional<Format> format, InstalledBy installer) {
+    return format && traits_of(*format).installed_by == installer;
+}
+
 std::string to_text(Format format) { return std::string{traits_of(format).name}; }
 
 Format parse_format(std::string_view text) {
@@ -38,6 +50,10 @@ Format parse_format(std::string_view text) {
         if (traits_of(format).name == text) return format;
     }
     throw UsageError{fmt::format("unknown format '{}'", printable(text)), suggest(text, format_names())};
+}
+
+void throw_unsupported(Format format, std::string_view feature) {
+    throw Error{fmt::format("the format '{}' has no {}", to_text(format), feature), "report this as a bug in Slipway"};
 }
 
 }  // namespace slipway

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "support/text.hpp"
@@ -26,6 +27,8 @@ struct FormatTraits {
     std::string_view repository;
     // Empty if CPack cannot make it.
     std::string_view cpack_generator;
+    // How the default name of such a file ends.
+    std::string_view extension;
 
     // Such a package is split into components, and declares its dependencies to the distro.
     [[nodiscard]] bool is_system_package() const { return installed_by == InstalledBy::package_manager; }
@@ -34,8 +37,14 @@ struct FormatTraits {
 FormatTraits traits_of(Format format);
 const std::vector<Format>& all_formats();
 Strings format_names();
+// The names of the formats that a distro's package manager installs.
+Strings system_package_names();
+// Returns false if there is no format.
+bool is_installed_by(std::optional<Format> format, InstalledBy installer);
 std::string to_text(Format format);
 // Throws UsageError.
 Format parse_format(std::string_view text);
+// Follows a switch over all formats, for those that `feature` does not apply to. Reaching it is a bug in Slipway.
+[[noreturn]] void throw_unsupported(Format format, std::string_view feature);
 
 }  // namespace slipway

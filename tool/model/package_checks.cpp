@@ -80,7 +80,7 @@ void check_components(const PackageSpec& package, Format format) {
         for (const std::string& needed : component.needs) {
             require_that(has(names, needed), needed, "needed: there is no such component", suggest(needed, names));
         }
-        check_relations(format == Format::deb ? component.deb : component.rpm, format);
+        check_relations(relations_of(component, format), format);
         check_scripts(component.scripts);
     }
 }
@@ -159,9 +159,13 @@ void check_packages(const PackageSpec& package, const std::vector<PackageOutput>
     rpm_architecture(package.arch);
     std::set<std::string> files;
     for (const PackageOutput& output : outputs) {
-        if (output.format == Format::deb || output.format == Format::rpm) check_components(package, output.format);
-        if (output.format == Format::wheel) check_wheel(output.wheel);
-        if (output.format == Format::archive) check_archive_name(output.file);
+        switch (output.format) {
+            case Format::deb:
+            case Format::rpm: check_components(package, output.format); break;
+            case Format::stgz: break;
+            case Format::wheel: check_wheel(output.wheel); break;
+            case Format::archive: check_archive_name(output.file); break;
+        }
         require_that(is_portable_file_name(output.file), output.file, "a file's name",
                      "use up to 255 of A-Z a-z 0-9 . _ + -, so that every server stores it unchanged");
         require_that(files.insert(output.file).second, output.file, "the name of two files", "rename one of them");

@@ -46,6 +46,11 @@ void sum_up_files(Inspection& result) {
 
 }  // namespace
 
+std::string Inspection::format_name() const {
+    if (format) return to_text(*format);
+    return loose_code.value() == LooseCode::elf ? "elf" : "offload-bundle";
+}
+
 Inspection inspect_file(const fs::path& file) {
     const TempDir scratch;
     std::map<std::string, PackedFile> files;
@@ -63,7 +68,7 @@ Inspection inspect_file(const fs::path& file) {
     Inspection result;
     naming_file(file, [&] {
         result = read_package(file, visit);
-        if (result.format != "elf") return;
+        if (result.loose_code != LooseCode::elf) return;
         const std::optional<ElfFile>& elf = files.begin()->second.elf;
         if (!elf) throw Error{"its ELF header is damaged"};
         result.arch = elf->arch;

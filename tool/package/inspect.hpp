@@ -19,9 +19,14 @@ struct PackedFile {
     Strings gpu_targets;
 };
 
+// The kinds of file that can be inspected although they are not packages.
+enum class LooseCode : std::uint8_t { elf, offload_bundle };
+
+// What a package, or a single file of code, declares and contains.
 struct Inspection {
-    // "deb", "rpm", "stgz", "wheel", "archive", "elf" or "offload-bundle".
-    std::string format;
+    // Exactly one of these two is set.
+    std::optional<Format> format;
+    std::optional<LooseCode> loose_code;
     // Empty where the format does not say. A deb's or rpm's version includes its release.
     std::string name;
     std::string version;
@@ -35,6 +40,9 @@ struct Inspection {
     Strings needed;
     // Sorted, without features.
     Strings gpu_targets;
+
+    // Returns the name of the format, or "elf" or "offload-bundle".
+    [[nodiscard]] std::string format_name() const;
 };
 
 // Reads a package, whichever tool made it, or a single ELF file. The content tells the format. Runs nothing.

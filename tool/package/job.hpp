@@ -26,6 +26,11 @@ struct PackageJob {
     void add_document(Listing& entries, const Entry* document) const;
     [[nodiscard]] bool is_config_file(const Entry& entry) const;
 
+    // For a system package, these return a component's name and the full version as the output's format spells them.
+    [[nodiscard]] std::string name_of(const std::string& component) const {
+        return package_name(package, output.format, component);
+    }
+    [[nodiscard]] std::string full_version() const { return package_version(package, output.format); }
     [[nodiscard]] std::string summary(const Component& component = {}) const;
     [[nodiscard]] std::string description() const;
 

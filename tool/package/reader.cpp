@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "elf/gpu_code.hpp"
+#include "package/formats.hpp"
 #include "package/mail_headers.hpp"
 #include "package/rpm/rpm_header.hpp"
 #include "package/tree/bytes.hpp"
@@ -59,43 +60,10 @@ void visit_deb_member(const fs::path& path, std::string_view member, const Visit
     }
 }
 
-Inspection read_deb(const fs::path& path, const VisitEntry& visit) {
-    Inspection result{.format = "deb"};
-    describe_deb(MailHeaders{read_deb_control(path)}, result);
-    visit_deb_member(path, "data.tar", visit);
-    return result;
-}
-
-// Ours or CPack's: a script, with a tar.gz on the line after its last.
-Inspection read_stgz(const fs::path& path, const VisitEntry& visit) {
-    constexpr std::size_t longest_script = std::size_t{8} << 20U;
-    std::string script = bytes_at(open_file(path, O_RDONLY), 0, longest_script);
-    const std::size_t end = script.find("\n\x1f\x8b\x08");
-    if (end == std::string::npos) throw Error{"it is a script with no archive behind it"};
-    script.resize(end + 1);
-    const auto between = [&](const std::string& before, std::string_view after) {
-        const std::size_t start = script.find(before);
-        if (start == std::string::npos) return std::string{};
-        const std::string rest = script.substr(start + before.size());
-        return trim(replace_all(rest.substr(0, rest.find(after)), "'", ""));
-    };
-    const bool is_ours = contains(script, "\npayload_start=");
-    if (is_ours && parse_number(between("\nfile_size=", "\n")) != fs::file_size(path)) {
-        throw Error{"it does not have the size that it states"};
-    }
-    ArchiveReader{path, ArchiveReader::entries, script.size()}.for_each(
-        visit, is_ours ? parse_number(between("\nstrip_components=", "\n")).value_or(0) : 0);
-    return {.format = "stgz",
-            .name = is_ours ? between("\nname=", "\n") : between("cpack_version()\n{\n  echo \"", " Installer"),
-            .version = is_ours ? between("\nversion=", "\n") : between("Installer Version:", ","),
-            .arch = is_ours ? between("\narch=", "\n") : ""};
-}
-
 Inspection describe_wheel(const WheelInfo& info) {
     const MailHeaders metadata{info.metadata};
     const Strings tags = MailHeaders{info.wheel}.all("Tag");
-    Inspection result{.format = "wheel",
-                      .name = metadata.first("Name"),
+    Inspection result{.name = metadata.first("Name"),
                       .version = metadata.first("Version"),
                       .arch = tags.empty() ? "" : split(tags.front(), '-').back(),
                       .metadata = {{"summary", metadata.first("Summary")},
@@ -119,7 +87,7 @@ Inspection read_loose_file(const fs::path& path, bool is_elf, const VisitEntry& 
               offset += size;
               return size;
           });
-    return {.format = is_elf ? "elf" : "offload-bundle"};
+    return {.loose_code = is_elf ? LooseCode::elf : LooseCode::offload_bundle};
 }
 
 bool looks_like_archive(std::string_view start) {
@@ -130,6 +98,64 @@ bool looks_like_archive(std::string_view start) {
 }
 
 }  // namespace
+
+bool is_deb_file(const fs::path& /*file*/, std::string_view start) {
+    return start.starts_with("!<arch>\ndebian-binary");
+}
+
+bool is_rpm_file(const fs::path& /*file*/, std::string_view start) { return start.starts_with(rpm_lead_magic); }
+
+bool is_stgz_file(const fs::path& /*file*/, std::string_view start) { return start.starts_with("#!"); }
+
+bool is_wheel_file(const fs::path& file, std::string_view start) {
+    return start.starts_with("PK") && file.extension() != ".zip" && read_wheel_info(file).has_value();
+}
+
+// A file of code can have tar's magic at the right offset by chance.
+bool is_archive_file(const fs::path& /*file*/, std::string_view start) {
+    return looks_like_archive(start) && !may_hold_gpu_code(start);
+}
+
+Inspection read_deb(const fs::path& file, const VisitEntry& visit) {
+    Inspection result;
+    describe_deb(MailHeaders{read_deb_control(file)}, result);
+    visit_deb_member(file, "data.tar", visit);
+    return result;
+}
+
+// Ours or CPack's: a script, with a tar.gz on the line after its last.
+Inspection read_stgz(const fs::path& file, const VisitEntry& visit) {
+    constexpr std::size_t longest_script = std::size_t{8} << 20U;
+    std::string script = bytes_at(open_file(file, O_RDONLY), 0, longest_script);
+    const std::size_t end = script.find("\n\x1f\x8b\x08");
+    if (end == std::string::npos) throw Error{"it is a script with no archive behind it"};
+    script.resize(end + 1);
+    const auto between = [&](const std::string& before, std::string_view after) {
+        const std::size_t start = script.find(before);
+        if (start == std::string::npos) return std::string{};
+        const std::string rest = script.substr(start + before.size());
+        return trim(replace_all(rest.substr(0, rest.find(after)), "'", ""));
+    };
+    const bool is_ours = contains(script, "\npayload_start=");
+    if (is_ours && parse_number(between("\nfile_size=", "\n")) != fs::file_size(file)) {
+        throw Error{"it does not have the size that it states"};
+    }
+    ArchiveReader{file, ArchiveReader::entries, script.size()}.for_each(
+        visit, is_ours ? parse_number(between("\nstrip_components=", "\n")).value_or(0) : 0);
+    return {.name = is_ours ? between("\nname=", "\n") : between("cpack_version()\n{\n  echo \"", " Installer"),
+            .version = is_ours ? between("\nversion=", "\n") : between("Installer Version:", ","),
+            .arch = is_ours ? between("\narch=", "\n") : ""};
+}
+
+Inspection read_wheel(const fs::path& file, const VisitEntry& visit) {
+    ArchiveReader{file, ArchiveReader::entries}.for_each(visit);
+    return describe_wheel(read_wheel_info(file).value());
+}
+
+Inspection read_archive(const fs::path& file, const VisitEntry& visit) {
+    ArchiveReader{file, ArchiveReader::entries}.for_each(visit);
+    return {};
+}
 
 std::string read_deb_control(const fs::path& file) {
     std::string control;
@@ -157,17 +183,15 @@ Inspection read_package(const fs::path& file, const VisitEntry& visit) {
         throw Error{fs::exists(file) ? "it is not a file" : "there is no such file", "name a package or an ELF file"};
     }
     const std::string start = bytes_at(open_file(file, O_RDONLY), 0, 512);
-    if (start.starts_with("!<arch>\ndebian-binary")) return read_deb(file, visit);
-    if (start.starts_with(rpm_lead_magic)) return read_rpm(file, visit);
-    if (start.starts_with("#!")) return read_stgz(file, visit);
-    if (may_hold_gpu_code(start)) return read_loose_file(file, has_elf_magic(start), visit);
-    if (!looks_like_archive(start)) {
-        throw Error{"it is neither a package nor an ELF file", "the formats are deb, rpm, stgz, wheel, tar and zip"};
+    for (const Format format : all_formats()) {
+        const FormatHandler handler = handler_of(format);
+        if (!handler.recognises(file, start)) continue;
+        Inspection result = handler.read(file, visit);
+        result.format = format;
+        return result;
     }
-    ArchiveReader{file, ArchiveReader::entries}.for_each(visit);
-    const bool may_be_wheel = start.starts_with("PK") && file.extension() != ".zip";
-    const std::optional<WheelInfo> info = may_be_wheel ? read_wheel_info(file) : std::nullopt;
-    return info ? describe_wheel(*info) : Inspection{.format = "archive"};
+    if (may_hold_gpu_code(start)) return read_loose_file(file, has_elf_magic(start), visit);
+    throw Error{"it is neither a package nor an ELF file", "the formats are deb, rpm, stgz, wheel, tar and zip"};
 }
 
 void naming_file(const fs::path& file, const std::function<void()>& work) {

@@ -6,7 +6,18 @@ namespace slipway {
 
 // Visits each entry of a package in any format, and returns what it declares: all but the files and what they need.
 Inspection read_package(const fs::path& file, const VisitEntry& visit);
+
+// Each format has a function that recognises it and one that reads it. See `FormatHandler`.
+bool is_deb_file(const fs::path& file, std::string_view start);
+bool is_rpm_file(const fs::path& file, std::string_view start);
+bool is_stgz_file(const fs::path& file, std::string_view start);
+bool is_wheel_file(const fs::path& file, std::string_view start);
+bool is_archive_file(const fs::path& file, std::string_view start);
+Inspection read_deb(const fs::path& file, const VisitEntry& visit);
 Inspection read_rpm(const fs::path& file, const VisitEntry& visit);
+Inspection read_stgz(const fs::path& file, const VisitEntry& visit);
+Inspection read_wheel(const fs::path& file, const VisitEntry& visit);
+Inspection read_archive(const fs::path& file, const VisitEntry& visit);
 
 std::string read_deb_control(const fs::path& file);
 

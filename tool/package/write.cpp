@@ -1,24 +1,13 @@
 #include "package/write.hpp"
 
 #include "model/package_checks.hpp"
-#include "package/job.hpp"
+#include "package/formats.hpp"
 #include "package/tree/debug_symbols.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
 namespace slipway {
 namespace {
-
-FinishPackage prepare_package(const PackageJob& job) {
-    switch (job.output.format) {
-        case Format::deb: return prepare_deb(job);
-        case Format::rpm: return prepare_rpm(job);
-        case Format::stgz: return prepare_stgz(job);
-        case Format::wheel: return prepare_wheel(job);
-        case Format::archive: break;
-    }
-    return prepare_archive(job);
-}
 
 void warn_of_mismatches(const Tree& tree, const PackageSpec& package, Strings& warnings) {
     Listing foreign;
@@ -55,7 +44,7 @@ std::vector<Artifact> finish_packages(const std::deque<PackageJob>& jobs, std::v
     std::deque<PendingFile> files;
     std::vector<Artifact> artifacts;
     for (const PackageJob& job : jobs) {
-        files.emplace_back(options.out / job.output.file, job.output.format == Format::stgz ? 0755 : 0644);
+        files.emplace_back(options.out / job.output.file, traits_of(job.output.format).mode);
         artifacts.push_back({.file = job.output.file, .format = job.output.format});
     }
     // Each writer builds a list of all its files, so for a very large tree they take turns.
@@ -99,7 +88,7 @@ WrittenPackages write_packages(const StagedTree& staged, const PackageSpec& pack
     std::vector<FinishPackage> writers;
     for (const PackageOutput& output : outputs) {
         jobs.push_back({package, output, options, parts, tree, store, written.warnings});
-        writers.push_back(prepare_package(jobs.back()));
+        writers.push_back(handler_of(output.format).prepare(jobs.back()));
     }
     store.fill(options.out, options.jobs);
     written.artifacts = finish_packages(jobs, std::move(writers), options);

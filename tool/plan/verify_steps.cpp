@@ -11,7 +11,8 @@ bool applies(const VerifySettings& settings, const Delivery& delivery) {
     if (!delivery.step) return true;
     if (settings.formats.empty() ? delivery.format == Format::archive : !has(settings.formats, delivery.format))
         return false;
-    const std::string installs = settings.elsewhere ? settings.elsewhere->distro->format : "";
+    const std::string installs =
+        settings.elsewhere && settings.elsewhere->distro->format ? to_text(*settings.elsewhere->distro->format) : "";
     return !is_system_package(delivery.format) || installs.empty() || installs == to_text(delivery.format);
 }
 

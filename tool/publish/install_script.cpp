@@ -28,7 +28,7 @@ std::string installers_url(const PublishSpec& spec) {
 std::string install_script_text(const PublishSpec& spec, const std::vector<LocalFile>& files) {
     std::set<std::string> lines;
     for (const LocalFile& file : files) {
-        if (file.format != Format::stgz) continue;
+        if (!is_installed_by(file.format, InstalledBy::itself)) continue;
         for (const Platform& platform : file.platforms) {
             lines.insert(join({file.name, file.sha256, platform.distro.empty() ? "any" : platform.distro, platform.rocm,
                                platform.arch, platform.prefix},

@@ -161,14 +161,14 @@ Distro Distros::resolve(const std::string& name, const std::string& rocm, const 
                            .mirrors = file["mirrors"].texts(),
                            .reference = file["image"].text()},
                   .manager = manager_from(file["package-manager"], PackageManager::found),
-                  .format = file["format"].text(),
                   .compression = file["compression"].texts(),
                   .glibc = file["glibc"].text()};
     if (distro.base.bootstrap.empty() == distro.base.reference.empty()) {
         file.fail("a distro needs one of 'image' and 'bootstrap'", "or start from another with 'extends'");
     }
     if (!file["package-manager"]) file.fail("a distro needs 'package-manager'", "choose from: apt, dnf, zypper");
-    if (distro.format.empty()) distro.format = distro.manager == PackageManager::apt ? "deb" : "rpm";
+    const Format usual_format = distro.manager == PackageManager::apt ? Format::deb : Format::rpm;
+    distro.format = parse_format(file["format"].choice(system_package_names(), to_text(usual_format)));
     distro.installer = manager_from(file["installer"], distro.manager);
     distro.setup = layer_from(file["setup"], "setup", distro.manager);
     distro.installer_setup = layer_from(file["installer-setup"], to_text(distro.installer), distro.manager);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "expression/scope.hpp"
+#include "model/format.hpp"
 #include "model/specs/image_spec.hpp"
 #include "yaml/node.hpp"
 
@@ -23,8 +24,8 @@ struct Distro {
     PackageManager manager = PackageManager::found;
     // Installs the artifacts. It differs from `manager` only on a stand-in.
     PackageManager installer = PackageManager::found;
-    // "deb" or "rpm"; empty if unknown.
-    std::string format;
+    // The format of its system packages, if that is known.
+    std::optional<Format> format;
     // What its installer can read; empty if unknown.
     Strings compression;
     // The glibc version that names its manylinux policy.

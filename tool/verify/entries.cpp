@@ -52,13 +52,13 @@ void run_entry_command(InstallTest& trial, const VerifyEntry& entry, const Scrip
 bool install_for(InstallTest& trial, const VerifyEntry& entry, Script& base,
                  std::vector<std::unique_ptr<Installed>>& installed) {
     const Installation& install = entry.install.value();
+    // The formats are installed in the alphabetical order of their names.
     std::map<std::string, ArtifactsUnderTest> by_format;
     const auto read_files = [&] {
         for (const fs::path& file : install.files) {
             const ArtifactUnderTest subject = trial.subject(entry_input(file));
-            if (subject.content.format == "elf" || subject.content.format == "offload-bundle")
-                throw Error{file.string() + " is not a package"};
-            by_format[subject.content.format].push_back(subject);
+            if (!subject.content.format) throw Error{file.string() + " is not a package"};
+            by_format[subject.content.format_name()].push_back(subject);
         }
     };
     if (!install.files.empty() && !trial.test("read " + install.files.front().filename().string(), read_files))

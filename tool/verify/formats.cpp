@@ -28,11 +28,16 @@ void Installed::check_order(const ArtifactsUnderTest& previous, const std::strin
 }
 
 std::unique_ptr<Installed> make_installed(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base) {
-    const std::string& format = subjects.front().content.format;
-    if (format == "deb" || format == "rpm") return make_system_package(trial, subjects, base);
-    if (format == "stgz") return make_installer(trial, subjects, base);
-    if (format == "wheel") return make_wheel(trial, subjects, base);
-    return make_archive(trial, subjects, base);
+    const Format format = subjects.front().content.format.value();
+    // The switch has no default, so a format without an install test does not compile.
+    switch (format) {
+        case Format::deb: return make_system_package(trial, subjects, base, PackageDatabase::dpkg);
+        case Format::rpm: return make_system_package(trial, subjects, base, PackageDatabase::rpm);
+        case Format::stgz: return make_installer(trial, subjects, base);
+        case Format::wheel: return make_wheel(trial, subjects, base);
+        case Format::archive: return make_archive(trial, subjects, base);
+    }
+    throw_unsupported(format, "install test");
 }
 
 std::string file_arguments(const ArtifactsUnderTest& subjects) {

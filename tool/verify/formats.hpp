@@ -39,8 +39,11 @@ protected:
 // By the format of the first subject.
 std::unique_ptr<Installed> make_installed(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base);
 
+// The program that records which system packages are installed.
+enum class PackageDatabase : std::uint8_t { dpkg, rpm };
+
 std::unique_ptr<Installed> make_system_package(InstallTest& trial, const ArtifactsUnderTest& subjects,
-                                               const Script& base);
+                                               const Script& base, PackageDatabase database);
 std::unique_ptr<Installed> make_installer(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base);
 std::unique_ptr<Installed> make_archive(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base);
 std::unique_ptr<Installed> make_wheel(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base);

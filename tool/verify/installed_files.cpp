@@ -96,7 +96,7 @@ void check_libraries(const InstallTest& trial, const std::vector<PackedFile>& fi
         if (!has(problems, problem)) problems.push_back(problem);
     }
     if (problems.empty()) return;
-    const bool can_declare = trial.spec.format == Format::deb || trial.spec.format == Format::rpm;
+    const bool can_declare = is_installed_by(trial.spec.format, InstalledBy::package_manager);
     throw Error{first_few(problems),
                 any_shipped ? "the artifact has that library, so give the file an RPATH that starts at $ORIGIN"
                             : fmt::format("ship the library, or name its package in 'packages.{}'",

@@ -37,7 +37,8 @@ std::string first_word(const std::string& relation) { return relation.substr(0, 
 // A deb or an rpm, with its components.
 class SystemPackage : public Installed {
 public:
-    using Installed::Installed;
+    SystemPackage(InstallTest& trial, ArtifactsUnderTest subjects, Script base, PackageDatabase database)
+        : Installed{trial, std::move(subjects), std::move(base)}, database_{database} {}
 
     bool install() override {
         if (trial_.site.container.is_host()) {
@@ -65,7 +66,7 @@ public:
     void upgrade_from(const ArtifactsUnderTest& previous) override {
         check_order(
             previous,
-            is_deb()
+            uses_dpkg()
                 ? R"(dpkg --compare-versions "$1" lt "$2")"
                 : R"sh([[ $(A=$1 B=$2 rpm --eval '%{lua:print(rpm.vercmp(os.getenv("A"), os.getenv("B")))}') == -1 ]])sh");
         manage("install_files " + file_arguments(previous));
@@ -92,7 +93,7 @@ protected:
 private:
     static constexpr std::string_view edit = "# edited before the upgrade";
 
-    [[nodiscard]] bool is_deb() const { return subjects_.front().content.format == "deb"; }
+    [[nodiscard]] bool uses_dpkg() const { return database_ == PackageDatabase::dpkg; }
 
     void manage(const std::string& commands) const {
         trial_.run(
@@ -136,7 +137,7 @@ true)sh";
     // Dependencies are installed apart, so that what their scripts create is not blamed on the artifact.
     // If this goes wrong, the install itself says why.
     [[nodiscard]] std::string dependency_commands(const ArtifactsUnderTest& subjects) const {
-        if (is_deb()) {
+        if (uses_dpkg()) {
             return unless_all_installed(subjects) +
                    fmt::format(R"sh(simulate() {{ run_apt install --simulate --no-install-recommends -- {}; }}
 plan=$(simulate) || {{ run_apt update; plan=$(simulate); }}
@@ -201,13 +202,13 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
     }
 
     [[nodiscard]] Strings edit_configuration(const ArtifactsUnderTest& previous) const {
-        const std::string list = is_deb() ? "dpkg-query -W -f '${Conffiles}\\n' " : "rpm -qc ";
+        const std::string list = uses_dpkg() ? "dpkg-query -W -f '${Conffiles}\\n' " : "rpm -qc ";
         const std::string listed =
             trial_.site.container.output_of({.text = list + name_arguments(previous), .as_root = true});
         Strings paths;
         for (const PackedFile& file : files_of(previous)) {
             const std::string path = "/" + file.path;
-            const bool is_listed = contains("\n" + listed, is_deb() ? "\n " + path + " " : "\n" + path + "\n");
+            const bool is_listed = contains("\n" + listed, uses_dpkg() ? "\n " + path + " " : "\n" + path + "\n");
             if (file.type == EntryType::file && (is_listed || path.starts_with("/etc/"))) paths.push_back(path);
         }
         trial_.run({.text = fmt::format(R"(for path in {}; do echo '{}' >>"$path"; done)", shell_line(paths), edit),
@@ -215,14 +216,15 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
         return paths;
     }
 
+    PackageDatabase database_;
     std::set<std::string> created_;
 };
 
 }  // namespace
 
 std::unique_ptr<Installed> make_system_package(InstallTest& trial, const ArtifactsUnderTest& subjects,
-                                               const Script& base) {
-    return std::make_unique<SystemPackage>(trial, subjects, base);
+                                               const Script& base, PackageDatabase database) {
+    return std::make_unique<SystemPackage>(trial, subjects, base, database);
 }
 
 }  // namespace slipway

@@ -47,7 +47,8 @@ std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& s
     if (!installed->install()) return trial.results;
     run_entries(trial, installed->entry_script());
     installed->remove();
-    if (spec.previous && spec.format != Format::archive) try_upgrade(trial, *installed, subjects);
+    if (spec.previous && !is_installed_by(spec.format, InstalledBy::unpacking))
+        try_upgrade(trial, *installed, subjects);
     return trial.results;
 }
 

@@ -34,19 +34,52 @@ const ArchitectureNames& architecture_names(const std::string& arch) {
                      spelled == known.end() ? suggest(arch, machines) : fmt::format("write '{}'", spelled->machine)};
 }
 
-// A pre-release keeps its `~` inside the package only: GitHub would store it as a dot.
-std::string default_file_name(const PackageSpec& package, Format format, const std::string& component) {
+// How the distros that use one system package format name their packages.
+struct SystemPackageRules {
+    const char* debug_suffix;
+    const char* development_suffix;
+    // Goes between the release number and the label.
+    const char* label_separator;
+    // Whether a name must be in lower case and have no underscores.
+    bool has_strict_names;
+    Relations Component::* relations;
+};
+
+SystemPackageRules system_package_rules(Format format) {
+    switch (format) {
+        case Format::deb: return {"-dbgsym", "-dev", "+", true, &Component::deb};
+        case Format::rpm: return {"-debuginfo", "-devel", ".", false, &Component::rpm};
+        case Format::stgz:
+        case Format::wheel:
+        case Format::archive: break;
+    }
+    throw_unsupported(format, "system packages");
+}
+
+// A pre-release has its `~` only inside the package, because GitHub would store it as a dot in a file name.
+PackageOutput default_output(const PackageSpec& package, Format format, const std::string& component) {
     const std::string version = package.version.text();
-    if (format == Format::deb) {
-        return fmt::format("{}_{}-{}_{}.deb", package_name(package, format, component), version,
-                           package_release(package, format), deb_architecture(package.arch));
+    const auto named = [&](const std::string& stem) {
+        return PackageOutput{
+            .format = format, .file = stem + std::string{traits_of(format).extension}, .component = component};
+    };
+    switch (format) {
+        case Format::deb:
+            return named(fmt::format("{}_{}-{}_{}", package_name(package, format, component), version,
+                                     package_release(package, format), deb_architecture(package.arch)));
+        case Format::rpm:
+            return named(fmt::format("{}-{}-{}.{}", package_name(package, format, component), version,
+                                     package_release(package, format), rpm_architecture(package.arch)));
+        case Format::stgz:
+        case Format::archive:
+            return named(fmt::format("{}-{}-{}{}", package.name, version,
+                                     package.label.empty() ? "" : package.label + "-", package.arch));
+        case Format::wheel:
+            return wheel_output({.name = package.name,
+                                 .version = package.version,
+                                 .platform_tag = package.arch == "noarch" ? "any" : "linux_" + package.arch});
     }
-    if (format == Format::rpm) {
-        return fmt::format("{}-{}-{}.{}.rpm", package_name(package, format, component), version,
-                           package_release(package, format), rpm_architecture(package.arch));
-    }
-    return fmt::format("{}-{}-{}{}{}", package.name, version, package.label.empty() ? "" : package.label + "-",
-                       package.arch, format == Format::stgz ? ".sh" : ".tar.gz");
+    throw_unsupported(format, "default file name");
 }
 
 }  // namespace
@@ -77,21 +110,21 @@ void append(Relations& relations, const Relations& more) {
     }
 }
 
+const Relations& relations_of(const Component& component, Format format) {
+    return component.*system_package_rules(format).relations;
+}
+
 std::vector<PackageOutput> package_outputs(const PackageSpec& package, Format format) {
-    if (format == Format::wheel) {
-        const WheelSpec wheel{.name = package.name,
-                              .version = package.version,
-                              .platform_tag = package.arch == "noarch" ? "any" : "linux_" + package.arch};
-        return {{.format = format, .file = file_name(wheel), .wheel = wheel}};
-    }
+    if (!traits_of(format).is_system_package()) return {default_output(package, format, main_component)};
     std::vector<PackageOutput> outputs;
     for (const Component& component : all_components(package)) {
-        outputs.push_back({.format = format,
-                           .file = default_file_name(package, format, component.name),
-                           .component = component.name});
-        if (format != Format::deb && format != Format::rpm) break;
+        outputs.push_back(default_output(package, format, component.name));
     }
     return outputs;
+}
+
+PackageOutput wheel_output(const WheelSpec& wheel) {
+    return {.format = Format::wheel, .file = file_name(wheel), .wheel = wheel};
 }
 
 std::string file_name(const PackageSpec& package, Format format) {
@@ -123,24 +156,24 @@ std::vector<Component> all_components(const PackageSpec& package) {
 }
 
 std::string package_name(const PackageSpec& package, Format format, const std::string& component) {
-    const bool is_deb = format == Format::deb;
+    const SystemPackageRules rules = system_package_rules(format);
     const auto declared = std::ranges::find(package.components, component, &Component::name);
     std::string name = package.name;
     if (declared != package.components.end() && !declared->package.empty()) {
         name = declared->package;
     } else if (component == debug_component) {
-        name += is_deb ? "-dbgsym" : "-debuginfo";
+        name += rules.debug_suffix;
     } else if (component == "dev" || component == "devel") {
-        name += is_deb ? "-dev" : "-devel";
+        name += rules.development_suffix;
     } else if (component != main_component) {
         name += "-" + component;
     }
-    return is_deb ? replace_all(lower(name), "_", "-") : name;
+    return rules.has_strict_names ? replace_all(lower(name), "_", "-") : name;
 }
 
 std::string package_release(const PackageSpec& package, Format format) {
     if (package.label.empty()) return "1";
-    return (format == Format::deb ? "1+" : "1.") + join(words(package.label, "-_."), ".");
+    return fmt::format("1{}{}", system_package_rules(format).label_separator, join(words(package.label, "-_."), "."));
 }
 
 std::string package_version(const PackageSpec& package, Format format) {

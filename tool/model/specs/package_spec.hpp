@@ -145,12 +145,17 @@ struct PackageOutput {
 // The files that one format makes of a tree, under their default names: for deb and rpm one for each component, the
 // main one first; otherwise one. The wheel is py3-none-linux_ARCH and the archive a .tar.gz.
 std::vector<PackageOutput> package_outputs(const PackageSpec& package, Format format);
+// The output for this wheel, under the name that pip expects.
+PackageOutput wheel_output(const WheelSpec& wheel);
 // The default name of the main component's file.
 std::string file_name(const PackageSpec& package, Format format);
 std::string file_name(const WheelSpec& wheel);
 
 // The main component first, then the declared ones, then the debug symbols.
 std::vector<Component> all_components(const PackageSpec& package);
+
+// The next four functions are for system packages, and throw for any other format.
+const Relations& relations_of(const Component& component, Format format);
 // What dpkg or rpm calls a component.
 std::string package_name(const PackageSpec& package, Format format, const std::string& component = main_component);
 // "1+debian.12" in a deb and "1.debian.12" in an rpm.

@@ -28,8 +28,7 @@ Strings deb_depends(const PackageJob& job, const Part& part, const Linkage& link
     }
     Strings depends;
     for (const std::string& component : linkage.components) {
-        depends.push_back(fmt::format("{} (= {})", package_name(package, Format::deb, component),
-                                      package_version(package, Format::deb)));
+        depends.push_back(fmt::format("{} (= {})", job.name_of(component), job.full_version()));
     }
     append(depends, found.depends);
     for (const std::string& declared : deb_relations(part.component.deb.depends)) {
@@ -81,8 +80,8 @@ std::string deb_control_text(const PackageJob& job, const Part& part, const Link
     const PackageSpec& package = job.package;
     const Relations& relations = part.component.deb;
     const bool is_debug = part.component.name == debug_component;
-    const std::string name = package_name(package, Format::deb, part.component.name);
-    const std::string source = package_name(package, Format::deb);
+    const std::string name = job.name_of(part.component.name);
+    const std::string source = job.name_of(main_component);
     std::string section = name.ends_with("-dev") ? "devel" : "misc";
     if (is_debug) section = "debug";
     if (name.starts_with("lib") && !is_debug) section = name.ends_with("-dev") ? "libdevel" : "libs";
@@ -94,7 +93,7 @@ std::string deb_control_text(const PackageJob& job, const Part& part, const Link
     };
     field("Package", name);
     field("Source", name == source ? "" : source);
-    field("Version", package_version(package, Format::deb));
+    field("Version", job.full_version());
     field("Auto-Built-Package", is_debug ? "debug-symbols" : "");
     field("Architecture", deb_architecture(package.arch));
     field("Maintainer", deb_maintainer(package));
@@ -119,8 +118,8 @@ std::string deb_shlibs(const PackageJob& job, const Part& part) {
     for (const Entry* entry : part.entries) {
         const std::string key = entry->elf() != nullptr ? shlibs_key(entry->elf()->soname) : "";
         if (key.empty() || !is_on_loader_path(*entry) || !made_of(entry->elf()->soname, "._+-")) continue;
-        lines.insert(fmt::format("{} {} (>= {})\n", key, package_name(job.package, Format::deb, part.component.name),
-                                 job.package.version.native()));
+        lines.insert(
+            fmt::format("{} {} (>= {})\n", key, job.name_of(part.component.name), job.package.version.native()));
     }
     return join({lines.begin(), lines.end()}, "");
 }
@@ -148,9 +147,9 @@ void add_deb_documents(const PackageJob& job, Part& part) {
     constexpr int policy_level = 9;
     const PackageSpec& package = job.package;
     if (package.license.empty() && package.license_text.empty() && package.changelog.empty()) return;
-    const std::string folder = "usr/share/doc/" + package_name(package, Format::deb, part.component.name);
+    const std::string folder = "usr/share/doc/" + job.name_of(part.component.name);
     if (part.component.name == debug_component) {
-        return job.add_document(part.entries, job.tree.add_link(folder, package_name(package, Format::deb)));
+        return job.add_document(part.entries, job.tree.add_link(folder, job.name_of(main_component)));
     }
     std::string copyright = fmt::format("This package was built from {} {}.\n", package.name, package.version.text());
     if (!package.homepage.empty()) copyright += fmt::format("Source: {}\n", trim(package.homepage));
@@ -159,9 +158,9 @@ void add_deb_documents(const PackageJob& job, Part& part) {
     job.add_document(part.entries, job.tree.add_text(folder + "/copyright", copyright));
 
     const std::string entry =
-        fmt::format("{} ({}) unstable; urgency=medium\n\n  * Release {}.\n\n -- {}  {}\n",
-                    package_name(package, Format::deb), package_version(package, Format::deb), package.version.text(),
-                    deb_maintainer(package), utc_text(job.options.epoch, "%a, %d %b %Y %H:%M:%S +0000"));
+        fmt::format("{} ({}) unstable; urgency=medium\n\n  * Release {}.\n\n -- {}  {}\n", job.name_of(main_component),
+                    job.full_version(), package.version.text(), deb_maintainer(package),
+                    utc_text(job.options.epoch, "%a, %d %b %Y %H:%M:%S +0000"));
     job.add_document(part.entries, job.tree.add_text(folder + "/changelog.Debian.gz", gzip_of(entry, policy_level)));
     if (!package.changelog.empty() && part.component.name == main_component) {
         job.add_document(part.entries,

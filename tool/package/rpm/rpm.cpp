@@ -26,7 +26,7 @@ std::string rpm_lead(const std::string& name) {
 }
 
 void add_rpm_documents(const PackageJob& job, Part& part) {
-    const std::string name = package_name(job.package, Format::rpm);
+    const std::string name = job.name_of(main_component);
     if (!job.package.license_text.empty()) {
         job.add_document(part.entries,
                          job.tree.add_text("usr/share/licenses/" + name + "/LICENSE", job.package.license_text));
@@ -47,13 +47,13 @@ RpmHeader rpm_metadata(const PackageJob& job, const Component& component) {
     const PackageSpec& package = job.package;
     const Compression& compression = package.compression;
     const auto epoch = static_cast<std::uint64_t>(job.options.epoch);
-    const std::string full_version = package_version(package, Format::rpm);
+    const std::string full_version = job.full_version();
     const std::string maintainer = trim(package.maintainer);
     RpmHeader header;
     header.add(RpmTag::locales, strings, "C");
-    header.add(RpmTag::name, string, package_name(package, Format::rpm, component.name));
+    header.add(RpmTag::name, string, job.name_of(component.name));
     header.add(RpmTag::version, string, package.version.native());
-    header.add(RpmTag::release, string, package_release(package, Format::rpm));
+    header.add(RpmTag::release, string, package_release(package, job.output.format));
     header.add(RpmTag::summary, translated, job.summary(component));
     header.add(RpmTag::description, translated, job.description());
     header.add(RpmTag::build_time, int32, epoch);
@@ -100,7 +100,7 @@ struct RpmSignature {
 
 void write_rpm(const PackageJob& job, RpmHeader header, const RpmFiles& files, const Payload& payload, Sink& sink) {
     RpmSignature signature{.is_large = files.payload_bound() > UINT32_MAX};
-    sink.write(rpm_lead(header.text(RpmTag::name) + "-" + package_version(job.package, Format::rpm)));
+    sink.write(rpm_lead(header.text(RpmTag::name) + "-" + job.full_version()));
     sink.write(signature.bytes());
     const std::uint64_t header_start = sink.position();
     files.describe_in(header);

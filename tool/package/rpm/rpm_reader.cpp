@@ -30,8 +30,7 @@ Strings rpm_relation_texts(const RpmHeader& header, const RpmRelationTags& tags)
 
 Inspection describe_rpm(const RpmHeader& header) {
     const std::vector<std::uint64_t> epoch = header.numbers(RpmTag::epoch);
-    return {.format = "rpm",
-            .name = header.text(RpmTag::name),
+    return {.name = header.text(RpmTag::name),
             .version = fmt::format("{}{}-{}", epoch.empty() ? "" : std::to_string(epoch.front()) + ":",
                                    header.text(RpmTag::version), header.text(RpmTag::release)),
             .arch = header.text(RpmTag::arch),

@@ -112,7 +112,7 @@ void add_rpm_relations(RpmHeader& header, const PackageJob& job, const Part& par
     const Relations& declared = part.component.rpm;
     const Linkage linkage = linkage_of(part, job.parts, package, job.output);
     const auto exactly = [&](const std::string& component) {
-        return Relation{package_name(package, Format::rpm, component), "=", package_version(package, Format::rpm)};
+        return Relation{job.name_of(component), "=", job.full_version()};
     };
     RpmRelationList provided;
     RpmRelationList required;

@@ -7,6 +7,7 @@
 
 #include <unordered_set>
 
+#include "model/format.hpp"
 #include "support/cancel.hpp"
 #include "support/error.hpp"
 
@@ -61,7 +62,8 @@ private:
 
     // The output folder is left out, which must not cost the package any of its own files.
     static void require_only_packages(const fs::path& folder) {
-        static const Strings endings = words(".deb .rpm .sh .whl .tar .gz .tgz .zst .xz .zip");
+        Strings endings = words(".tar .gz .tgz .zst .xz .zip");
+        for (const Format format : all_formats()) endings.emplace_back(traits_of(format).extension);
         for (const fs::directory_entry& item : fs::directory_iterator{folder}) {
             if (has(endings, item.path().extension().string()) ||
                 item.path().filename().string().starts_with(".partial-"))

@@ -97,7 +97,8 @@ Artifact rewrite_wheel(const fs::path& wheel, const WheelSpec& spec, const Write
     const WheelArchive archive{renamed_wheel_files(tree, old_info, spec), spec, store};
     store.fill(options.out, options.jobs);
 
-    Artifact artifact{.file = file.empty() ? file_name(spec) : file, .format = Format::wheel};
+    const PackageOutput output = wheel_output(spec);
+    Artifact artifact{.file = file.empty() ? output.file : file, .format = output.format};
     PendingFile pending{options.out / artifact.file};
     Sink sink{pending};
     artifact.sha256 = sink.sha256_while([&] { archive.write(sink, options.epoch); });

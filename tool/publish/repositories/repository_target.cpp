@@ -4,15 +4,25 @@
 namespace slipway {
 namespace {
 
-std::string repository_kind(Format format) {
-    if (format == Format::wheel) return "pip";
-    return format == Format::deb ? "apt" : "rpm";
+// A pip index is not signed, is not tied to a distro, and has a folder for each project.
+bool is_pip_index(Format format) { return traits_of(format).installed_by == InstalledBy::pip; }
+
+void update_index(Format format, StoreUpdate& store, const RepositoryFolder& folder,
+                  const std::optional<SigningKey>& key) {
+    switch (format) {
+        case Format::deb: return update_apt_index(store, folder, key);
+        case Format::rpm: return update_rpm_index(store, folder, key);
+        case Format::wheel: return update_pip_index(store, folder);
+        case Format::stgz:
+        case Format::archive: break;
+    }
+    throw_unsupported(format, "repository");
 }
 
 // Builds for different ROCm versions must not meet in one index, where the newest would win.
 std::string repository_folder_name(Format format, const Platform& platform) {
     const std::string rocm = platform.rocm == "none" ? "" : "rocm" + platform.rocm;
-    if (format == Format::wheel) return rocm.empty() ? "cpu" : rocm;
+    if (is_pip_index(format)) return rocm.empty() ? "cpu" : rocm;
     return (platform.distro.empty() ? "any" : platform.distro) + (rocm.empty() ? "" : "-" + rocm);
 }
 
@@ -49,7 +59,7 @@ void check_access(const RepositoryTarget& target) { check_access(target.store); 
 
 Publication publish_to(const RepositoryTarget& target, const ReleaseFiles& outgoing, const PublishOptions& options) {
     const std::vector<RepositoryFolder> folders = repository_folders(target.format, outgoing);
-    StoreUpdate store{repository_kind(target.format), target.store, options};
+    StoreUpdate store{std::string{traits_of(target.format).repository}, target.store, options};
     std::vector<LocalFile> packages;
     Variables keys;
     for (const RepositoryFolder& folder : folders) {
@@ -64,18 +74,14 @@ Publication publish_to(const RepositoryTarget& target, const ReleaseFiles& outgo
         }
         for (LocalFile file : folder.packages) {
             file.name =
-                folder.key(target.format == Format::wheel ? pip_project_of(file.name) + "/" + file.name : file.name);
+                folder.key(is_pip_index(target.format) ? pip_project_of(file.name) + "/" + file.name : file.name);
             packages.push_back(file);
         }
     }
     store.add(packages);
     for (const RepositoryFolder& folder : folders) {
-        if (target.format == Format::wheel) {
-            update_pip_index(store, folder);
-            continue;
-        }
-        if (outgoing.key) store.set(folder.key("key.asc"), keys.at(folder.name));
-        (target.format == Format::deb ? update_apt_index : update_rpm_index)(store, folder, outgoing.key);
+        if (outgoing.key && !is_pip_index(target.format)) store.set(folder.key("key.asc"), keys.at(folder.name));
+        update_index(target.format, store, folder, outgoing.key);
     }
     return store.result();
 }

@@ -88,17 +88,30 @@ void add_outputs(const View& view, Format format, Packaging& packaging) {
     }
 }
 
-void add_system_packages(const View& section, const Distro& distro, Packaging& packaging) {
-    for (const Format format : {Format::deb, Format::rpm}) {
-        const View view = section[to_text(format)];
-        if (!view || (!distro.format.empty() && distro.format != to_text(format))) continue;
-        const std::string codec = to_text(packaging.package.compression.codec);
-        if (!distro.compression.empty() && !has(distro.compression, codec)) {
-            section["compression"].fail(
-                fmt::format("{} cannot install a {} compressed with {}", distro.name, distro.format, codec),
-                "choose from: " + join(distro.compression, ", "));
-        }
-        add_outputs(view, format, packaging);
+// A cell makes only the kind of system package that its distro installs.
+void add_system_packages(const View& section, Format format, const Distro& distro, Packaging& packaging) {
+    if (distro.format && distro.format != format) return;
+    const std::string codec = to_text(packaging.package.compression.codec);
+    if (!distro.compression.empty() && !has(distro.compression, codec)) {
+        section["compression"].fail(
+            fmt::format("{} cannot install a {} compressed with {}", distro.name, to_text(format), codec),
+            "choose from: " + join(distro.compression, ", "));
+    }
+    add_outputs(section[to_text(format)], format, packaging);
+}
+
+void add_format(const View& section, Format format, const Distro& distro, Packaging& packaging) {
+    const View view = section[to_text(format)];
+    if (!view) return;
+    switch (format) {
+        case Format::deb:
+        case Format::rpm: add_system_packages(section, format, distro, packaging); break;
+        case Format::stgz: add_outputs(view, format, packaging); break;
+        case Format::archive:
+            for (const View& item : view.items()) add_outputs(item, format, packaging);
+            break;
+        // `read_wheel` reads it after the others, because a wheel may need a build of its own.
+        case Format::wheel: break;
     }
 }
 
@@ -170,9 +183,7 @@ PackageSettings read_packages(const View& root, const CellSettings& cell, Recipe
     packaging.package = read_package(root, cell, context.release);
     packaging.license_file = path_in_source(section["license-file"], "");
     packaging.changelog_file = path_in_source(section["changelog"], "");
-    add_system_packages(section, *cell.environment.distro, packaging);
-    if (section["stgz"]) add_outputs(section["stgz"], Format::stgz, packaging);
-    for (const View& archive : section["archive"].items()) add_outputs(archive, Format::archive, packaging);
+    for (const Format format : all_formats()) add_format(section, format, *cell.environment.distro, packaging);
     if (section["wheel"]) read_wheel(section["wheel"], cell, context, settings);
     settings.cpack = read_cpack(section, cell, packaging);
 

@@ -5,12 +5,6 @@
 namespace slipway {
 namespace {
 
-struct RepositoryKey {
-    const char* key;
-    Format format;
-};
-const std::vector<RepositoryKey> repository_keys{{"apt", Format::deb}, {"rpm", Format::rpm}, {"pip", Format::wheel}};
-
 std::string read_web_address(const View& view) {
     const std::string url = view.text();
     if (!url.empty() && ((!url.starts_with("https://") && !url.starts_with("http://")) || url != public_url(url))) {
@@ -137,9 +131,11 @@ std::vector<Field> publishing_fields() {
                                                   {"into", text()},
                                                   {"repository", text()}}))},
                      {"install-script", either(flag(), conditional({{"url", text()}}))}});
-    for (const RepositoryKey& kind : repository_keys) {
+    for (const Format format : all_formats()) {
+        const std::string key{traits_of(format).repository};
+        if (key.empty()) continue;
         targets.push_back(
-            {kind.key, short_or({{"folder", text()}, {"url", text()}, {"endpoint", text()}, {"region", text()}})});
+            {key, short_or({{"folder", text()}, {"url", text()}, {"endpoint", text()}, {"region", text()}})});
     }
     return {{"sign", conditional({{"key", text(), required}})}, {"publish", conditional(targets)}};
 }
@@ -167,10 +163,12 @@ PublishSpec read_publish(const View& root, const std::vector<CellSettings>& cell
     each("folder", [&](const View& view) { spec.stores.push_back(read_folder(main_value(view, "path"), context)); });
     each("bucket", [&](const View& view) { spec.stores.push_back(read_bucket(view)); });
     each("branch", [&](const View& view) { spec.branches.push_back(read_branch(view, context)); });
-    for (const RepositoryKey& kind : repository_keys) {
-        each(kind.key, [&](const View& view) {
-            require_format(view, kind.format, context);
-            spec.repositories.push_back({kind.format, read_repository_store(view, context)});
+    for (const Format format : all_formats()) {
+        const std::string key{traits_of(format).repository};
+        if (key.empty()) continue;
+        each(key, [&](const View& view) {
+            require_format(view, format, context);
+            spec.repositories.push_back({format, read_repository_store(view, context)});
         });
     }
     each("install-script", [&](const View& view) {

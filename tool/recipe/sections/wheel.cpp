@@ -97,8 +97,7 @@ void read_wheel(const View& view, const CellSettings& cell, const RecipeContext&
         view["file"].fail("pip reads a wheel's name, so this one must be " + file_name(wheel),
                           "change it through 'name', 'label', 'abi' and 'platform'");
     }
-    if (!is_project)
-        packages.packaging.outputs.push_back({.format = Format::wheel, .file = file_name(wheel), .wheel = wheel});
+    if (!is_project) packages.packaging.outputs.push_back(wheel_output(wheel));
 }
 
 }  // namespace slipway
