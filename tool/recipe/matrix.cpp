@@ -109,6 +109,8 @@ void collect_paths(const Node& node, const std::string& path, std::set<std::stri
 
 }  // namespace
 
+Shape matrix_shape() { return shapes::table(shapes::anything()); }
+
 Matrix expand_matrix(const View& matrix) {
     if (matrix.entries().empty()) return {.combinations = {Combination{}}};
     Matrix result;

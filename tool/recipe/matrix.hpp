@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "yaml/shape.hpp"
 #include "yaml/view.hpp"
 
 namespace slipway {
@@ -27,6 +28,7 @@ struct Matrix {
     std::vector<Combination> combinations;
 };
 
+Shape matrix_shape();
 // By the rules of GitHub Actions, except that values match as text. No matrix gives one empty combination.
 Matrix expand_matrix(const View& matrix);
 

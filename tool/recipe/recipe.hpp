@@ -6,7 +6,7 @@
 
 #include "model/version.hpp"
 #include "recipe/distros.hpp"
-#include "yaml/node.hpp"
+#include "yaml/shape.hpp"
 
 namespace slipway {
 
@@ -64,6 +64,8 @@ struct ReleaseFacts {
     Scope scope;
 };
 
+// The schema of `inputs`, which `read_release` reads.
+Shape inputs_shape();
 ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation);
 
 }  // namespace slipway

@@ -58,6 +58,11 @@ Version version_after(const std::string& tag, std::uint64_t distance) {
 
 }  // namespace
 
+Shape inputs_shape() {
+    using namespace shapes;
+    return table(either(text(), record({{"default", text()}, {"required", flag()}, {"description", text()}})));
+}
+
 ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation) {
     ReleaseFacts release;
     auto& values = release.scope.values;

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "model/package_checks.hpp"
 #include "recipe/sections/publish.hpp"
 #include "recipe/sections/sections.hpp"
 #include "support/parallel.hpp"
@@ -26,63 +25,12 @@ Cell describe_cell(const Combination& combination, const Environment& environmen
     return cell;
 }
 
-Toolchain read_toolchain(const View& root, const Environment& environment, const RecipeContext& context) {
-    const View prefix = root["packages"]["prefix"];
-    Toolchain toolchain{.prefix = prefix.text("/opt/" + context.release.name),
-                        .rocm_prefix = environment.distro->rocm.prefix,
-                        .gpu_targets = environment.gpu,
-                        .env = root["build"]["env"].variables()};
-    while (toolchain.prefix.size() > 1 && toolchain.prefix.ends_with('/')) toolchain.prefix.pop_back();
-    prefix.located([&] { check_prefix(toolchain.prefix); });
-    if (environment.rocm != "none" && toolchain.rocm_prefix.empty()) toolchain.rocm_prefix = "/opt/rocm";
-    if (environment.arch != context.invocation.arch && environment.arch != "noarch")
-        toolchain.cross_arch = environment.arch;
-    return toolchain;
-}
-
-CMakeSpec read_cmake(const View& root) {
-    const View view = root["build"]["cmake"];
-    const bool wants_symbols = root["packages"]["debug-symbols"].flag();
-    CMakeSpec cmake{.folder = path_in_source(view["folder"], "."),
-                    .build_type = view["build-type"].text(wants_symbols ? "RelWithDebInfo" : "Release"),
-                    .generator = view["generator"].text(),
-                    .options = view["options"].table(),
-                    .targets = view["targets"].texts()};
-    for (const View& option : view["options"].entries()) {
-        if (!option.key().starts_with('-') && !contains(option.key(), "=")) continue;
-        option.fail(fmt::format("'{}' is not the name of a CMake option", option.key()),
-                    "write NAME: VALUE, without -D");
-    }
-    for (const View& component : root["packages"]["components"].entries()) {
-        append(cmake.components,
-               component["cmake"] || component["paths"] ? component["cmake"].texts() : Strings{component.key()});
-    }
-    return cmake;
-}
-
-std::optional<BuildSpec> read_build(const View& root, const Toolchain& toolchain) {
-    const View section = root["build"];
-    if (!section["cmake"] && !section["run"]) {
-        if (section && !root["packages"]["wheel"]["project"] && !root["checks"]) {
-            section.fail("'build' needs one of 'cmake' and 'run'", "add 'cmake: {}' for a CMake project");
-        }
-        return std::nullopt;
-    }
-    if (section["cmake"] && section["run"]) section["run"].fail("'cmake' and 'run' exclude each other", "remove one");
-    if (!root["source"] && section["cmake"]) section.fail("a CMake build needs a 'source'", "add 'source: {path: .}'");
-    BuildSpec build{.toolchain = toolchain, .script = section["run"].script()};
-    if (section["cmake"]) build.cmake = read_cmake(root);
-    for (const std::string& python : section["python"].texts())
-        build.pythons.push_back(python_version(python, section["python"]));
-    return build;
-}
-
 void read_stages(const View& root, CellSettings& cell, RecipeContext& context, Mistakes& mistakes) {
     const bool has_source = mistakes.attempt([&] { cell.source = read_source(root, context); });
     if (!has_source) cell.source.emplace();
     mistakes.attempt([&] {
         cell.toolchain = read_toolchain(root, cell.environment, context);
-        cell.build_timeout = root["build"]["timeout"].duration(std::chrono::hours{6});
+        cell.build_timeout = read_build_timeout(root);
         cell.build = read_build(root, cell.toolchain);
         cell.packages = read_packages(root, cell, context);
     });

@@ -28,6 +28,11 @@ Shape either(const Shape& first, Shape second) {
     if (!first.fields.empty()) second.fields = first.fields;
     return second;
 }
+
+std::vector<Field> joined(std::vector<Field> fields, const std::vector<Field>& more) {
+    append(fields, more);
+    return fields;
+}
 }  // namespace shapes
 
 namespace {

@@ -52,6 +52,8 @@ Shape list(Shape item);
 Shape texts();
 // The first two take different kinds of node.
 Shape either(const Shape& first, Shape second);
+// Returns the fields of both lists, in order.
+std::vector<Field> joined(std::vector<Field> fields, const std::vector<Field>& more);
 }  // namespace shapes
 
 // Reports unknown keys and values of the wrong kind, and compiles the expressions in `node`.

@@ -72,6 +72,20 @@ Check read_check(const View& root, const View& view, RecipeContext& context) {
 
 }  // namespace
 
+Shape checks_shape() {
+    using namespace shapes;
+    const Shape benchmark = conditional({{"file", text(), required},
+                                         {"threshold", text()},
+                                         {"branch", text()},
+                                         {"repository", text()},
+                                         {"history", text()},
+                                         {"suite", text()},
+                                         {"record", flag()},
+                                         {"comment", flag()}});
+    return list(
+        conditional(joined(command_fields(true), {{"keep", texts()}, {"once", flag()}, {"benchmark", benchmark}})));
+}
+
 std::vector<CheckSettings> read_checks(const View& root, RecipeContext& context) {
     std::vector<CheckSettings> checks;
     Strings folders;

@@ -64,6 +64,21 @@ std::vector<CiInput> ci_inputs(const Node* declared) {
 
 }  // namespace
 
+Shape ci_shape() {
+    using namespace shapes;
+    return record({{"install", text()},
+                   {"runner", texts()},
+                   {"tags", texts()},
+                   {"branches", texts()},
+                   {"nightly", text()},
+                   {"pull-requests", one_of({"build", "publish", "none"})},
+                   {"paths", texts()},
+                   {"timeout", duration()},
+                   {"cache-size", text()},
+                   {"secrets", texts()},
+                   {"variables", texts()}});
+}
+
 CiSettings read_ci(const Recipe& recipe) {
     const Node& root = recipe.root;
     any_node(root.find("ci"), [](const Node& node) {

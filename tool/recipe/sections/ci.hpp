@@ -37,6 +37,7 @@ struct CiSettings {
     bool signs = false;
 };
 
+Shape ci_shape();
 CiSettings read_ci(const Recipe& recipe);
 
 }  // namespace slipway

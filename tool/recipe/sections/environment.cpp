@@ -151,6 +151,41 @@ void add_gpu_names(const Strings& targets, Scope& scope) {
 
 }  // namespace
 
+Shape package_list_shape() {
+    using namespace shapes;
+    return either(texts(), record({{"apt", texts()}, {"dnf", texts()}, {"zypper", texts()}}));
+}
+
+Shape environment_shape() {
+    using namespace shapes;
+    const Shape mount = conditional(
+        {{"source", text(), required}, {"target", text(), required}, {"read-only", flag()}, {"verify", flag()}});
+    const Shape container = conditional({{"devices", texts()},
+                                         {"groups", texts()},
+                                         {"gpus", text()},
+                                         {"ipc", text()},
+                                         {"user", text()},
+                                         {"env-file", text()},
+                                         {"mounts", list(either(text(), mount))},
+                                         {"network", text()}});
+    return record(
+        {{"distro", text()},
+         {"rocm", text()},
+         {"python", text()},
+         {"gpu", texts()},
+         {"arch", text()},
+         {"packages", package_list_shape()},
+         {"setup", text()},
+         {"mirror", text()},
+         {"image", text()},
+         {"dockerfile", either(text(), record({{"path", text()}, {"context", text()}, {"depends", texts()}}))},
+         {"registry",
+          either(text(), record({{"repository", text(), required}, {"push", flag()}, {"insecure", flag()}}))},
+         {"timeout", duration()},
+         {"runner", texts()},
+         {"container", container}});
+}
+
 Environment read_environment(const View& root, Scope& scope, const Combination& overrides, RecipeContext& context) {
     const View section = root["environment"];
     Environment environment;

@@ -167,7 +167,53 @@ AuditSpec read_audit(const View& waive, const CellSettings& cell) {
     return audit;
 }
 
+std::vector<Field> relation_fields() {
+    using namespace shapes;
+    std::vector<Field> by_format;
+    for (const std::string& name : system_package_names()) by_format.push_back({name, texts()});
+    const Shape relations = either(texts(), record(by_format));
+    return {
+        {"depends", relations},
+        {"recommends", relations},
+        {"provides", relations},
+        {"conflicts", relations},
+        {"replaces", relations},
+        {"scripts",
+         record({{"pre-install", text()}, {"post-install", text()}, {"pre-remove", text()}, {"post-remove", text()}})}};
+}
+
+// The schema of the format's own key in `packages`.
+Shape format_shape(Format format) {
+    using namespace shapes;
+    switch (format) {
+        case Format::deb:
+        case Format::rpm: return conditional({{"file", text()}});
+        case Format::stgz: return conditional({{"file", text()}, {"relocatable", flag()}});
+        case Format::wheel: return wheel_shape();
+        case Format::archive: return list(conditional({{"file", text()}, {"include", texts()}, {"exclude", texts()}}));
+    }
+    throw_unsupported(format, "schema");
+}
+
 }  // namespace
+
+Shape packages_shape() {
+    using namespace shapes;
+    const Shape component = conditional(
+        joined({{"package", text()}, {"summary", text()}, {"cmake", texts()}, {"paths", texts()}, {"needs", texts()}},
+               relation_fields()));
+    const Shape previous = conditional({{"folder", text()}, {"github", text()}, {"tag", text()}});
+    std::vector<Field> fields{{"prefix", text()},          {"label", text()},
+                              {"compression", text()},     {"packager", one_of({"native", "cpack"})},
+                              {"cpack", table(text())},    {"components", table(component)},
+                              {"debug-symbols", flag()},   {"find-dependencies", flag()},
+                              {"config-files", texts()},   {"license-file", text()},
+                              {"changelog", text()},       {"system-requires", package_list_shape()},
+                              {"host-libraries", texts()}, {"leftovers", texts()},
+                              {"waive", texts()},          {"upgrade-from", either(text(), previous)}};
+    for (const Format format : all_formats()) fields.push_back({to_text(format), format_shape(format)});
+    return record(joined(fields, relation_fields()));
+}
 
 PackageSettings read_packages(const View& root, const CellSettings& cell, RecipeContext& context) {
     const View section = root["packages"];

@@ -105,6 +105,11 @@ std::string python_version(const std::string& text, const View& place) {
     return "3." + minor;
 }
 
+std::vector<Field> command_fields(bool needs_run) {
+    using namespace shapes;
+    return {{"name", text()}, {"run", text(), needs_run}, {"env", table(text())}, {"timeout", duration()}};
+}
+
 NamedScript read_command(const View& entry, Seconds default_timeout) {
     constexpr std::size_t longest_name = 60;
     const std::string script = entry["run"].script();

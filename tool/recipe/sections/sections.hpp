@@ -42,15 +42,37 @@ std::string path_in_source(const View& view, const std::string& fallback);
 // "310" and "cp310" are "3.10".
 std::string python_version(const std::string& text, const View& place);
 
+// The schema of a list of distro packages, which may differ by package manager.
+Shape package_list_shape();
+Shape environment_shape();
 // Also adds the resolved names to `scope`, which `root` must be looking through. The keys of `overrides` are axes of
 // a verify entry's matrix, which win over the recipe's `environment`.
 Environment read_environment(const View& root, Scope& scope, const Combination& overrides, RecipeContext& context);
+
+Shape source_shape();
 std::optional<SourceSpec> read_source(const View& root, RecipeContext& context);
+
+Shape build_shape();
+Toolchain read_toolchain(const View& root, const Environment& environment, const RecipeContext& context);
+Seconds read_build_timeout(const View& root);
+// Returns nothing if the recipe has neither `build.cmake` nor `build.run`.
+std::optional<BuildSpec> read_build(const View& root, const Toolchain& toolchain);
+
+Shape packages_shape();
 PackageSettings read_packages(const View& root, const CellSettings& cell, RecipeContext& context);
+
+Shape wheel_shape();
 // The wheel of a PEP 517 project, or of the installed files.
 void read_wheel(const View& view, const CellSettings& cell, const RecipeContext& context, PackageSettings& packages);
+
+// The keys that a check and a verify entry have in common.
+std::vector<Field> command_fields(bool needs_run);
 NamedScript read_command(const View& entry, Seconds default_timeout);
+
+Shape checks_shape();
 std::vector<CheckSettings> read_checks(const View& root, RecipeContext& context);
+
+Shape verify_shape();
 std::vector<VerifySettings> read_verify(const View& root, RecipeContext& context);
 
 // Adds the other axes to `ids`, which hold the distro, ROCm and Python of each combination.

@@ -135,6 +135,23 @@ std::string read_exclude_pattern(const View& item, const std::string& text) {
 
 }  // namespace
 
+Shape source_shape() {
+    using namespace shapes;
+    const Shape patch = conditional({{"path", text()}, {"url", text()}, {"sha256", text()}, {"strip", number()}});
+    const Shape archive =
+        conditional({{"url", text(), required}, {"sha256", text()}, {"only", texts()}, {"into", text()}});
+    return record({{"path", text()},
+                   {"git", text()},
+                   {"ref", text()},
+                   {"submodules", either(flag(), texts())},
+                   {"url", text()},
+                   {"sha256", text()},
+                   {"epoch", number()},
+                   {"exclude", texts()},
+                   {"archives", list(either(text(), archive))},
+                   {"patches", list(either(text(), patch))}});
+}
+
 std::optional<SourceSpec> read_source(const View& root, RecipeContext& context) {
     const View section = root["source"];
     if (!section) return std::nullopt;

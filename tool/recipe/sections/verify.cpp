@@ -67,6 +67,21 @@ void add_combinations(const View& root, const Node& entry, RecipeContext& contex
 
 }  // namespace
 
+Shape verify_shape() {
+    using namespace shapes;
+    const Shape install = record({{"pip", texts()},
+                                  {"index-url", text()},
+                                  {"find-links", texts()},
+                                  {"files", texts()},
+                                  {"retries", number()},
+                                  {"retry-wait", duration()}});
+    return list(conditional(joined(command_fields(false), {{"formats", list(one_of(format_names()))},
+                                                           {"matrix", matrix_shape()},
+                                                           {"needs-gpu", flag()},
+                                                           {"optional", flag()},
+                                                           {"install", install}})));
+}
+
 std::vector<VerifySettings> read_verify(const View& root, RecipeContext& context) {
     std::vector<VerifySettings> all;
     const Node* section = context.recipe.root.find("verify");

@@ -70,6 +70,26 @@ WheelBuild read_project(const View& view, const CellSettings& cell, const Releas
 
 }  // namespace
 
+Shape wheel_shape() {
+    using namespace shapes;
+    return conditional({{"file", text()},
+                        {"project", text()},
+                        {"name", text()},
+                        {"platform", text()},
+                        {"label", text()},
+                        {"abi", one_of({"cpython", "abi3", "none"})},
+                        {"isolation", flag()},
+                        {"config-settings", table(text())},
+                        {"env", table(text())},
+                        {"exclude", texts()},
+                        {"bundle-rocm", flag()},
+                        {"folder", text()},
+                        {"scripts", table(text())},
+                        {"requires", texts()},
+                        {"extras", table(texts())},
+                        {"requires-python", text()}});
+}
+
 void read_wheel(const View& view, const CellSettings& cell, const RecipeContext& context, PackageSettings& packages) {
     const Environment& environment = cell.environment;
     const std::string default_label = environment.rocm == "none" ? "" : "rocm." + environment.rocm;
