@@ -14,7 +14,7 @@ Strings without(Strings items, const Strings& others) {
 }
 
 // Anything else exists only where the file was built, or depends on the user's current folder.
-bool is_lasting_folder(const std::string& folder, const std::string& prefix) {
+bool exists_after_install(const std::string& folder, const std::string& prefix) {
     if (folder.starts_with("$ORIGIN") || folder.starts_with("${ORIGIN}")) return true;
     if (!folder.starts_with('/') || is_within(folder, "/opt/slipway")) return false;
     return std::ranges::any_of(Strings{prefix, "/usr", "/lib", "/lib64", "/opt"},
@@ -64,7 +64,7 @@ public:
                 report("rocm", fmt::format("links {}, but the cell has no ROCm", soname));
         }
         for (const std::string& folder : elf.runpath) {
-            if (is_lasting_folder(folder, spec_.prefix)) continue;
+            if (exists_after_install(folder, spec_.prefix)) continue;
             report("rpath", fmt::format("has '{}' in its RPATH, which is not a folder on a user's machine", folder));
         }
     }

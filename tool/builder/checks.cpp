@@ -5,35 +5,36 @@
 namespace slipway {
 namespace {
 
-Script beside(const std::string& path, Script script, const BuildContainer& site) {
-    if (path.starts_with(in_build_folder)) script.folder = site.container.inside(workspace::build);
+Script script_for_path(const std::string& path, Script script, const BuildContainer& build_container) {
+    if (path.starts_with(in_build_folder)) script.folder = build_container.container.inside(workspace::build);
     script.env["PATTERN"] = kept_name(path);
     return script;
 }
 
 // Inside the container, where links mean what the check meant by them. False if nothing matches.
-bool keep_files(const std::string& pattern, const Check& check, const Script& base, const BuildContainer& site) {
-    Script script = beside(pattern, base, site);
-    script.env["KEPT"] = site.container.inside(workspace::out / check.folder);
+bool keep_files(const std::string& pattern, const Check& check, const Script& base,
+                const BuildContainer& build_container) {
+    Script script = script_for_path(pattern, base, build_container);
+    script.env["KEPT"] = build_container.container.inside(workspace::out / check.folder);
     script.text = R"sh(shopt -s globstar
 IFS=
 mkdir -p "$KEPT"
 for path in $PATTERN; do cp -RL --parents -- "$path" "$KEPT"; done)sh";
-    return site.container.run(script, &site.log).ok();
+    return build_container.container.run(script, &build_container.log).ok();
 }
 
-TestResult run_check(const Check& check, const Script& base, const BuildContainer& site) {
+TestResult run_check(const Check& check, const Script& base, const BuildContainer& build_container) {
     Strings wanted = check.keep;
     if (check.benchmark) {
         wanted.push_back(check.benchmark->file);
         // Results that came with the source are not this run's.
-        Script script = beside(check.benchmark->file, base, site);
+        Script script = script_for_path(check.benchmark->file, base, build_container);
         script.text = R"(rm -f -- "$PATTERN")";
-        site.container.must("removing old benchmark results", script, site.log);
+        build_container.container.must("removing old benchmark results", script, build_container.log);
     }
-    TestResult result = run_command(check.command, base, site.container, site.log);
+    TestResult result = run_command(check.command, base, build_container.container, build_container.log);
     for (const std::string& pattern : wanted) {
-        if (keep_files(pattern, check, base, site) || result.result != Verified::passed) continue;
+        if (keep_files(pattern, check, base, build_container) || result.result != Verified::passed) continue;
         result = {result.name, Verified::failed, fmt::format("it left no '{}' to keep", pattern)};
     }
     return result;
@@ -56,20 +57,20 @@ TestResult run_command(const NamedScript& command, Script script, Container& con
             result.timed_out ? "timed out after " + human_duration(command.timeout) : result.status()};
 }
 
-Script check_script(const CheckList& list, const BuildContainer& site) {
-    Script script = site.script(list.toolchain, "");
+Script check_script(const CheckList& list, const BuildContainer& build_container) {
+    Script script = build_container.script(list.toolchain, "");
     if (!list.python.empty()) {
         script.text = fmt::format("python{} -m venv --system-site-packages \"$HOME/venv\"", list.python);
-        site.run("making a venv", script);
-        script.search_paths["PATH"].push_back(site.container.inside("home/venv/bin"));
+        build_container.run("making a venv", script);
+        script.search_paths["PATH"].push_back(build_container.container.inside("home/venv/bin"));
     }
     return script;
 }
 
-std::vector<TestResult> run_checks(const CheckList& list, const BuildContainer& site) {
-    const Script script = check_script(list, site);
+std::vector<TestResult> run_checks(const CheckList& list, const BuildContainer& build_container) {
+    const Script script = check_script(list, build_container);
     std::vector<TestResult> results;
-    for (const Check& check : list.checks) results.push_back(run_check(check, script, site));
+    for (const Check& check : list.checks) results.push_back(run_check(check, script, build_container));
     return results;
 }
 

@@ -8,10 +8,10 @@ namespace slipway {
 
 // Runs every check, also after one has failed, and gives a result for each. What a check keeps goes to its folder
 // below the workspace's `out`.
-std::vector<TestResult> run_checks(const CheckList& list, const BuildContainer& site);
+std::vector<TestResult> run_checks(const CheckList& list, const BuildContainer& build_container);
 
 // What a script of a check starts from.
-Script check_script(const CheckList& list, const BuildContainer& site);
+Script check_script(const CheckList& list, const BuildContainer& build_container);
 
 // Runs one command of the recipe under its own time limit. `script` gives all but the command's own settings.
 TestResult run_command(const NamedScript& command, Script script, Container& container, Log& log);

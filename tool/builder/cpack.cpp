@@ -26,28 +26,28 @@ mv sorted "$file"
 )sh";
 
 // Returns the folder that it wrote to, relative to the workspace.
-fs::path generate(const CPackRun& run, Format format, const BuildContainer& site) {
+fs::path generate(const CPackRun& run, Format format, const BuildContainer& build_container) {
     const FormatTraits traits = traits_of(format);
     const std::string generator{traits.cpack_generator};
     fs::path folder = fs::path{"home/cpack"} / generator;
-    write_file(site.folder / folder / "settings.cmake", cpack_configuration(run, format));
+    write_file(build_container.folder / folder / "settings.cmake", cpack_configuration(run, format));
     for (const Component& component : all_components(run.packaging.package)) {
         for (const auto& [name, script] : named_scripts(component.scripts)) {
-            write_file(site.folder / folder / "scripts" / component.name / name, script, 0755);
+            write_file(build_container.folder / folder / "scripts" / component.name / name, script, 0755);
         }
     }
-    const fs::path inside = site.container.inside(folder);
-    Script script = site.script(
+    const fs::path inside = build_container.container.inside(folder);
+    Script script = build_container.script(
         run.toolchain, shell_line({"cpack", "-G", generator, "--config", inside / "settings.cmake", "-B", inside}) +
                            R"( || { tail -n 20 "$OUTPUT"/_CPack_Packages/*/*/*.{err,log} 2>/dev/null; exit 1; })");
     // CPack chooses its own staging folder.
     script.env["STAGE"] = script.env.extract("DESTDIR").mapped();
     script.env["OUTPUT"] = inside;
-    script.folder = site.container.inside(workspace::build);
+    script.folder = build_container.container.inside(workspace::build);
     if (!traits.is_system_package()) {
         script.text += fmt::format("\ncd \"$OUTPUT\"\nfile=$(echo *{}){}", traits.extension, sort_payload);
     }
-    site.run("cpack -G " + generator, script);
+    build_container.run("cpack -G " + generator, script);
     return folder;
 }
 
@@ -98,20 +98,21 @@ Strings unused_component_settings(const CPackRun& run, const fs::path& configura
 
 }  // namespace
 
-WrittenPackages run_cpack(const CPackRun& run, const BuildContainer& site) {
-    if (!fs::exists(site.folder / workspace::build / "CPackConfig.cmake")) {
+WrittenPackages run_cpack(const CPackRun& run, const BuildContainer& build_container) {
+    if (!fs::exists(build_container.folder / workspace::build / "CPackConfig.cmake")) {
         throw Error{"the project has no CPack configuration",
                     "add include(CPack) to its CMakeLists.txt, or remove 'packager: cpack'"};
     }
-    WrittenPackages written{.warnings =
-                                unused_component_settings(run, site.folder / workspace::build / "CPackConfig.cmake")};
+    WrittenPackages written{
+        .warnings = unused_component_settings(run, build_container.folder / workspace::build / "CPackConfig.cmake")};
     std::map<Format, fs::path> folders;
-    fs::create_directories(site.folder / workspace::out);
+    fs::create_directories(build_container.folder / workspace::out);
     for (const PackageOutput& output : run.packaging.outputs) {
-        if (!folders.contains(output.format)) folders[output.format] = site.folder / generate(run, output.format, site);
+        if (!folders.contains(output.format))
+            folders[output.format] = build_container.folder / generate(run, output.format, build_container);
         const fs::path made = generated_file(folders.at(output.format), output);
         check_identity(made, output, run.packaging.package);
-        const fs::path file = site.folder / workspace::out / output.file;
+        const fs::path file = build_container.folder / workspace::out / output.file;
         fs::copy_file(made, file);
         written.artifacts.push_back({.file = output.file,
                                      .format = output.format,

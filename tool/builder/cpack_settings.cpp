@@ -174,7 +174,7 @@ private:
                 fmt::format("{} = {}", package_name(package_, format_, need), package_version(package_, format_)));
         }
         const auto add = [&](const std::string& field, const Strings& list) {
-            extend(prefix + "PACKAGE_" + field, generator() + "PACKAGE_" + field, join(spelt(list), ", "));
+            extend(prefix + "PACKAGE_" + field, generator() + "PACKAGE_" + field, join(in_native_syntax(list), ", "));
         };
         add(is_deb() ? "DEPENDS" : "REQUIRES", relations.depends);
         add(is_deb() ? "RECOMMENDS" : "SUGGESTS", relations.recommends);
@@ -185,7 +185,7 @@ private:
         add_scripts(component, prefix);
     }
 
-    [[nodiscard]] Strings spelt(const Strings& relations) const {
+    [[nodiscard]] Strings in_native_syntax(const Strings& relations) const {
         Strings texts;
         for (const std::string& relation : relations)
             texts.push_back(is_deb() ? deb_spelling(relation) : rpm_spelling(relation));

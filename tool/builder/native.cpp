@@ -24,32 +24,33 @@ Variables default_options(const CMakeSpec& cmake, const Toolchain& toolchain) {
 }
 
 // Only forms that the CMake 3.10 of old distros knows.
-void build_with_cmake(const CMakeSpec& cmake, Script script, const Toolchain& toolchain, const BuildContainer& site) {
+void build_with_cmake(const CMakeSpec& cmake, Script script, const Toolchain& toolchain,
+                      const BuildContainer& build_container) {
     const auto run = [&](const std::string& what, const Strings& argv) {
         script.text = shell_line(argv);
-        site.log.line("+ " + script.text);
-        site.run(what, script);
+        build_container.log.line("+ " + script.text);
+        build_container.run(what, script);
     };
-    if (!fs::exists(site.folder / workspace::source / cmake.folder / "CMakeLists.txt")) {
+    if (!fs::exists(build_container.folder / workspace::source / cmake.folder / "CMakeLists.txt")) {
         throw Error{fmt::format("the source has no {}",
                                 (fs::path{cmake.folder} / "CMakeLists.txt").lexically_normal().string()),
                     "name its folder in 'build.cmake.folder'"};
     }
     Strings configure{"cmake", "--no-warn-unused-cli", (script.folder / cmake.folder).lexically_normal()};
-    script.folder = site.container.inside(workspace::build);
+    script.folder = build_container.container.inside(workspace::build);
     if (!cmake.generator.empty()) append(configure, {"-G", cmake.generator});
     for (const Variables& options : {default_options(cmake, toolchain), cmake.options}) {
         for (const auto& [name, value] : options) configure.push_back(fmt::format("-D{}={}", name, value));
     }
     run("configure", configure);
-    Strings compile{"cmake", "--build", ".", "--", fmt::format("-j{}", site.jobs)};
+    Strings compile{"cmake", "--build", ".", "--", fmt::format("-j{}", build_container.jobs)};
     append(compile, cmake.targets);
     run("compile", compile);
     run("install", {"cmake", "-P", "cmake_install.cmake"});
 
     // CMake tells what a component holds only by installing it.
     for (const std::string& component : cmake.components) {
-        script.env["DESTDIR"] = site.container.inside(workspace::facts / "components" / component);
+        script.env["DESTDIR"] = build_container.container.inside(workspace::facts / "components" / component);
         run("installing the component " + component,
             {"cmake", "-DCOMPONENT=" + component, "-P", "cmake_install.cmake"});
     }
@@ -82,17 +83,17 @@ fi
 
 }  // namespace
 
-void build_native(const BuildSpec& build, const BuildContainer& site) {
-    Script script = site.script(build.toolchain, build.script);
+void build_native(const BuildSpec& build, const BuildContainer& build_container) {
+    Script script = build_container.script(build.toolchain, build.script);
     if (!build.pythons.empty()) script.env.emplace("PYTHONS", "python" + join(build.pythons, " python"));
     if (build.cmake) {
-        build_with_cmake(*build.cmake, script, build.toolchain, site);
+        build_with_cmake(*build.cmake, script, build.toolchain, build_container);
     } else {
-        site.run("the build script", script);
+        build_container.run("the build script", script);
     }
     script.text = collect_facts;
-    script.folder = site.container.inside(workspace::facts);
-    site.run("reading the image's library database", script);
+    script.folder = build_container.container.inside(workspace::facts);
+    build_container.run("reading the image's library database", script);
 }
 
 }  // namespace slipway

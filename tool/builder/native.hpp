@@ -5,6 +5,6 @@
 namespace slipway {
 
 // Builds the workspace's source and installs it into the stage.
-void build_native(const BuildSpec& build, const BuildContainer& site);
+void build_native(const BuildSpec& build, const BuildContainer& build_container);
 
 }  // namespace slipway

@@ -20,15 +20,16 @@ fs::path only_wheel_in(const fs::path& folder) {
     return wheels.front();
 }
 
-fs::path run_backend(const WheelBuild& build, const BuildContainer& site) {
-    if (!fs::is_directory(site.folder / workspace::source / build.project)) {
+fs::path run_backend(const WheelBuild& build, const BuildContainer& build_container) {
+    if (!fs::is_directory(build_container.folder / workspace::source / build.project)) {
         throw Error{fmt::format("the source has no folder {}", build.project), "correct 'packages.wheel.project'"};
     }
-    write_file(site.folder / "home/build_wheel.py", embedded_files().at("tool/builder/assets/build_wheel.py"));
-    Script script = wheel_script(build, site);
+    write_file(build_container.folder / "home/build_wheel.py",
+               embedded_files().at("tool/builder/assets/build_wheel.py"));
+    Script script = wheel_script(build, build_container);
     script.folder /= build.project;
-    Strings arguments{site.container.inside("home/build_wheel.py"), site.container.inside("home/built"),
-                      build.isolation ? "true" : "false"};
+    Strings arguments{build_container.container.inside("home/build_wheel.py"),
+                      build_container.container.inside("home/built"), build.isolation ? "true" : "false"};
     for (const auto& [name, value] : build.config_settings) arguments.push_back(fmt::format("{}={}", name, value));
     script.text = fmt::format(R"(python=python{0}
 command -v $python >/dev/null || {{ echo "There is no $python on PATH." >&2; exit 127; }}
@@ -39,11 +40,11 @@ fi
 mkdir "$HOME/built"
 $python {2})",
                               build.python, build.isolation, shell_line(arguments));
-    site.run("building the wheel", script);
-    return only_wheel_in(site.folder / "home/built");
+    build_container.run("building the wheel", script);
+    return only_wheel_in(build_container.folder / "home/built");
 }
 
-void check_agreement(const WheelSpec& made, const WheelBuild& build) {
+void check_matches_plan(const WheelSpec& made, const WheelBuild& build) {
     const WheelSpec& planned = build.wheel;
     if (wheel_name(made.name) != wheel_name(planned.name)) {
         throw Error{
@@ -125,8 +126,8 @@ std::multimap<std::string, std::string> gpu_code_in(const fs::path& folder) {
 
 // Some releases of patchelf break libraries with large GPU sections, and say nothing.
 void check_gpu_code_survived(const fs::path& built, const fs::path& repaired, const fs::path& stage,
-                             const BuildContainer& site) {
-    const TempDir unpacked{site.folder};
+                             const BuildContainer& build_container) {
+    const TempDir unpacked{build_container.folder};
     unpack_package(built, unpacked / "built");
     unpack_package(repaired, unpacked / "repaired");
     auto before = gpu_code_in(unpacked / "built");
@@ -138,35 +139,36 @@ void check_gpu_code_survived(const fs::path& built, const fs::path& repaired, co
     }
 }
 
-fs::path repair(const WheelBuild& build, const fs::path& wheel, const Strings& excluded, const BuildContainer& site) {
+fs::path repair(const WheelBuild& build, const fs::path& wheel, const Strings& excluded,
+                const BuildContainer& build_container) {
     Strings argv{"auditwheel",
                  "repair",
                  "--only-plat",
                  "--plat",
                  split(build.wheel.platform_tag, '.').front(),
                  "--wheel-dir",
-                 site.container.inside("home/repaired")};
+                 build_container.container.inside("home/repaired")};
     for (const std::string& soname : excluded) argv.push_back("--exclude=" + soname);
-    argv.push_back(site.container.inside("home/built") / wheel.filename());
-    Script script = wheel_script(build, site);
+    argv.push_back(build_container.container.inside("home/built") / wheel.filename());
+    Script script = wheel_script(build, build_container);
     script.search_paths["PATH"].emplace_back("/opt/slipway/tools/bin");
     script.text = shell_line(argv);
     try {
-        site.run("auditwheel", script);
+        build_container.run("auditwheel", script);
     } catch (const Error& error) {
         throw Error{error.what(),
                     "the wheel must fit its 'platform': choose a later policy or an older distro, list a "
                     "library under 'exclude', or set 'platform: linux' for no repair"};
     }
-    return only_wheel_in(site.folder / "home/repaired");
+    return only_wheel_in(build_container.folder / "home/repaired");
 }
 
 }  // namespace
 
-Script wheel_script(const WheelBuild& build, const BuildContainer& site) {
-    Script script = site.script(build.toolchain, "");
+Script wheel_script(const WheelBuild& build, const BuildContainer& build_container) {
+    Script script = build_container.script(build.toolchain, "");
     // The usual ways for a compiler, CMake and auditwheel to find the native build.
-    const std::string prefix = site.container.inside(workspace::stage).string() + build.toolchain.prefix;
+    const std::string prefix = build_container.container.inside(workspace::stage).string() + build.toolchain.prefix;
     const Strings libraries{prefix + "/lib", prefix + "/lib64"};
     script.search_paths["CMAKE_PREFIX_PATH"].push_back(prefix);
     script.search_paths["CPATH"] = {prefix + "/include"};
@@ -175,25 +177,27 @@ Script wheel_script(const WheelBuild& build, const BuildContainer& site) {
     script.search_paths["PKG_CONFIG_PATH"] = {libraries[0] + "/pkgconfig", libraries[1] + "/pkgconfig"};
     script.env.emplace("SETUPTOOLS_SCM_PRETEND_VERSION", build.wheel.version.text());
     // Else scikit-build-core compiles in a folder with a random name.
-    script.env.emplace("SKBUILD_BUILD_DIR", site.container.inside("home/skbuild"));
+    script.env.emplace("SKBUILD_BUILD_DIR", build_container.container.inside("home/skbuild"));
     // A backend that installs with CMake would put its files under DESTDIR.
     script.env["NATIVE_PREFIX"] = prefix;
     script.env.erase("DESTDIR");
     return script;
 }
 
-WrittenPackages build_wheel(const WheelBuild& build, const fs::path& stage, const BuildContainer& site) {
-    fs::path wheel = run_backend(build, site);
-    check_agreement(read_wheel_spec(wheel), build);
+WrittenPackages build_wheel(const WheelBuild& build, const fs::path& stage, const BuildContainer& build_container) {
+    fs::path wheel = run_backend(build, build_container);
+    check_matches_plan(read_wheel_spec(wheel), build);
     WrittenPackages written;
     if (build.needs_repair()) {
         const Strings excluded = excluded_libraries(build, linked_libraries(wheel, stage), written.warnings);
-        const fs::path built = std::exchange(wheel, repair(build, wheel, excluded, site));
+        const fs::path built = std::exchange(wheel, repair(build, wheel, excluded, build_container));
         if (!build.toolchain.rocm_prefix.empty() || !build.toolchain.gpu_targets.empty())
-            check_gpu_code_survived(built, wheel, stage, site);
+            check_gpu_code_survived(built, wheel, stage, build_container);
     }
     written.artifacts = {rewrite_wheel(wheel, build.wheel,
-                                       {.out = site.folder / workspace::out, .epoch = site.epoch, .jobs = site.jobs})};
+                                       {.out = build_container.folder / workspace::out,
+                                        .epoch = build_container.epoch,
+                                        .jobs = build_container.jobs})};
     return written;
 }
 

@@ -83,7 +83,7 @@ std::string expanded(std::string text, const Variables& variables) {
     return contains(text, "${") || text.size() >= 4096 ? "" : text;
 }
 
-Strings wanted_by(const CMakeCall& call) {
+Strings dependencies_named_by(const CMakeCall& call) {
     if (call.name == "find_package") return {call.arguments.at(0)};
     if (call.arguments.size() < 2) return {};
     if (call.name == "find_library") return {call.arguments[1] == "NAMES" ? call.after("NAMES") : call.arguments[1]};
@@ -96,7 +96,7 @@ Strings wanted_by(const CMakeCall& call) {
 }
 
 void add_needs(const CMakeCall& call, const Node& known, ProjectFacts& facts) {
-    for (const std::string& wanted : wanted_by(call)) {
+    for (const std::string& wanted : dependencies_named_by(call)) {
         const std::string name = lower(wanted).substr(lower(wanted).starts_with("lib") ? 3 : 0);
         facts.uses_hip = facts.uses_hip || name == "hip";
         if (const Node* packages = known.find(name)) {

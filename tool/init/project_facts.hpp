@@ -29,7 +29,7 @@ struct ProjectFacts {
 
 ProjectFacts cmake_project_facts(const fs::path& folder);
 // Nothing if the folder has no Python project. Without `insist`, a CMake project wins over one that names no backend.
-std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool insist);
+std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool is_python_requested);
 
 struct StarterChoices {
     // "cmake" or "python". This and the distro are chosen by the project if they are empty.

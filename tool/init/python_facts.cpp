@@ -43,7 +43,7 @@ std::string setup_arguments(const std::string& script) {
 }
 
 // setuptools' "attr: package.module.NAME" and "file: PATH"; anything else stands for itself.
-std::string followed(const fs::path& folder, const std::string& value) {
+std::string resolve_directive(const fs::path& folder, const std::string& value) {
     if (value.starts_with("file:")) return trim(text_if_any(folder / trim(value.substr(5))));
     if (!value.starts_with("attr:")) return value;
     const fs::path place = replace_all(trim(value.substr(5)), ".", "/");
@@ -90,13 +90,13 @@ fs::path find_module(const fs::path& folder, const std::string& name) {
 
 }  // namespace
 
-std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool insist) {
+std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool is_python_requested) {
     const toml::table pyproject = read_pyproject(folder / "pyproject.toml");
     const std::string setup = text_if_any(folder / "setup.py");
     const bool has_cmake = fs::exists(folder / "CMakeLists.txt");
     // A pyproject.toml may only hold the settings of a formatter, or what the documentation needs.
     if (setup.empty() && !pyproject.contains("build-system") &&
-        ((has_cmake && !insist) || !pyproject.contains("project")))
+        ((has_cmake && !is_python_requested) || !pyproject.contains("project")))
         return std::nullopt;
 
     const std::string settings = text_if_any(folder / "setup.cfg");
@@ -105,8 +105,8 @@ std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool in
     const auto stated = [&](const std::string& key, const std::string& header) {
         const std::string argument = line_value(arguments, key);
         for (const std::string& value :
-             {followed(folder, pyproject_value(pyproject, key)), line_value(metadata, header),
-              followed(folder, line_value(settings, key)), literal(argument),
+             {resolve_directive(folder, pyproject_value(pyproject, key)), line_value(metadata, header),
+              resolve_directive(folder, line_value(settings, key)), literal(argument),
               argument.empty() ? "" : literal(line_value(setup, argument))}) {
             if (!value.empty()) return value;
         }

@@ -29,7 +29,7 @@ void examine_content(PackedFile& file, const ReadBytes& read, const fs::path& sc
     }
 }
 
-void sum_up_files(Inspection& result) {
+void summarize_files(Inspection& result) {
     std::set<std::string> needed;
     std::set<std::string> held;
     std::set<std::string> targets;
@@ -79,7 +79,7 @@ Inspection inspect_file(const fs::path& file) {
     });
     std::erase_if(result.metadata, [](const auto& item) { return item.second.empty(); });
     for (auto& [path, packed] : files) result.files.push_back(std::move(packed));
-    sum_up_files(result);
+    summarize_files(result);
     return result;
 }
 

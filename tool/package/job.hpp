@@ -12,7 +12,7 @@ struct PackageJob {
     const WriteOptions& options;
     const std::vector<Part>& parts;
     Tree& tree;
-    ChunkStore& store;
+    ChunkStore& chunk_store;
     Strings& warnings;
 
     // Without the first slash, like the paths of entries.

@@ -32,7 +32,11 @@ std::string MailHeaders::first(std::string_view key) const {
 
 void MailHeaders::set(const std::string& key, const std::string& value) {
     const auto found = std::ranges::find(fields_, lower(key), [](const auto& field) { return lower(field.first); });
-    (found == fields_.end() ? fields_.emplace_back() : *found) = {key, value};
+    if (found == fields_.end()) {
+        fields_.emplace_back(key, value);
+    } else {
+        *found = {key, value};
+    }
 }
 
 void MailHeaders::erase(std::string_view key) {

@@ -168,11 +168,11 @@ std::string read_deb_control(const fs::path& file) {
 std::optional<WheelInfo> read_wheel_info(const fs::path& file) {
     std::map<std::string, WheelInfo> found;
     ArchiveReader{file, ArchiveReader::entries}.for_each([&](const ReadEntry& entry, const ReadBytes& read) {
-        const Strings steps = split(entry.file.path, '/');
-        if (steps.size() != 2 || !steps[0].ends_with(".dist-info")) return;
-        WheelInfo& info = found.try_emplace(steps[0], WheelInfo{steps[0]}).first->second;
-        if (steps[1] == "METADATA") info.metadata = read_text(read);
-        if (steps[1] == "WHEEL") info.wheel = read_text(read);
+        const Strings segments = split(entry.file.path, '/');
+        if (segments.size() != 2 || !segments[0].ends_with(".dist-info")) return;
+        WheelInfo& info = found.try_emplace(segments[0], WheelInfo{segments[0]}).first->second;
+        if (segments[1] == "METADATA") info.metadata = read_text(read);
+        if (segments[1] == "WHEEL") info.wheel = read_text(read);
     });
     std::erase_if(found, [](const auto& item) { return item.second.metadata.empty() || item.second.wheel.empty(); });
     return found.size() == 1 ? std::optional{found.begin()->second} : std::nullopt;

@@ -83,14 +83,14 @@ WrittenPackages write_packages(const StagedTree& staged, const PackageSpec& pack
     }
 
     const Compression& compression = package.compression;
-    ChunkStore store{tree, compression.codec == Codec::gzip ? compression.level : std::nullopt};
+    ChunkStore chunk_store{tree, compression.codec == Codec::gzip ? compression.level : std::nullopt};
     std::deque<PackageJob> jobs;
     std::vector<FinishPackage> writers;
     for (const PackageOutput& output : outputs) {
-        jobs.push_back({package, output, options, parts, tree, store, written.warnings});
+        jobs.push_back({package, output, options, parts, tree, chunk_store, written.warnings});
         writers.push_back(handler_of(output.format).prepare(jobs.back()));
     }
-    store.fill(options.out, options.jobs);
+    chunk_store.fill(options.out, options.jobs);
     written.artifacts = finish_packages(jobs, std::move(writers), options);
     return written;
 }

@@ -12,7 +12,7 @@ std::string label_of(const Combination& combination, const std::string& key) {
 }
 
 // The axes that distro, ROCm and Python are made from, and which their part of the id already stands for.
-std::set<std::string> spoken_for(const Node& root) {
+std::set<std::string> axes_already_in_id(const Node& root) {
     std::set<std::string> axes;
     const Node* environment = root.find("environment");
     for (const char* name : {"distro", "rocm", "python"}) {
@@ -52,7 +52,7 @@ std::string id_part(std::string_view text) {
 }
 
 Strings default_cell_ids(const Recipe& recipe, const Matrix& matrix, Strings ids) {
-    const std::set<std::string> taken = spoken_for(recipe.root);
+    const std::set<std::string> taken = axes_already_in_id(recipe.root);
     for (const std::string& axis : matrix.axes) {
         Strings labels;
         for (const Combination& combination : matrix.combinations) labels.push_back(label_of(combination, axis));

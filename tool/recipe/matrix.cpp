@@ -88,7 +88,13 @@ void exclude(Matrix& matrix, const View& rule) {
 void include(Matrix& matrix, std::size_t original_count, const Combination& rule) {
     Combination filters;
     Combination extras;
-    for (const MatrixEntry& entry : rule) (has(matrix.axes, entry.key) ? filters : extras).push_back(entry);
+    for (const MatrixEntry& entry : rule) {
+        if (has(matrix.axes, entry.key)) {
+            filters.push_back(entry);
+        } else {
+            extras.push_back(entry);
+        }
+    }
     bool matched = false;
     for (std::size_t i = 0; i < original_count; ++i) {
         Combination& cell = matrix.combinations[i];

@@ -9,8 +9,8 @@ namespace slipway {
 // The life of some artifacts of one format in a container. Each method records its tests in the trial.
 class Installed {
 public:
-    Installed(InstallTest& trial, ArtifactsUnderTest subjects, Script base)
-        : trial_{trial}, subjects_{std::move(subjects)}, base_{std::move(base)} {}
+    Installed(InstallTest& test, ArtifactsUnderTest artifacts, Script base)
+        : test_{test}, artifacts_{std::move(artifacts)}, base_{std::move(base)} {}
     Installed(const Installed&) = delete;
     Installed& operator=(const Installed&) = delete;
     virtual ~Installed() = default;
@@ -31,25 +31,25 @@ protected:
     // Throws unless the script, given the old and the new version as $1 and $2, agrees that they rise.
     void check_order(const ArtifactsUnderTest& previous, const std::string& is_lower) const;
 
-    InstallTest& trial_;
-    ArtifactsUnderTest subjects_;
+    InstallTest& test_;
+    ArtifactsUnderTest artifacts_;
     Script base_;
 };
 
 // By the format of the first subject.
-std::unique_ptr<Installed> make_installed(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base);
+std::unique_ptr<Installed> make_installed(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base);
 
 // The program that records which system packages are installed.
 enum class PackageDatabase : std::uint8_t { dpkg, rpm };
 
-std::unique_ptr<Installed> make_system_package(InstallTest& trial, const ArtifactsUnderTest& subjects,
+std::unique_ptr<Installed> make_system_package(InstallTest& test, const ArtifactsUnderTest& artifacts,
                                                const Script& base, PackageDatabase database);
-std::unique_ptr<Installed> make_installer(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base);
-std::unique_ptr<Installed> make_archive(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base);
-std::unique_ptr<Installed> make_wheel(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base);
+std::unique_ptr<Installed> make_installer(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base);
+std::unique_ptr<Installed> make_archive(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base);
+std::unique_ptr<Installed> make_wheel(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base);
 
 // Their files, quoted for a shell.
-std::string file_arguments(const ArtifactsUnderTest& subjects);
-std::string name_arguments(const ArtifactsUnderTest& subjects);
+std::string file_arguments(const ArtifactsUnderTest& artifacts);
+std::string name_arguments(const ArtifactsUnderTest& artifacts);
 
 }  // namespace slipway

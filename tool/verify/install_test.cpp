@@ -7,40 +7,40 @@ namespace {
 
 constexpr Seconds built_in_timeout = std::chrono::minutes{60};
 
-std::string explanation(const std::string& output) {
+std::string error_summary(const std::string& output) {
     static const Strings signs{
         "depends:", "conflicts:", "breaks:", "nothing provides", "trying to overwrite",    "conflicts with",
         "script",   "error:",     "e: ",     "has requirement",  "which is not installed", "problem"};
     const Strings lines = words(masked(output), "\r\n");
-    Strings telling;
+    Strings relevant;
     for (const std::string& line : lines) {
         const std::string text = lower(trim(line));
         const auto shows = [&](const std::string& sign) {
             return sign == "e: " ? text.starts_with(sign) : contains(text, sign);
         };
         if (std::ranges::any_of(signs, shows) && text != "error:" && !text.starts_with("running scriptlet") &&
-            !has(telling, trim(line))) {
-            telling.push_back(trim(line));
+            !has(relevant, trim(line))) {
+            relevant.push_back(trim(line));
         }
     }
-    if (telling.empty() && !lines.empty()) telling.push_back(trim(lines.back()));
-    telling.resize(std::min<std::size_t>(telling.size(), 3));
-    return printable(join(telling, "; ").substr(0, 800));
+    if (relevant.empty() && !lines.empty()) relevant.push_back(trim(lines.back()));
+    relevant.resize(std::min<std::size_t>(relevant.size(), 3));
+    return printable(join(relevant, "; ").substr(0, 800));
 }
 
 }  // namespace
 
-bool InstallTest::test(const std::string& name, const std::function<void()>& work) {
-    site.log.line("== " + name);
+bool InstallTest::record(const std::string& name, const std::function<void()>& work) {
+    log.line("== " + name);
     try {
         work();
         results.push_back({name, Verified::passed});
         return true;
     } catch (const Error& error) {
-        results.push_back({name, Verified::failed,
-                           replace_all(error.what(), site.folder.string() + "/", "") +
-                               (error.hint().empty() ? "" : "; " + error.hint())});
-        site.log.line(results.back().message);
+        results.push_back(
+            {name, Verified::failed,
+             replace_all(error.what(), folder.string() + "/", "") + (error.hint().empty() ? "" : "; " + error.hint())});
+        log.line(results.back().message);
         return false;
     }
 }
@@ -48,23 +48,23 @@ bool InstallTest::test(const std::string& name, const std::function<void()>& wor
 void InstallTest::run(Script script) const {
     script.timeout = built_in_timeout;
     script.text = "exec 2>&1\n" + script.text;
-    const ProcessResult result = site.container.run(script, nullptr);
-    site.log.write(result.out + result.err);
+    const ProcessResult result = container.run(script, nullptr);
+    log.write(result.out + result.err);
     // rpm only warns when a script fails after the files are in place, or gone.
     if (result.ok() && !contains(result.out, ") scriptlet failed")) return;
-    throw Error{explanation(result.out + result.err) + (result.ok() ? "" : fmt::format(" ({})", result.status()))};
+    throw Error{error_summary(result.out + result.err) + (result.ok() ? "" : fmt::format(" ({})", result.status()))};
 }
 
-std::string InstallTest::hand_over(const std::string& name, std::string_view bytes) const {
+std::string InstallTest::write_for_script(const std::string& name, std::string_view bytes) const {
     // What is being tested can write here too.
-    if (fs::is_symlink(site.folder / "lists")) fs::remove(site.folder / "lists");
-    write_file(site.folder / "lists" / name, bytes);
-    fs::permissions(site.folder / "lists", fs::perms::others_exec | fs::perms::group_exec, fs::perm_options::add);
-    return shell_quote(site.container.inside(fs::path{"lists"} / name).string());
+    if (fs::is_symlink(folder / "lists")) fs::remove(folder / "lists");
+    write_file(folder / "lists" / name, bytes);
+    fs::permissions(folder / "lists", fs::perms::others_exec | fs::perms::group_exec, fs::perm_options::add);
+    return shell_quote(container.inside(fs::path{"lists"} / name).string());
 }
 
-ArtifactUnderTest InstallTest::subject(const fs::path& relative) const {
-    return {site.container.inside(relative), inspect_file(site.folder / relative)};
+ArtifactUnderTest InstallTest::read_artifact(const fs::path& relative) const {
+    return {container.inside(relative), inspect_file(folder / relative)};
 }
 
 std::string first_few(const Strings& items) {

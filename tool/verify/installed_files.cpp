@@ -9,11 +9,10 @@ namespace {
 constexpr std::string_view nul{"\0", 1};
 
 // Runs a script that reads NUL-separated fields from stdin, and returns those that it prints.
-Strings exchange_fields(const InstallTest& trial, const Strings& fields, const std::string& script) {
+Strings exchange_fields(const InstallTest& test, const Strings& fields, const std::string& script) {
     if (fields.empty()) return {};
-    const std::string list = trial.hand_over("fields", join(fields, nul).append(nul));
-    return words(trial.site.container.output_of({.text = fmt::format("exec <{}\n{}", list, script), .as_root = true}),
-                 nul);
+    const std::string list = test.write_for_script("fields", join(fields, nul).append(nul));
+    return words(test.container.output_of({.text = fmt::format("exec <{}\n{}", list, script), .as_root = true}), nul);
 }
 
 std::string checksum_line(const PackedFile& file, const fs::path& root) {
@@ -48,7 +47,7 @@ done
 
 }  // namespace
 
-void compare_installed(const InstallTest& trial, const std::vector<PackedFile>& files, const fs::path& root) {
+void compare_installed(const InstallTest& test, const std::vector<PackedFile>& files, const fs::path& root) {
     Strings fields;
     std::string sums;
     for (const PackedFile& file : files) {
@@ -59,11 +58,11 @@ void compare_installed(const InstallTest& trial, const std::vector<PackedFile>& 
         if (file.type == EntryType::file && !file.sha256.empty()) sums += checksum_line(file, root);
     }
     const Strings problems =
-        exchange_fields(trial, fields, fmt::format("sums={}{}", trial.hand_over("sums", sums), compare_script));
+        exchange_fields(test, fields, fmt::format("sums={}{}", test.write_for_script("sums", sums), compare_script));
     if (!problems.empty()) throw Error{"what was installed is not what the artifact holds: " + first_few(problems)};
 }
 
-void check_libraries(const InstallTest& trial, const std::vector<PackedFile>& files, const fs::path& root) {
+void check_libraries(const InstallTest& test, const std::vector<PackedFile>& files, const fs::path& root) {
     Strings paths;
     Strings shipped;
     Strings loaded;
@@ -78,7 +77,7 @@ void check_libraries(const InstallTest& trial, const std::vector<PackedFile>& fi
             shipped.push_back(file.elf->soname);
         }
     }
-    const Strings found = exchange_fields(trial, paths, std::string{libraries_script});
+    const Strings found = exchange_fields(test, paths, std::string{libraries_script});
     Strings problems;
     bool any_shipped = false;
     for (std::size_t i = 0; i + 1 < found.size(); i += 2) {
@@ -90,28 +89,28 @@ void check_libraries(const InstallTest& trial, const std::vector<PackedFile>& fi
         if (library != libraries.end() && has(loaded, library->second->soname) && has(loaded, soname) &&
             has(shipped, soname))
             continue;
-        if (std::ranges::any_of(trial.spec.host_libraries, matches)) continue;
+        if (std::ranges::any_of(test.spec.host_libraries, matches)) continue;
         any_shipped = any_shipped || has(shipped, soname);
         const std::string problem = soname == line ? line : fmt::format("{} cannot find {}", found[i], soname);
         if (!has(problems, problem)) problems.push_back(problem);
     }
     if (problems.empty()) return;
-    const bool can_declare = is_installed_by(trial.spec.format, InstalledBy::package_manager);
+    const bool can_declare = is_installed_by(test.spec.format, InstalledBy::package_manager);
     throw Error{first_few(problems),
                 any_shipped ? "the artifact has that library, so give the file an RPATH that starts at $ORIGIN"
                             : fmt::format("ship the library, or name its package in 'packages.{}'",
                                           can_declare ? "depends" : "system-requires")};
 }
 
-Strings existing_paths(const InstallTest& trial, const Strings& paths) {
-    return exchange_fields(trial, paths, R"(while IFS= read -rd '' path; do
+Strings existing_paths(const InstallTest& test, const Strings& paths) {
+    return exchange_fields(test, paths, R"(while IFS= read -rd '' path; do
     if [[ -e $path || -L $path ]]; then printf '%s\0' "$path"; fi
 done)");
 }
 
-std::vector<PackedFile> files_of(const ArtifactsUnderTest& subjects) {
+std::vector<PackedFile> files_of(const ArtifactsUnderTest& artifacts) {
     std::vector<PackedFile> files;
-    for (const ArtifactUnderTest& subject : subjects) append(files, subject.content.files);
+    for (const ArtifactUnderTest& artifact : artifacts) append(files, artifact.content.files);
     return files;
 }
 

@@ -6,14 +6,14 @@
 namespace slipway {
 
 // Every file is there, with its content, its execute permission and its link target.
-void compare_installed(const InstallTest& trial, const std::vector<PackedFile>& files, const fs::path& root);
+void compare_installed(const InstallTest& test, const std::vector<PackedFile>& files, const fs::path& root);
 
 // The loader finds every library that each ELF file needs, with no help from the environment.
-void check_libraries(const InstallTest& trial, const std::vector<PackedFile>& files, const fs::path& root);
+void check_libraries(const InstallTest& test, const std::vector<PackedFile>& files, const fs::path& root);
 
 // Those of the paths that exist in the container.
-Strings existing_paths(const InstallTest& trial, const Strings& paths);
+Strings existing_paths(const InstallTest& test, const Strings& paths);
 
-std::vector<PackedFile> files_of(const ArtifactsUnderTest& subjects);
+std::vector<PackedFile> files_of(const ArtifactsUnderTest& artifacts);
 
 }  // namespace slipway

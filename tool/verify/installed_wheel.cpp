@@ -13,23 +13,23 @@ public:
     bool install() override {
         const auto install = [&] {
             upgrade_old_pip();
-            pip("install " + file_arguments(subjects_));
+            pip("install " + file_arguments(artifacts_));
             Script ask = base_;
             ask.text = R"(python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')";
-            site_packages_ = trim(trial_.site.container.output_of(ask));
+            site_packages_ = trim(test_.container.output_of(ask));
         };
-        if (!trial_.test("install", install)) return false;
-        trial_.test("pip check", [&] { pip("check"); });
+        if (!test_.record("install", install)) return false;
+        test_.record("pip check", [&] { pip("check"); });
         check_files(installed_files(), site_packages_);
         return true;
     }
 
     void remove() override {
-        trial_.test("remove", [&] {
-            pip("uninstall --yes " + name_arguments(subjects_));
+        test_.record("remove", [&] {
+            pip("uninstall --yes " + name_arguments(artifacts_));
             Strings paths;
             for (const PackedFile& file : installed_files()) paths.push_back(site_packages_ / file.path);
-            const Strings left = existing_paths(trial_, paths);
+            const Strings left = existing_paths(test_, paths);
             if (!left.empty()) throw Error{"removal leaves " + first_few(left)};
         });
     }
@@ -38,25 +38,25 @@ public:
         check_order(previous, R"(python -c 'import sys; from pip._vendor.packaging.version import Version
 sys.exit(Version(sys.argv[1]) >= Version(sys.argv[2]))' "$1" "$2")");
         pip("install " + file_arguments(previous));
-        pip("install --upgrade " + file_arguments(subjects_));
-        compare_installed(trial_, installed_files(), site_packages_);
+        pip("install --upgrade " + file_arguments(artifacts_));
+        compare_installed(test_, installed_files(), site_packages_);
     }
 
 protected:
-    [[nodiscard]] fs::path prefix() const override { return trial_.site.container.inside(venv_folder); }
+    [[nodiscard]] fs::path prefix() const override { return test_.container.inside(venv_folder); }
 
 private:
     // As its users must: only pip 20.3 and later know the policies that have no old name.
     void upgrade_old_pip() const {
-        const std::string file = file_arguments(subjects_);
-        const bool may_be_old = std::is_lt(compare_dotted(trial_.spec.python, "3.10"));
+        const std::string file = file_arguments(artifacts_);
+        const bool may_be_old = std::is_lt(compare_dotted(test_.spec.python, "3.10"));
         if (may_be_old && contains(file, "-manylinux_2_") && !contains(file, ".manylinux")) pip("install 'pip>=20.3'");
     }
 
     void pip(const std::string& arguments) const {
         Script script = base_;
         script.text = "python -m pip --no-cache-dir " + arguments;
-        trial_.run(script);
+        test_.run(script);
     }
 
     // With paths from site-packages. pip rewrites RECORD and the first line of scripts, and picks the headers' place.
@@ -64,7 +64,7 @@ private:
         const std::map<std::string, fs::path> places{
             {"purelib", ""}, {"platlib", ""}, {"data", prefix()}, {"scripts", prefix() / "bin"}};
         std::vector<PackedFile> files;
-        for (PackedFile file : files_of(subjects_)) {
+        for (PackedFile file : files_of(artifacts_)) {
             const Strings parts = split(file.path, '/');
             if (file.type == EntryType::folder || file.path.ends_with(".dist-info/RECORD")) continue;
             if (parts.size() > 2 && parts[0].ends_with(".data")) {
@@ -82,8 +82,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Installed> make_wheel(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base) {
-    return std::make_unique<InstalledWheel>(trial, subjects, base);
+std::unique_ptr<Installed> make_wheel(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base) {
+    return std::make_unique<InstalledWheel>(test, artifacts, base);
 }
 
 }  // namespace slipway

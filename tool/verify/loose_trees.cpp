@@ -15,44 +15,44 @@ public:
 
     bool install() override {
         // Where the recipe means it to go, unless that is a folder of the system's.
-        const fs::path wanted = trial_.spec.prefix;
-        const bool is_free = !trial_.site.container.is_host() && existing_paths(trial_, {wanted}).empty();
+        const fs::path wanted = test_.spec.prefix;
+        const bool is_free = !test_.container.is_host() && existing_paths(test_, {wanted}).empty();
         prefix_ = is_free ? wanted : spare_folder("installed");
-        if (!trial_.test("install", [&] { install_as_user(subjects_); })) return false;
-        check_files(files_of(subjects_), prefix_);
+        if (!test_.record("install", [&] { install_as_user(artifacts_); })) return false;
+        check_files(files_of(artifacts_), prefix_);
         return true;
     }
 
     void remove() override {
         // A failure before the move would only be reported twice.
-        if (!trial_.spec.relocatable || verdict(trial_.results).result == Verified::failed) return;
+        if (!test_.spec.relocatable || verdict(test_.results).result == Verified::failed) return;
         const fs::path from = std::exchange(prefix_, spare_folder("moved"));
         const auto move = [&] {
-            trial_.run(
+            test_.run(
                 {.text = shell_line({"mkdir", "-p", prefix_.parent_path()}) + "\n" + shell_line({"mv", from, prefix_}),
                  .as_root = true});
-            check_libraries(trial_, files_of(subjects_), prefix_);
+            check_libraries(test_, files_of(artifacts_), prefix_);
         };
-        const std::size_t first = trial_.results.size();
-        if (trial_.test("move", move) && !trial_.spec.files.empty())
-            rerun_entries(trial_, entry_script(), " (after a move)");
-        for (std::size_t i = first; i < trial_.results.size(); ++i) {
-            if (trial_.results[i].result != Verified::failed) continue;
-            trial_.results[i].message +=
+        const std::size_t first = test_.results.size();
+        if (test_.record("move", move) && !test_.spec.files.empty())
+            rerun_entries(test_, entry_script(), " (after a move)");
+        for (std::size_t i = first; i < test_.results.size(); ++i) {
+            if (test_.results[i].result != Verified::failed) continue;
+            test_.results[i].message +=
                 "; it works only where it was installed: if that is meant, set 'packages.stgz.relocatable: false'";
         }
     }
 
     void upgrade_from(const ArtifactsUnderTest& previous) override {
         const std::string& before = previous.front().content.version;
-        const std::string& now = subjects_.front().content.version;
+        const std::string& now = artifacts_.front().content.version;
         // CPack's installers state no version.
         if (!before.empty() && !now.empty())
             check_order(previous, Version::parse(before) < Version::parse(now) ? "true" : "false");
         prefix_ = spare_folder("upgraded");
         install_as_user(previous);
-        install_as_user(subjects_);
-        compare_installed(trial_, files_of(subjects_), prefix_);
+        install_as_user(artifacts_);
+        compare_installed(test_, files_of(artifacts_), prefix_);
     }
 
 protected:
@@ -60,18 +60,18 @@ protected:
 
 private:
     [[nodiscard]] fs::path spare_folder(const std::string& name) const {
-        const Container& container = trial_.site.container;
-        return (container.is_host() ? container.inside(".") : "/opt/slipway") / name / subjects_.front().file.stem();
+        const Container& container = test_.container;
+        return (container.is_host() ? container.inside(".") : "/opt/slipway") / name / artifacts_.front().file.stem();
     }
 
-    void install_as_user(const ArtifactsUnderTest& subjects) const {
+    void install_as_user(const ArtifactsUnderTest& artifacts) const {
         std::string prepare = shell_line({"mkdir", "-p", prefix_});
-        if (!trial_.site.container.is_host()) prepare += "\n" + shell_line({"chown", nobody, prefix_});
-        trial_.run({.text = prepare, .as_root = true});
-        for (const ArtifactUnderTest& subject : subjects) {
-            trial_.run({.text = shell_line(
-                            {"sh", subject.file, "--prefix=" + prefix_.string(), "--exclude-subdir", "--skip-license"}),
-                        .user = nobody});
+        if (!test_.container.is_host()) prepare += "\n" + shell_line({"chown", nobody, prefix_});
+        test_.run({.text = prepare, .as_root = true});
+        for (const ArtifactUnderTest& artifact : artifacts) {
+            test_.run({.text = shell_line(
+                           {"sh", artifact.file, "--prefix=" + prefix_.string(), "--exclude-subdir", "--skip-license"}),
+                       .user = nobody});
         }
     }
 
@@ -85,13 +85,13 @@ public:
 
     bool install() override {
         const auto unpack = [&] {
-            for (const ArtifactUnderTest& subject : subjects_) {
-                const fs::path relative = subject.file.lexically_relative(trial_.site.container.inside("."));
-                unpack_package(trial_.site.folder / relative, trial_.site.folder / folder);
+            for (const ArtifactUnderTest& artifact : artifacts_) {
+                const fs::path relative = artifact.file.lexically_relative(test_.container.inside("."));
+                unpack_package(test_.folder / relative, test_.folder / folder);
             }
         };
-        if (!trial_.test("unpack", unpack)) return false;
-        trial_.test("files", [&] { compare_installed(trial_, files_of(subjects_), prefix()); });
+        if (!test_.record("unpack", unpack)) return false;
+        test_.record("files", [&] { compare_installed(test_, files_of(artifacts_), prefix()); });
         return true;
     }
     // An archive leaves no trace but its files, and has no version of its own to upgrade from.
@@ -99,7 +99,7 @@ public:
     void upgrade_from(const ArtifactsUnderTest& /*previous*/) override {}
 
 protected:
-    [[nodiscard]] fs::path prefix() const override { return trial_.site.container.inside(folder); }
+    [[nodiscard]] fs::path prefix() const override { return test_.container.inside(folder); }
 
 private:
     static constexpr const char* folder = "unpacked";
@@ -107,12 +107,12 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Installed> make_installer(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base) {
-    return std::make_unique<ShellInstaller>(trial, subjects, base);
+std::unique_ptr<Installed> make_installer(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base) {
+    return std::make_unique<ShellInstaller>(test, artifacts, base);
 }
 
-std::unique_ptr<Installed> make_archive(InstallTest& trial, const ArtifactsUnderTest& subjects, const Script& base) {
-    return std::make_unique<UnpackedArchive>(trial, subjects, base);
+std::unique_ptr<Installed> make_archive(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base) {
+    return std::make_unique<UnpackedArchive>(test, artifacts, base);
 }
 
 }  // namespace slipway

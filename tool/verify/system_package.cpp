@@ -37,26 +37,26 @@ std::string first_word(const std::string& relation) { return relation.substr(0, 
 // A deb or an rpm, with its components.
 class SystemPackage : public Installed {
 public:
-    SystemPackage(InstallTest& trial, ArtifactsUnderTest subjects, Script base, PackageDatabase database)
-        : Installed{trial, std::move(subjects), std::move(base)}, database_{database} {}
+    SystemPackage(InstallTest& test, ArtifactsUnderTest artifacts, Script base, PackageDatabase database)
+        : Installed{test, std::move(artifacts), std::move(base)}, database_{database} {}
 
     bool install() override {
-        if (trial_.site.container.is_host()) {
-            trial_.results.push_back(
+        if (test_.container.is_host()) {
+            test_.results.push_back(
                 {"install", Verified::not_run, "the host engine installs no deb or rpm; use podman or docker"});
             return false;
         }
         // The main package goes first, so that its siblings cannot make up for what it fails to declare.
-        const ArtifactsUnderTest first = main_and_its_needs();
-        if (first.size() < subjects_.size() && !install_and_check(first, " of the main package")) return false;
-        return install_and_check(subjects_, "");
+        const ArtifactsUnderTest first = main_with_dependencies();
+        if (first.size() < artifacts_.size() && !install_and_check(first, " of the main package")) return false;
+        return install_and_check(artifacts_, "");
     }
 
     void remove() override {
-        trial_.test("remove", [&] {
-            const std::set<std::string> before = trial_.site.container.added_paths();
-            manage("remove_packages " + name_arguments(subjects_));
-            const Strings left = leftovers(before, trial_.site.container.added_paths());
+        test_.record("remove", [&] {
+            const std::set<std::string> before = test_.container.added_paths();
+            manage("remove_packages " + name_arguments(artifacts_));
+            const Strings left = leftovers(before, test_.container.added_paths());
             if (left.empty()) return;
             throw Error{"removal leaves " + first_few(left),
                         "delete it in a post-remove script, or list it in 'packages.leftovers'"};
@@ -71,24 +71,24 @@ public:
                 : R"sh([[ $(A=$1 B=$2 rpm --eval '%{lua:print(rpm.vercmp(os.getenv("A"), os.getenv("B")))}') == -1 ]])sh");
         manage("install_files " + file_arguments(previous));
         const Strings edited = edit_configuration(previous);
-        manage("install_files " + file_arguments(subjects_));
+        manage("install_files " + file_arguments(artifacts_));
 
-        std::vector<PackedFile> files = files_of(subjects_);
+        std::vector<PackedFile> files = files_of(artifacts_);
         Strings lost;
         for (PackedFile& file : files) {
             if (!has(edited, "/" + file.path)) continue;
             file.sha256.clear();
             const Script kept{.text = fmt::format("[[ $(<{}) == *'{}'* ]]", shell_quote("/" + file.path), edit),
                               .as_root = true};
-            if (!trial_.site.container.run(kept, nullptr).ok()) lost.push_back("/" + file.path);
+            if (!test_.container.run(kept, nullptr).ok()) lost.push_back("/" + file.path);
         }
         if (!lost.empty())
             throw Error{"the upgrade overwrote an edit of " + first_few(lost), "list it in 'packages.config-files'"};
-        compare_installed(trial_, files, "/");
+        compare_installed(test_, files, "/");
     }
 
 protected:
-    [[nodiscard]] fs::path prefix() const override { return trial_.spec.prefix; }
+    [[nodiscard]] fs::path prefix() const override { return test_.spec.prefix; }
 
 private:
     static constexpr std::string_view edit = "# edited before the upgrade";
@@ -96,14 +96,13 @@ private:
     [[nodiscard]] bool uses_dpkg() const { return database_ == PackageDatabase::dpkg; }
 
     void manage(const std::string& commands) const {
-        trial_.run(
-            {.text = fmt::format("{}{}{}", package_functions(trial_.spec.installer), install_everything, commands),
-             .as_root = true});
+        test_.run({.text = fmt::format("{}{}{}", package_functions(test_.spec.installer), install_everything, commands),
+                   .as_root = true});
     }
 
-    [[nodiscard]] ArtifactsUnderTest main_and_its_needs() const {
-        ArtifactsUnderTest chosen{subjects_.front()};
-        ArtifactsUnderTest rest{subjects_.begin() + 1, subjects_.end()};
+    [[nodiscard]] ArtifactsUnderTest main_with_dependencies() const {
+        ArtifactsUnderTest chosen{artifacts_.front()};
+        ArtifactsUnderTest rest{artifacts_.begin() + 1, artifacts_.end()};
         for (std::size_t i = 0; i < chosen.size(); ++i) {
             Strings wanted;
             for (const std::string& relation : chosen[i].content.relations.depends)
@@ -117,14 +116,14 @@ private:
     }
 
     // Asking apt takes a second, and dpkg next to nothing. Whatever is not a plain relation is left to apt.
-    static std::string unless_all_installed(const ArtifactsUnderTest& subjects) {
+    static std::string unless_all_installed(const ArtifactsUnderTest& artifacts) {
         std::string text = R"sh(has() {
     read -r status version < <(dpkg-query -W -f '${db:Status-Status} ${Version}\n' -- "$1" 2>/dev/null) &&
         [[ $status == installed ]] && { (($# == 1)) || dpkg --compare-versions "$version" "$2" "$3"; }
 }
 true)sh";
-        for (const ArtifactUnderTest& subject : subjects) {
-            for (const std::string& relation : subject.content.relations.depends) {
+        for (const ArtifactUnderTest& artifact : artifacts) {
+            for (const std::string& relation : artifact.content.relations.depends) {
                 const Strings parts = words(relation, " ()");
                 text += contains(relation, "|") || (parts.size() != 1 && parts.size() != 3)
                             ? " && false"
@@ -136,9 +135,9 @@ true)sh";
 
     // Dependencies are installed apart, so that what their scripts create is not blamed on the artifact.
     // If this goes wrong, the install itself says why.
-    [[nodiscard]] std::string dependency_commands(const ArtifactsUnderTest& subjects) const {
+    [[nodiscard]] std::string dependency_commands(const ArtifactsUnderTest& artifacts) const {
         if (uses_dpkg()) {
-            return unless_all_installed(subjects) +
+            return unless_all_installed(artifacts) +
                    fmt::format(R"sh(simulate() {{ run_apt install --simulate --no-install-recommends -- {}; }}
 plan=$(simulate) || {{ run_apt update; plan=$(simulate); }}
 own=' {} '
@@ -147,17 +146,17 @@ while read -r verb name _; do
     if [[ $verb == Inst && $own != *" $name "* ]]; then needed+=("$name"); fi
 done <<<"$plan"
 if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
-                               file_arguments(subjects), name_arguments(subjects));
+                               file_arguments(artifacts), name_arguments(artifacts));
         }
         Strings provided;
-        for (const ArtifactUnderTest& subject : subjects) {
-            provided.push_back(subject.content.name);
-            for (const std::string& relation : subject.content.relations.provides)
+        for (const ArtifactUnderTest& artifact : artifacts) {
+            provided.push_back(artifact.content.name);
+            for (const std::string& relation : artifact.content.relations.provides)
                 provided.push_back(first_word(relation));
         }
         Strings needed;
-        for (const ArtifactUnderTest& subject : subjects) {
-            for (const std::string& relation : subject.content.relations.depends) {
+        for (const ArtifactUnderTest& artifact : artifacts) {
+            for (const std::string& relation : artifact.content.relations.depends) {
                 if (!has(provided, first_word(relation)) && !relation.starts_with("rpmlib("))
                     needed.push_back(first_word(relation));
             }
@@ -168,20 +167,20 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
                            shell_line(needed));
     }
 
-    bool install_and_check(const ArtifactsUnderTest& subjects, const std::string& suffix) {
-        Container& container = trial_.site.container;
-        if (std::ranges::any_of(subjects, [](const ArtifactUnderTest& subject) {
-                return !subject.content.relations.depends.empty();
+    bool install_and_check(const ArtifactsUnderTest& artifacts, const std::string& suffix) {
+        Container& container = test_.container;
+        if (std::ranges::any_of(artifacts, [](const ArtifactUnderTest& artifact) {
+                return !artifact.content.relations.depends.empty();
             })) {
             container.run(
-                {.text = package_functions(trial_.spec.installer) + dependency_commands(subjects), .as_root = true},
-                &trial_.site.log);
+                {.text = package_functions(test_.spec.installer) + dependency_commands(artifacts), .as_root = true},
+                &test_.log);
         }
         const std::set<std::string> before = container.added_paths();
-        if (!trial_.test("install" + suffix, [&] { manage("install_files " + file_arguments(subjects)); }))
+        if (!test_.record("install" + suffix, [&] { manage("install_files " + file_arguments(artifacts)); }))
             return false;
         std::ranges::set_difference(container.added_paths(), before, std::inserter(created_, created_.end()));
-        check_files(files_of(subjects), "/", suffix);
+        check_files(files_of(artifacts), "/", suffix);
         return true;
     }
 
@@ -189,14 +188,14 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
     [[nodiscard]] Strings leftovers(const std::set<std::string>& before_removal,
                                     const std::set<std::string>& now) const {
         std::set<std::string> packaged;
-        for (const PackedFile& file : files_of(subjects_)) packaged.insert("/" + file.path);
+        for (const PackedFile& file : files_of(artifacts_)) packaged.insert("/" + file.path);
         Strings left;
         for (const std::string& path : now) {
             if (before_removal.contains(path) && !created_.contains(path)) continue;
             // An rpm does not own shared folders such as /etc/ld.so.conf.d, so it cannot remove them.
             const bool is_shared_folder = !packaged.contains(path) && has_child(packaged, path);
             if (is_shared_folder || has_child(now, path)) continue;
-            if (!lies_under(bookkeeping, path) && !lies_under(trial_.spec.leftovers, path)) left.push_back(path);
+            if (!lies_under(bookkeeping, path) && !lies_under(test_.spec.leftovers, path)) left.push_back(path);
         }
         return left;
     }
@@ -204,15 +203,15 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
     [[nodiscard]] Strings edit_configuration(const ArtifactsUnderTest& previous) const {
         const std::string list = uses_dpkg() ? "dpkg-query -W -f '${Conffiles}\\n' " : "rpm -qc ";
         const std::string listed =
-            trial_.site.container.output_of({.text = list + name_arguments(previous), .as_root = true});
+            test_.container.output_of({.text = list + name_arguments(previous), .as_root = true});
         Strings paths;
         for (const PackedFile& file : files_of(previous)) {
             const std::string path = "/" + file.path;
             const bool is_listed = contains("\n" + listed, uses_dpkg() ? "\n " + path + " " : "\n" + path + "\n");
             if (file.type == EntryType::file && (is_listed || path.starts_with("/etc/"))) paths.push_back(path);
         }
-        trial_.run({.text = fmt::format(R"(for path in {}; do echo '{}' >>"$path"; done)", shell_line(paths), edit),
-                    .as_root = true});
+        test_.run({.text = fmt::format(R"(for path in {}; do echo '{}' >>"$path"; done)", shell_line(paths), edit),
+                   .as_root = true});
         return paths;
     }
 
@@ -222,9 +221,9 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
 
 }  // namespace
 
-std::unique_ptr<Installed> make_system_package(InstallTest& trial, const ArtifactsUnderTest& subjects,
+std::unique_ptr<Installed> make_system_package(InstallTest& test, const ArtifactsUnderTest& artifacts,
                                                const Script& base, PackageDatabase database) {
-    return std::make_unique<SystemPackage>(trial, subjects, base, database);
+    return std::make_unique<SystemPackage>(test, artifacts, base, database);
 }
 
 }  // namespace slipway

@@ -7,49 +7,50 @@
 namespace slipway {
 namespace {
 
-void try_upgrade(InstallTest& trial, Installed& installed, const ArtifactsUnderTest& subjects) {
+void try_upgrade(InstallTest& test, Installed& installed, const ArtifactsUnderTest& artifacts) {
     std::set<fs::path> names;
     std::error_code none;
-    for (const auto& entry : fs::directory_iterator{trial.site.folder / verify_folder::previous, none}) {
+    for (const auto& entry : fs::directory_iterator{test.folder / verify_folder::previous, none}) {
         names.insert(entry.path().filename());
     }
     if (names.empty()) {
         // A new cell has no earlier release, and that must not hold it back.
-        trial.results.push_back({"upgrade", Verified::not_run, "the previous release has no such artifact", true});
+        test.results.push_back({"upgrade", Verified::not_run, "the previous release has no such artifact", true});
         return;
     }
-    trial.test("upgrade", [&] {
+    test.record("upgrade", [&] {
         ArtifactsUnderTest previous;
-        for (const fs::path& name : names) previous.push_back(trial.subject(verify_folder::previous / name));
+        for (const fs::path& name : names) previous.push_back(test.read_artifact(verify_folder::previous / name));
         std::ranges::stable_partition(
-            previous, [&](const ArtifactUnderTest& old) { return old.content.name == subjects.front().content.name; });
+            previous, [&](const ArtifactUnderTest& old) { return old.content.name == artifacts.front().content.name; });
         installed.upgrade_from(previous);
     });
 }
 
 }  // namespace
 
-std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& site) {
-    InstallTest trial{spec, site};
-    ArtifactsUnderTest subjects;
+std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& test_container) {
+    InstallTest test{spec, test_container};
+    ArtifactsUnderTest artifacts;
     Script base;
     const auto prepare = [&] {
-        for (const std::string& file : spec.files) subjects.push_back(trial.subject(verify_folder::artifacts / file));
-        base = prepare_entries(trial, spec.prefix);
+        for (const std::string& file : spec.files)
+            artifacts.push_back(test.read_artifact(verify_folder::artifacts / file));
+        base = prepare_entries(test, spec.prefix);
     };
-    if (!trial.test("prepare", prepare)) return trial.results;
-    trial.results.clear();
-    if (subjects.empty()) {
-        run_entries(trial, base);
-        return trial.results;
+    if (!test.record("prepare", prepare)) return test.results;
+    test.results.clear();
+    if (artifacts.empty()) {
+        run_entries(test, base);
+        return test.results;
     }
-    const std::unique_ptr<Installed> installed = make_installed(trial, subjects, base);
-    if (!installed->install()) return trial.results;
-    run_entries(trial, installed->entry_script());
+    const std::unique_ptr<Installed> installed = make_installed(test, artifacts, base);
+    if (!installed->install()) return test.results;
+    run_entries(test, installed->entry_script());
     installed->remove();
     if (spec.previous && !is_installed_by(spec.format, InstalledBy::unpacking))
-        try_upgrade(trial, *installed, subjects);
-    return trial.results;
+        try_upgrade(test, *installed, artifacts);
+    return test.results;
 }
 
 TestResult verdict(const std::vector<TestResult>& tests) {

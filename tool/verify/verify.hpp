@@ -21,7 +21,7 @@ struct TestContainer {
 };
 
 // Installs the artifacts, checks them, runs the recipe's entries, removes them, and tries the upgrade.
-std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& site);
+std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& test_container);
 
 // Failed if a required test failed; else not run if a required one was not; else passed. With the first reason.
 TestResult verdict(const std::vector<TestResult>& tests);

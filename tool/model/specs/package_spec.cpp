@@ -139,7 +139,11 @@ std::string file_name(const WheelSpec& wheel) {
 std::vector<Component> all_components(const PackageSpec& package) {
     std::vector<Component> components{{.name = main_component, .needs = {}}};
     for (const Component& component : package.components) {
-        (component.name == main_component ? components.front() : components.emplace_back()) = component;
+        if (component.name == main_component) {
+            components.front() = component;
+        } else {
+            components.push_back(component);
+        }
     }
     Component& main = components.front();
     std::erase(main.needs, main_component);

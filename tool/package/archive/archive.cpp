@@ -12,11 +12,11 @@ namespace {
 // As Info-ZIP does it: a symbolic link's content is its target, and a hard link is a copy.
 FinishPackage prepare_zip_archive(const PackageJob& job, Listing entries) {
     for (const Entry* entry : entries) {
-        if (entry->content != nullptr) job.store.want(*entry->content, ChunkStore::deflated);
+        if (entry->content != nullptr) job.chunk_store.want(*entry->content, ChunkStore::deflated);
     }
     return [&job, entries = std::move(entries)](Sink& sink) {
         const std::string prefix = job.prefix();
-        ZipWriter zip{sink, job.store, job.options.epoch};
+        ZipWriter zip{sink, job.chunk_store, job.options.epoch};
         for (const Entry* entry : entries) {
             const std::string name{path_below(entry->path, prefix)};
             switch (entry->type) {
@@ -44,7 +44,7 @@ FinishPackage prepare_archive(const PackageJob& job) {
     Listing entries = job.prefix_entries();
     if (job.output.file.ends_with(".zip")) return prepare_zip_archive(job, std::move(entries));
     Payload payload{tar_sections(entries, {.prefix = job.prefix(), .is_relative = true, .epoch = job.options.epoch}),
-                    tar_compression(job), job.store};
+                    tar_compression(job), job.chunk_store};
     return [&job, payload = std::move(payload)](Sink& sink) { payload.write(sink, job.options.jobs); };
 }
 

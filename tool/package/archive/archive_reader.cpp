@@ -17,9 +17,9 @@ constexpr std::size_t reader_block_size = std::size_t{64} << 10U;
 std::string stripped_path(const char* path, std::size_t strip) {
     if (path == nullptr) throw Error{"one of its names cannot be decoded"};
     if (strip == 0) return tidy_path(path);
-    Strings steps = words(path, "/");
-    steps.erase(steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(std::min(strip, steps.size())));
-    return tidy_path(join(steps, "/"));
+    Strings segments = words(path, "/");
+    segments.erase(segments.begin(), segments.begin() + static_cast<std::ptrdiff_t>(std::min(strip, segments.size())));
+    return tidy_path(join(segments, "/"));
 }
 
 ReadEntry entry_from(archive_entry* header, std::size_t strip) {
@@ -55,9 +55,9 @@ std::string read_text(const ReadBytes& read) {
 }
 
 std::string tidy_path(std::string_view path) {
-    Strings steps = words(path, "/");
-    std::erase(steps, ".");
-    return join(steps, "/");
+    Strings segments = words(path, "/");
+    std::erase(segments, ".");
+    return join(segments, "/");
 }
 
 ArchiveReader::ArchiveReader(const fs::path& path, Kind kind, std::uint64_t start, std::uint64_t size)

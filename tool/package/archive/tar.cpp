@@ -98,14 +98,14 @@ std::vector<Section> tar_sections(const Listing& entries, const TarLayout& layou
         const Part place = is_below(entry->path, layout.prefix) ? inside : outside;
         sections[entry->type == EntryType::symlink ? links : place].members.push_back({entry});
     }
-    std::vector<const Entry*> carriers;
+    std::vector<const Entry*> content_holders;
     for (Section& section : sections) {
         for (Member& member : section.members) {
             const Content* content = member.entry->content;
             if (content == nullptr) continue;
-            carriers.resize(std::max(carriers.size(), content->index + 1));
-            member.linked_to = carriers[content->index];
-            if (member.linked_to == nullptr) carriers[content->index] = member.entry;
+            content_holders.resize(std::max(content_holders.size(), content->index + 1));
+            member.linked_to = content_holders[content->index];
+            if (member.linked_to == nullptr) content_holders[content->index] = member.entry;
         }
     }
     sections.back().key += " end";

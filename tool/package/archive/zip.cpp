@@ -49,11 +49,11 @@ std::uint32_t dos_time_of(std::int64_t epoch) {
 
 }  // namespace
 
-ZipWriter::ZipWriter(Sink& sink, const ChunkStore& store, std::int64_t epoch)
-    : sink_{&sink}, store_{&store}, dos_time_{dos_time_of(epoch)} {}
+ZipWriter::ZipWriter(Sink& sink, const ChunkStore& chunk_store, std::int64_t epoch)
+    : sink_{&sink}, chunk_store_{&chunk_store}, dos_time_{dos_time_of(epoch)} {}
 
 void ZipWriter::add(std::string_view name, unsigned mode, const Content& content) {
-    const std::span<const Chunk> chunks = store_->chunks_of(content);
+    const std::span<const Chunk> chunks = chunk_store_->chunks_of(content);
     const std::string_view end = !chunks.empty() && chunks.back().is_open ? deflate_end : "";
     Sizes sizes{.plain = content.size, .packed = end.size(), .is_deflated = !chunks.empty()};
     for (const Chunk& chunk : chunks) {
@@ -61,7 +61,7 @@ void ZipWriter::add(std::string_view name, unsigned mode, const Content& content
         sizes.crc = &chunk == chunks.data() ? chunk.crc : crc32_joined(sizes.crc, chunk.crc, chunk.plain_size);
     }
     begin_member(name, mode, sizes);
-    for (const Chunk& chunk : chunks) sink_->copy(*store_, chunk);
+    for (const Chunk& chunk : chunks) sink_->copy(*chunk_store_, chunk);
     sink_->write(end);
 }
 

@@ -7,7 +7,7 @@ namespace slipway {
 
 class ZipWriter {
 public:
-    ZipWriter(Sink& sink, const ChunkStore& store, std::int64_t epoch);
+    ZipWriter(Sink& sink, const ChunkStore& chunk_store, std::int64_t epoch);
 
     // `mode` includes the type bits: pip ignores an execute bit without them.
     // The store must have the content deflated.
@@ -28,7 +28,7 @@ private:
     void begin_member(std::string_view name, unsigned mode, const Sizes& sizes);
 
     Sink* sink_;
-    const ChunkStore* store_;
+    const ChunkStore* chunk_store_;
     std::uint32_t dos_time_;
     // In pieces, so that growing it never needs twice the memory.
     Strings directory_{""};

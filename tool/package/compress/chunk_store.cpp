@@ -122,7 +122,8 @@ void ChunkStore::plan_runs(const Section& section, std::deque<Run>& runs, std::v
     std::optional<std::uint32_t> batch;
     const auto end_run = [&](std::size_t end) {
         runs.push_back({.section = &section, .begin = std::exchange(begin, end), .end = end});
-        (batch ? batches[*batch] : batches.emplace_back()).runs.push_back(&runs.back());
+        Batch& owner = batch ? batches[*batch] : batches.emplace_back();
+        owner.runs.push_back(&runs.back());
         batch.reset();
         weight = 0;
     };

@@ -71,7 +71,11 @@ public:
                 const std::size_t length = take(16);
                 position_ += 16 + 8 * length;
             } else {
-                type == 1 ? use_fixed_codes() : read_codes();
+                if (type == 1) {
+                    use_fixed_codes();
+                } else {
+                    read_codes();
+                }
                 skip_symbols();
             }
             if (is_final && (position_ + 7) / 8 == stream_.size()) return {start, position_};

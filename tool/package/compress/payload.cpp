@@ -5,10 +5,10 @@
 
 namespace slipway {
 
-Payload::Payload(std::vector<Section> sections, std::optional<Compression> compression, ChunkStore& store)
-    : store_{&store}, compression_{compression} {
+Payload::Payload(std::vector<Section> sections, std::optional<Compression> compression, ChunkStore& chunk_store)
+    : chunk_store_{&chunk_store}, compression_{compression} {
     if (compression && compression->codec == Codec::gzip) {
-        for (Section& section : sections) stored_sections_.push_back(store.want(std::move(section)));
+        for (Section& section : sections) stored_sections_.push_back(chunk_store.want(std::move(section)));
     } else {
         sections_ = std::move(sections);
     }
@@ -29,8 +29,8 @@ std::uint64_t Payload::write_gzip(Sink& sink) const {
     std::uint64_t size = 0;
     sink.write(gzip_header);
     for (const std::size_t section : stored_sections_) {
-        for (const Chunk& chunk : store_->chunks_of(section)) {
-            sink.copy(*store_, chunk);
+        for (const Chunk& chunk : chunk_store_->chunks_of(section)) {
+            sink.copy(*chunk_store_, chunk);
             crc = crc32_joined(crc, chunk.crc, chunk.plain_size);
             size += chunk.plain_size;
         }

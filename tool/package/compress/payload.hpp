@@ -9,7 +9,7 @@ namespace slipway {
 class Payload {
 public:
     // Tells the store what it will need.
-    Payload(std::vector<Section> sections, std::optional<Compression> compression, ChunkStore& store);
+    Payload(std::vector<Section> sections, std::optional<Compression> compression, ChunkStore& chunk_store);
 
     // After the store is filled. Returns the size before compression.
     std::uint64_t write(Sink& sink, int jobs) const;
@@ -18,7 +18,7 @@ private:
     std::uint64_t write_gzip(Sink& sink) const;
     std::uint64_t read_plain(const std::function<void(std::string_view)>& take) const;
 
-    const ChunkStore* store_;
+    const ChunkStore* chunk_store_;
     std::optional<Compression> compression_;
     // For gzip the store has the sections, under these numbers.
     std::vector<Section> sections_;

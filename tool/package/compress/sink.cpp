@@ -22,7 +22,7 @@ void Sink::write(std::string_view bytes) {
     }
 }
 
-void Sink::copy(const ChunkStore& store, const Chunk& chunk) { store.read(chunk, claim(chunk.size)); }
+void Sink::copy(const ChunkStore& chunk_store, const Chunk& chunk) { chunk_store.read(chunk, claim(chunk.size)); }
 
 void Sink::patch(std::uint64_t offset, std::string_view bytes) {
     flush();

@@ -11,7 +11,7 @@ public:
     explicit Sink(PendingFile& file);
 
     void write(std::string_view bytes);
-    void copy(const ChunkStore& store, const Chunk& chunk);
+    void copy(const ChunkStore& chunk_store, const Chunk& chunk);
     // Replaces bytes already written, for a size or digest that comes before what it describes.
     void patch(std::uint64_t offset, std::string_view bytes);
     // The SHA-256 of what `work` writes.

@@ -40,12 +40,12 @@ void append_md5sums(DeflatedText& tar, const PackageJob& job, Listing entries) {
     for (const Entry* entry : entries) size += digest_and_spacing + entry->path.size();
     tar.append(tar_file_header("./md5sums", 0644, size, job.options.epoch));
     for (const Entry* entry : entries)
-        tar.append(to_hex(job.store.md5_of(*entry->content)) + "  " + entry->path + "\n");
+        tar.append(to_hex(job.chunk_store.md5_of(*entry->content)) + "  " + entry->path + "\n");
     tar.append(tar_padding(size));
 }
 
 void write_control_archive(const PackageJob& job, const Listing& entries, const Variables& files, Sink& sink) {
-    DeflatedText tar{job.store.level()};
+    DeflatedText tar{job.chunk_store.level()};
     tar.append(tar_file_header("./", 0755, 0, job.options.epoch));
     for (const auto& [name, text] : files) {
         const bool is_script = name.starts_with("pre") || name.starts_with("post");
@@ -66,11 +66,11 @@ FinishPackage prepare_deb(const PackageJob& job) {
     add_deb_documents(job, part);
     for (const Entry* entry : part.entries) {
         if (contains(entry->path, "\n")) job.refuse(*entry, "dpkg allows no line break in a name", "rename it");
-        if (entry->content != nullptr) job.store.want(*entry->content, ChunkStore::md5);
+        if (entry->content != nullptr) job.chunk_store.want(*entry->content, ChunkStore::md5);
     }
     Variables control = deb_control_files(job, part);
     Payload data{tar_sections(part.entries, {.prefix = job.prefix(), .epoch = job.options.epoch}),
-                 job.package.compression, job.store};
+                 job.package.compression, job.chunk_store};
 
     return [&job, entries = std::move(part.entries), control = std::move(control), data = std::move(data)](Sink& sink) {
         const Strings data_names{"data.tar.gz", "data.tar.zst", "data.tar.xz"};

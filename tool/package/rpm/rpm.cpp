@@ -72,7 +72,7 @@ RpmHeader rpm_metadata(const PackageJob& job, const Component& component) {
     header.add(RpmTag::payload_format, string, "cpio");
     header.add(RpmTag::payload_compressor, string, to_text(compression.codec));
     header.add(RpmTag::payload_flags, string,
-               std::to_string(compression.codec == Codec::gzip ? job.store.level() : encoder_level(compression)));
+               std::to_string(compression.codec == Codec::gzip ? job.chunk_store.level() : encoder_level(compression)));
     header.add(RpmTag::payload_digest_algorithm, int32, rpm_sha256_algorithm);
     header.add(RpmTag::file_digest_algorithm, int32, rpm_sha256_algorithm);
     return header;
@@ -133,7 +133,7 @@ FinishPackage prepare_rpm(const PackageJob& job) {
     const auto files = std::make_shared<const RpmFiles>(job, part.entries);
     RpmHeader header = rpm_metadata(job, part.component);
     add_rpm_relations(header, job, part, files->has_large_files());
-    Payload payload{{files->cpio_section()}, job.package.compression, job.store};
+    Payload payload{{files->cpio_section()}, job.package.compression, job.chunk_store};
     return [&job, header = std::move(header), files, payload = std::move(payload)](Sink& sink) {
         write_rpm(job, header, *files, payload, sink);
     };

@@ -82,7 +82,7 @@ RpmFiles::RpmFiles(const PackageJob& job, Listing entries)
         links.first = index;
         total_size_ += content->size;
         has_large_files_ = has_large_files_ || content->size >= rpm_32_bit_limit;
-        job.store.want(*content, ChunkStore::sha256);
+        job.chunk_store.want(*content, ChunkStore::sha256);
     }
 }
 
@@ -111,8 +111,8 @@ Section RpmFiles::cpio_section() const {
     for (const Entry* entry : in_tree_order_) {
         const Links links = entry->content != nullptr ? links_[entry->content->index] : Links{};
         if (links.count > 1) {
-            const Entry* carrier = sorted_[links.last];
-            hard_links[{links.first, index_of(*entry)}] = {entry, carrier == entry ? nullptr : carrier};
+            const Entry* content_holder = sorted_[links.last];
+            hard_links[{links.first, index_of(*entry)}] = {entry, content_holder == entry ? nullptr : content_holder};
         } else {
             section.members.push_back({entry});
         }
@@ -168,7 +168,7 @@ void RpmFiles::describe_in(RpmHeader& header) const {
         header.add(RpmTag::file_rdevs, int16, 0U);
         header.add(RpmTag::file_times, int32, static_cast<std::uint64_t>(job_->options.epoch));
         header.add(RpmTag::file_digests, strings,
-                   entry.content != nullptr ? to_hex(job_->store.sha256_of(*entry.content)) : "");
+                   entry.content != nullptr ? to_hex(job_->chunk_store.sha256_of(*entry.content)) : "");
         header.add(RpmTag::file_links, strings, entry.link_target);
         header.add(RpmTag::file_flags, int32, flags_of(entry));
         header.add(RpmTag::file_users, strings, "root");

@@ -52,8 +52,11 @@ public:
             if (::fstatat(::dirfd(handle.get()), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
                 throw_errno("read " + source_of(path));
             }
-            skipped_ == Inode{status.st_dev, status.st_ino} ? require_only_packages(source_of(path))
-                                                            : add(path, status);
+            if (skipped_ == Inode{status.st_dev, status.st_ino}) {
+                require_only_packages(source_of(path));
+            } else {
+                add(path, status);
+            }
         }
     }
 

@@ -94,7 +94,7 @@ FinishPackage prepare_wheel(const PackageJob& job) {
     add(dist_info + "WHEEL", fmt::format("Wheel-Version: 1.0\nGenerator: slipway\nRoot-Is-Purelib: {}\n{}",
                                          wheel.platform_tag == "any", wheel_tag_lines(wheel)));
 
-    return [&job, archive = WheelArchive{std::move(files), wheel, job.store}](Sink& sink) {
+    return [&job, archive = WheelArchive{std::move(files), wheel, job.chunk_store}](Sink& sink) {
         archive.write(sink, job.options.epoch);
     };
 }

@@ -66,8 +66,8 @@ std::string wheel_requirement_lines(const WheelSpec& wheel) {
     return lines;
 }
 
-WheelArchive::WheelArchive(std::vector<WheelFile> files, const WheelSpec& wheel, ChunkStore& store)
-    : files_{std::move(files)}, dist_info_{wheel_stem(wheel) + ".dist-info"}, store_{&store} {
+WheelArchive::WheelArchive(std::vector<WheelFile> files, const WheelSpec& wheel, ChunkStore& chunk_store)
+    : files_{std::move(files)}, dist_info_{wheel_stem(wheel) + ".dist-info"}, chunk_store_{&chunk_store} {
     const auto place = [&](const WheelFile& file) {
         return std::pair{is_below(file.name, dist_info_), std::string_view{file.name}};
     };
@@ -82,18 +82,18 @@ WheelArchive::WheelArchive(std::vector<WheelFile> files, const WheelSpec& wheel,
         if (file.name == dist_info_ + "/RECORD" || (&file != files_.data() && (&file - 1)->name == file.name)) {
             refuse("the wheel needs that name for a file of its own");
         }
-        store.want(*file.entry->content, ChunkStore::sha256);
-        store.want(*file.entry->content, ChunkStore::deflated);
+        chunk_store.want(*file.entry->content, ChunkStore::sha256);
+        chunk_store.want(*file.entry->content, ChunkStore::deflated);
     }
 }
 
 void WheelArchive::write(Sink& sink, std::int64_t epoch) const {
-    ZipWriter zip{sink, *store_, epoch};
-    DeflatedText record{store_->level()};
+    ZipWriter zip{sink, *chunk_store_, epoch};
+    DeflatedText record{chunk_store_->level()};
     for (const auto& [name, entry] : files_) {
         zip.add(name, S_IFREG | ((entry->mode & 0111U) != 0 ? 0755 : 0644), *entry->content);
         record.append(fmt::format("{},sha256={},{}\n", csv_field(name),
-                                  record_digest(store_->sha256_of(*entry->content)), entry->size()));
+                                  record_digest(chunk_store_->sha256_of(*entry->content)), entry->size()));
     }
     record.append(dist_info_ + "/RECORD,,\n");
     zip.add(dist_info_ + "/RECORD", S_IFREG | 0644, std::move(record));

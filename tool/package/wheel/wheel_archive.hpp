@@ -21,7 +21,7 @@ std::string wheel_requirement_lines(const WheelSpec& wheel);
 class WheelArchive {
 public:
     // Refuses a name that a wheel cannot hold, and tells the store what it will need.
-    WheelArchive(std::vector<WheelFile> files, const WheelSpec& wheel, ChunkStore& store);
+    WheelArchive(std::vector<WheelFile> files, const WheelSpec& wheel, ChunkStore& chunk_store);
 
     // After the store is filled.
     void write(Sink& sink, std::int64_t epoch) const;
@@ -29,7 +29,7 @@ public:
 private:
     std::vector<WheelFile> files_;
     std::string dist_info_;
-    const ChunkStore* store_;
+    const ChunkStore* chunk_store_;
 };
 
 }  // namespace slipway

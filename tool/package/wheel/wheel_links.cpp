@@ -20,8 +20,8 @@ const Entry* resolve_in_tree(const Listing& tree, const std::string& path) {
         const Entry* next = find_entry(tree, step == ".." ? parent_of(at->path) : below);
         if (next == nullptr || (next->type == EntryType::symlink && --hops_left < 0)) return nullptr;
         if (next->type == EntryType::symlink) {
-            const Strings steps = words(next->link_target, "/");
-            ahead.insert(ahead.end(), steps.rbegin(), steps.rend());
+            const Strings segments = words(next->link_target, "/");
+            ahead.insert(ahead.end(), segments.rbegin(), segments.rend());
             next = next->link_target.starts_with('/') ? tree.front() : at;
         }
         at = next;
@@ -82,7 +82,7 @@ bool is_shared_library(const Entry& entry) { return entry.elf() != nullptr && !e
 
 void keep_one_name_per_library(const PackageJob& job, std::vector<WheelFile>& files) {
     const std::set<std::string> tried = paths_the_loader_tries(files);
-    const auto merit = [&](const WheelFile& file) {
+    const auto preference = [&](const WheelFile& file) {
         const std::string_view folder = parent_of(file.name);
         return std::tuple{tried.contains(file.name), path_below(file.name, folder) == file.entry->elf()->soname,
                           folder == parent_of(file.entry->path), file.name == file.entry->path};
@@ -91,7 +91,7 @@ void keep_one_name_per_library(const PackageJob& job, std::vector<WheelFile>& fi
     for (const WheelFile& file : files) {
         if (!is_shared_library(*file.entry)) continue;
         WheelFile& chosen = best.try_emplace(file.entry, file).first->second;
-        if (merit(file) > merit(chosen)) chosen = file;
+        if (preference(file) > preference(chosen)) chosen = file;
     }
     Strings dropped;
     std::erase_if(files, [&](const WheelFile& file) {

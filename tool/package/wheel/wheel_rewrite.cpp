@@ -93,9 +93,9 @@ Artifact rewrite_wheel(const fs::path& wheel, const WheelSpec& spec, const Write
     const TempDir unpacked;
     unpack_package(wheel, unpacked.path());
     Tree tree{unpacked.path(), ""};
-    ChunkStore store{tree, std::nullopt};
-    const WheelArchive archive{renamed_wheel_files(tree, old_info, spec), spec, store};
-    store.fill(options.out, options.jobs);
+    ChunkStore chunk_store{tree, std::nullopt};
+    const WheelArchive archive{renamed_wheel_files(tree, old_info, spec), spec, chunk_store};
+    chunk_store.fill(options.out, options.jobs);
 
     const PackageOutput output = wheel_output(spec);
     Artifact artifact{.file = file.empty() ? output.file : file, .format = output.format};

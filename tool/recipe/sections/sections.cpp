@@ -17,7 +17,7 @@ std::vector<fs::path> matching_files(const fs::path& folder, const std::string& 
     return paths;
 }
 
-Strings neighbours_of(const fs::path& path) {
+Strings sibling_names(const fs::path& path) {
     Strings names;
     std::error_code missing;
     for (const auto& entry : fs::directory_iterator{path.parent_path(), missing})
@@ -27,7 +27,7 @@ Strings neighbours_of(const fs::path& path) {
 }
 
 std::string hint_for_missing(const fs::path& path) {
-    const std::string close = suggest(path.filename().string(), neighbours_of(path));
+    const std::string close = suggest(path.filename().string(), sibling_names(path));
     return fmt::format("paths are relative to the recipe, so this is {}{}", path.string(),
                        close.empty() ? "" : "; " + close);
 }
