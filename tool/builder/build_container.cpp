@@ -42,10 +42,10 @@ void refuse_links_in_workspace(const fs::path& folder) {
          {workspace::source, workspace::build, workspace::stage, workspace::facts, workspace::out})
         check(name);
     for (const char* name : {"home", "home/built", "home/repaired", "home/cpack"}) check(name);
-    std::error_code none;
     for (const fs::path& name : {workspace::out, workspace::facts}) {
-        for (auto entry = fs::recursive_directory_iterator{folder / name, none};
-             entry != fs::recursive_directory_iterator{}; ++entry) {
+        if (!fs::is_directory(folder / name)) continue;
+        for (auto entry = fs::recursive_directory_iterator{folder / name}; entry != fs::recursive_directory_iterator{};
+             ++entry) {
             const fs::path path = entry->path().lexically_relative(folder);
             check(path);
             // What a component installs is only listed.

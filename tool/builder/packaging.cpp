@@ -71,9 +71,11 @@ WrittenPackages package_build(const Packaging& packaging, const fs::path& built,
         throw Error{"the build installed nothing",
                     "a script must install into $DESTDIR$PREFIX, and a CMake project needs install() rules"};
     }
-    std::error_code none;
-    for (const auto& component : fs::directory_iterator{built / workspace::facts / "components", none}) {
-        staged.cmake_components[component.path().filename()] = installed_paths(component.path());
+    // The folder exists only if the build installed CMake components.
+    if (const fs::path components = built / workspace::facts / "components"; fs::is_directory(components)) {
+        for (const auto& component : fs::directory_iterator{components}) {
+            staged.cmake_components[component.path().filename()] = installed_paths(component.path());
+        }
     }
     options.dpkg_info = built / workspace::facts / "dpkg";
     return write_packages(staged, complete_metadata(packaging, built), packaging.outputs, options);

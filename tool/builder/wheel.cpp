@@ -73,9 +73,10 @@ void check_matches_plan(const WheelSpec& made, const WheelBuild& build) {
 // What the wheel links, and what the native build's libraries that a repair may copy in link.
 Strings linked_libraries(const fs::path& wheel, const fs::path& stage) {
     Strings sonames = inspect_file(wheel).needed;
+    // A cell without a native build has no stage.
+    if (!fs::is_directory(stage)) return sonames;
     std::map<std::string, Strings> staged;
-    std::error_code no_stage;
-    for (const auto& entry : fs::recursive_directory_iterator{stage, no_stage}) {
+    for (const auto& entry : fs::recursive_directory_iterator{stage}) {
         if (!fs::is_regular_file(entry.symlink_status()) || !contains(entry.path().filename().native(), ".so"))
             continue;
         if (const auto elf = read_elf(entry.path())) staged[elf->soname] = elf->needed;
@@ -104,7 +105,7 @@ Strings excluded_libraries(const WheelBuild& build, const Strings& linked, Strin
     // auditwheel does not look at what it excludes, but the distro's ROCm needs the distro's glibc.
     const Strings tag = split(build.wheel.platform_tag, '_');
     if (excluded.size() > before && std::is_lt(compare_dotted(tag.at(1) + "." + tag.at(2), build.glibc))) {
-        throw Error{fmt::format("the wheel needs {}, built for glibc {}, so {} promises too much", excluded.back(),
+        throw Error{fmt::format("the wheel links {}, which needs glibc {}, newer than {} allows", excluded.back(),
                                 build.glibc, build.wheel.platform_tag),
                     "remove 'packages.wheel.platform', or build on an older distro"};
     }
@@ -114,8 +115,8 @@ Strings excluded_libraries(const WheelBuild& build, const Strings& linked, Strin
 // Each ELF file with GPU code, and the digest of that code. A repair adds a hash to the names of what it copies in.
 std::multimap<std::string, std::string> gpu_code_in(const fs::path& folder) {
     std::multimap<std::string, std::string> digests;
-    std::error_code none;
-    for (const auto& entry : fs::recursive_directory_iterator{folder, none}) {
+    if (!fs::is_directory(folder)) return digests;
+    for (const auto& entry : fs::recursive_directory_iterator{folder}) {
         if (!fs::is_regular_file(entry.symlink_status()) || !read_elf(entry.path()) ||
             gpu_targets_of(entry.path()).empty())
             continue;

@@ -71,17 +71,25 @@ std::string pyproject_value(const toml::table& pyproject, const std::string& key
     return pyproject["project"][key].value_or(pyproject["tool"]["poetry"][key].value_or(std::string{}));
 }
 
+// A project may hold folders of other users, such as lost+found. One that cannot be entered is not its package.
+bool is_python_package(const fs::path& folder) {
+    std::error_code error;
+    const bool found = fs::exists(folder / "__init__.py", error);
+    if (!error || error == std::errc::permission_denied) return found;
+    throw Error{fmt::format("cannot read {}: {}", folder.string(), error.message())};
+}
+
 // The package of the project's name, else the only one. Empty if it cannot be told.
 fs::path find_module(const fs::path& folder, const std::string& name) {
     const std::string usual = lower(replace_all(name, "-", "_"));
     std::vector<fs::path> packages;
-    std::error_code none;
     for (const fs::path& parent : {folder / "src", folder / "lib", folder}) {
         for (const fs::path& file : {parent / usual / "__init__.py", parent / (usual + ".py")}) {
             if (fs::exists(file)) return file;
         }
-        for (const auto& entry : fs::directory_iterator{parent, none}) {
-            if (fs::exists(entry.path() / "__init__.py", none) && !entry.path().filename().string().starts_with("test"))
+        if (!fs::is_directory(parent)) continue;
+        for (const auto& entry : fs::directory_iterator{parent}) {
+            if (is_python_package(entry.path()) && !entry.path().filename().string().starts_with("test"))
                 packages.push_back(entry.path() / "__init__.py");
         }
     }

@@ -2,6 +2,7 @@
 
 #include "model/specs/package_spec.hpp"
 #include "model/version.hpp"
+#include "recipe/paths.hpp"
 #include "recipe/schema.hpp"
 #include "support/embedded.hpp"
 #include "yaml/view.hpp"
@@ -98,9 +99,9 @@ Distros::Distros(const fs::path& own_folder, Mistakes& mistakes) {
     for (const auto& [path, text] : embedded_files()) {
         if (path.starts_with("distros/")) add(fs::path{path}.stem(), parse_yaml(std::string{path}, text, mistakes));
     }
-    std::error_code missing;
-    for (const auto& entry : fs::directory_iterator{own_folder, missing}) {
-        const fs::path& path = entry.path();
+    std::vector<fs::path> own_files;
+    mistakes.attempt([&] { own_files = folder_entries(own_folder); });
+    for (const fs::path& path : own_files) {
         if ((path.extension() != ".yaml" && path.extension() != ".yml") || path.stem().string().starts_with('.'))
             continue;
         mistakes.attempt([&] { add(path.stem(), load_yaml(path, mistakes)); });

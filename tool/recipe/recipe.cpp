@@ -1,6 +1,7 @@
 #include "recipe/recipe.hpp"
 
 #include "recipe/matrix.hpp"
+#include "recipe/paths.hpp"
 #include "recipe/schema.hpp"
 #include "support/process.hpp"
 
@@ -13,14 +14,14 @@ const Strings built_in_names{"name",         "version",    "tag",        "channe
                              "python.minor", "gpu",        "gpu.extras", "arch",       "cell"};
 
 fs::path recipe_file(const fs::path& path) {
-    std::error_code ignored;
-    if (!fs::is_directory(path, ignored)) {
-        if (fs::exists(path, ignored)) return path;
+    const fs::file_status status = path_status(path);
+    if (!fs::is_directory(status)) {
+        if (fs::exists(status)) return path;
         throw UsageError{fmt::format("there is no recipe at {}", path.string()),
                          "name a recipe file, or a folder that holds slipway.yaml"};
     }
     for (const char* name : {"slipway.yaml", "slipway.yml"}) {
-        if (fs::exists(path / name, ignored)) return (path / name).lexically_normal();
+        if (fs::exists(path_status(path / name))) return (path / name).lexically_normal();
     }
     throw UsageError{fmt::format("there is no slipway.yaml in {}", fs::absolute(path).lexically_normal().string()),
                      "write one, or name another recipe file"};

@@ -9,9 +9,8 @@ namespace {
 
 void try_upgrade(InstallTest& test, Installed& installed, const ArtifactsUnderTest& artifacts) {
     std::set<fs::path> names;
-    std::error_code none;
-    for (const auto& entry : fs::directory_iterator{test.folder / verify_folder::previous, none}) {
-        names.insert(entry.path().filename());
+    if (const fs::path folder = test.folder / verify_folder::previous; fs::is_directory(folder)) {
+        for (const auto& entry : fs::directory_iterator{folder}) names.insert(entry.path().filename());
     }
     if (names.empty()) {
         // A new cell has no earlier release, and that must not hold it back.

@@ -54,9 +54,10 @@ std::array<std::string_view, 3> epoch_upstream_revision(std::string_view version
 
 // The files of one kind for this architecture: "libc6:amd64" first, then packages without one in their name.
 std::vector<fs::path> dpkg_files(const fs::path& folder, std::string_view extension, const std::string& arch) {
+    // A system without dpkg has no such folder.
+    if (!fs::is_directory(folder)) return {};
     std::set<std::pair<bool, fs::path>> ranked;
-    std::error_code missing;
-    for (const fs::directory_entry& item : fs::directory_iterator{folder, missing}) {
+    for (const fs::directory_entry& item : fs::directory_iterator{folder}) {
         if (!item.path().native().ends_with(extension)) continue;
         const std::string name = item.path().stem();
         const bool is_ours = name.ends_with(":" + arch) || name.ends_with("-" + arch + "-cross");

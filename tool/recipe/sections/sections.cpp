@@ -2,6 +2,7 @@
 
 #include <glob.h>
 
+#include "recipe/paths.hpp"
 #include "support/secrets.hpp"
 
 namespace slipway {
@@ -19,15 +20,13 @@ std::vector<fs::path> matching_files(const fs::path& folder, const std::string& 
 
 Strings sibling_names(const fs::path& path) {
     Strings names;
-    std::error_code missing;
-    for (const auto& entry : fs::directory_iterator{path.parent_path(), missing})
-        names.push_back(entry.path().filename());
+    for (const fs::path& sibling : folder_entries(path.parent_path())) names.push_back(sibling.filename());
     std::ranges::sort(names);
     return names;
 }
 
-std::string hint_for_missing(const fs::path& path) {
-    const std::string close = suggest(path.filename().string(), sibling_names(path));
+std::string hint_for_missing(const fs::path& path, const View& place) {
+    const std::string close = suggest(path.filename().string(), place.located([&] { return sibling_names(path); }));
     return fmt::format("paths are relative to the recipe, so this is {}{}", path.string(),
                        close.empty() ? "" : "; " + close);
 }
@@ -40,15 +39,14 @@ fs::path RecipeContext::path(const std::string& relative) const {
 }
 
 fs::file_status RecipeContext::status_of(const fs::path& path) const {
-    std::error_code ignored;
     const auto known = statuses_.find(path.native());
-    return known != statuses_.end() ? known->second : statuses_[path.native()] = fs::status(path, ignored);
+    return known != statuses_.end() ? known->second : statuses_[path.native()] = path_status(path);
 }
 
 fs::path RecipeContext::existing_path(const View& view) const {
     fs::path found = path(view.text());
-    if (!fs::exists(status_of(found)))
-        view.fail(fmt::format("'{}' does not exist", view.text()), hint_for_missing(found));
+    if (!fs::exists(view.located([&] { return status_of(found); })))
+        view.fail(fmt::format("'{}' does not exist", view.text()), hint_for_missing(found, view));
     return found;
 }
 
@@ -56,17 +54,17 @@ const std::vector<fs::path>& RecipeContext::files(const std::string& pattern, co
                                                   std::string_view noun) {
     std::vector<fs::path>& found = files_[pattern];
     if (!found.empty()) return found;
-    std::error_code ignored;
-    const bool is_name = fs::exists(path(pattern), ignored);
+    const auto status = [&](const fs::path& each) { return place.located([&] { return path_status(each); }); };
+    const bool is_name = fs::exists(status(path(pattern)));
     for (const fs::path& match : is_name ? std::vector{path(pattern)} : matching_files(recipe.folder, pattern)) {
-        if (fs::is_regular_file(match, ignored)) found.push_back(match.lexically_normal());
+        if (fs::is_regular_file(status(match))) found.push_back(match.lexically_normal());
     }
     // By bytes, whatever the locale.
     std::ranges::sort(found, {}, [](const fs::path& each) { return each.native(); });
     if (found.empty()) {
         place.fail(fmt::format("no {} matches '{}'", noun, pattern),
                    is_name ? fmt::format("that is a folder; write '{}'", (fs::path{pattern} / "*").string())
-                           : hint_for_missing(path(pattern)));
+                           : hint_for_missing(path(pattern), place));
     }
     return found;
 }
