@@ -6,8 +6,10 @@
 
 namespace slipway {
 
+// One file, folder or symlink inside a package.
 struct PackedFile {
-    // Relative, without "./": to / in a deb or rpm, to the install folder in an stgz, else as the archive has it.
+    // The path has no "./". It is relative to / in a deb or rpm and to the install folder in an stgz. In other formats
+    // it is as the archive has it.
     std::string path;
     EntryType type = EntryType::file;
     // Permissions, with setuid, setgid and sticky.
@@ -27,25 +29,27 @@ struct Inspection {
     // Exactly one of these two is set.
     std::optional<Format> format;
     std::optional<LooseCode> loose_code;
-    // Empty where the format does not say. A deb's or rpm's version includes its release.
+    // These are empty where the format does not state them. A deb's or rpm's version includes its release.
     std::string name;
     std::string version;
     std::string arch;
-    // Whatever else it declares, under lower-case names: summary, description, license, maintainer, homepage, ...
+    // The other fields that it declares, under lower-case names: summary, description, license, maintainer, homepage
+    // and so on.
     Variables metadata;
     Relations relations;
     // Sorted by path.
     std::vector<PackedFile> files;
-    // Sorted sonames that its ELF files ask for and that it does not hold itself.
+    // The sonames that its ELF files need and that it does not contain itself, sorted.
     Strings needed;
-    // Sorted, without features.
+    // The targets are sorted, and have no features such as ":xnack+".
     Strings gpu_targets;
 
     // Returns the name of the format, or "elf" or "offload-bundle".
     [[nodiscard]] std::string format_name() const;
 };
 
-// Reads a package, whichever tool made it, or a single ELF file. The content tells the format. Runs nothing.
+// Reads a package, whichever tool made it, or a single ELF file. The format is detected from the content. No program is
+// run.
 Inspection inspect_file(const fs::path& file);
 
 // Unpacks the files of a package under the paths that `inspect_file` lists, creating `folder` if need be. Refuses a

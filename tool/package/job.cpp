@@ -28,7 +28,7 @@ Listing PackageJob::prefix_entries() const {
                    fmt::format("install it under the prefix, or exclude '/{}' from this file", entry->path));
         }
     }
-    // These tie a package into the system, which a relocatable one never is.
+    // Files in /etc integrate a package into the system, which does not apply to a relocatable one.
     if (!settings.empty()) warn(fmt::format("holds only the prefix, so it leaves out {}", some_paths(settings)));
     return inside;
 }

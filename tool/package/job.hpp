@@ -5,7 +5,8 @@
 
 namespace slipway {
 
-// One output to write, and what all outputs share. It outlives the writer that it is given to.
+// Everything that a writer needs: the one output to write, and the state that all outputs share. It outlives the writer
+// that it is given to.
 struct PackageJob {
     const PackageSpec& package;
     const PackageOutput& output;
@@ -15,14 +16,15 @@ struct PackageJob {
     ChunkStore& chunk_store;
     Strings& warnings;
 
-    // Without the first slash, like the paths of entries.
+    // Returns the prefix without its leading slash, like the paths of entries.
     [[nodiscard]] std::string prefix() const { return package.prefix.substr(1); }
 
-    // For a deb or rpm: the output's component, less what it excludes.
+    // For a deb or rpm, returns the output's component without the files that the output excludes.
     [[nodiscard]] Part part() const;
-    // For the formats that install anywhere: what is below the prefix. Refuses to drop other files unasked.
+    // For the formats that install anywhere, returns the entries below the prefix. Files in /etc are left out with a
+    // warning. Any other file outside the prefix is an error, unless the output excludes it.
     [[nodiscard]] Listing prefix_entries() const;
-    // Adds a generated entry, unless the tree has something in its way.
+    // Adds a generated entry, unless the tree already has that path or a parent of it is not a folder.
     void add_document(Listing& entries, const Entry* document) const;
     [[nodiscard]] bool is_config_file(const Entry& entry) const;
 
@@ -38,8 +40,8 @@ struct PackageJob {
     void warn(std::string_view text) const;
 };
 
-// A writer works in two steps. `prepare_*` refuses what its format cannot hold and tells the store what it needs.
-// What it returns is called once the store is filled, at the same time as the other writers'.
+// A writer works in two steps. `prepare_*` rejects what its format cannot hold and tells the chunk store what it needs.
+// The function that it returns is called once the chunk store is filled, in parallel with those of the other writers.
 using FinishPackage = std::function<void(Sink&)>;
 
 FinishPackage prepare_deb(const PackageJob& job);
@@ -48,7 +50,7 @@ FinishPackage prepare_stgz(const PackageJob& job);
 FinishPackage prepare_wheel(const PackageJob& job);
 FinishPackage prepare_archive(const PackageJob& job);
 
-// A time in UTC and in English, by strftime(3).
+// Formats a time with strftime(3), in UTC and in English.
 std::string utc_text(std::int64_t epoch, const char* format);
 
 }  // namespace slipway

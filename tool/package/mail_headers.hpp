@@ -11,7 +11,7 @@ public:
 
     // Keys match in any case. Lines that continue a value follow it, each after a newline and with its indent.
     [[nodiscard]] Strings all(std::string_view key) const;
-    // Empty if absent.
+    // Returns an empty string if the key is absent.
     [[nodiscard]] std::string first(std::string_view key) const;
     [[nodiscard]] const std::vector<std::pair<std::string, std::string>>& fields() const { return fields_; }
     [[nodiscard]] const std::string& body() const { return body_; }
@@ -19,7 +19,7 @@ public:
     // Replaces the first field with this key, or adds one.
     void set(const std::string& key, const std::string& value);
     void erase(std::string_view key);
-    // Adds those of the lines that it does not have yet.
+    // Adds each of the given lines that is not already present.
     void merge(std::string_view lines);
     [[nodiscard]] std::string text() const;
 

@@ -123,7 +123,7 @@ Inspection read_deb(const fs::path& file, const VisitEntry& visit) {
     return result;
 }
 
-// Ours or CPack's: a script, with a tar.gz on the line after its last.
+// Reads our installer or CPack's. Both are a script with a tar.gz directly after its last line.
 Inspection read_stgz(const fs::path& file, const VisitEntry& visit) {
     constexpr std::size_t longest_script = std::size_t{8} << 20U;
     std::string script = bytes_at(open_file(file, O_RDONLY), 0, longest_script);

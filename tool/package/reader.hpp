@@ -4,7 +4,8 @@
 
 namespace slipway {
 
-// Visits each entry of a package in any format, and returns what it declares: all but the files and what they need.
+// Visits each entry of a package in any format, and returns what the package declares. The list of files, and what is
+// derived from them, is not filled in.
 Inspection read_package(const fs::path& file, const VisitEntry& visit);
 
 // Each format has a function that recognises it and one that reads it. See `FormatHandler`.
@@ -27,7 +28,7 @@ struct WheelInfo {
     std::string metadata;
     std::string wheel;
 };
-// Nothing if the archive is not a wheel.
+// Returns nothing if the archive is not a wheel.
 std::optional<WheelInfo> read_wheel_info(const fs::path& file);
 
 // Runs `work`, and puts the file's name into any Error.

@@ -10,7 +10,7 @@ namespace {
 
 constexpr unsigned unpacked_mode_bits = 01777;
 
-// Creates the folders above the path. None of them may be a link, or a package could write wherever that points.
+// Creates the folders above the path. None of them may be a symlink, or a package could write wherever it points.
 fs::path safe_destination(const fs::path& folder, const std::string& path) {
     fs::path place = folder;
     for (const std::string& step : split(path, '/')) {
@@ -27,7 +27,7 @@ fs::path safe_destination(const fs::path& folder, const std::string& path) {
 
 void unpack_package(const fs::path& file, const fs::path& folder) {
     fs::create_directories(folder);
-    // Set last and deepest first, so that a read-only folder can be filled.
+    // Folder modes are set last and deepest first, so that a read-only folder can be filled.
     std::map<fs::path, unsigned, std::greater<>> folder_modes;
     const auto visit = [&](const ReadEntry& entry, const ReadBytes& read) {
         const fs::path place = safe_destination(folder, entry.file.path);

@@ -47,7 +47,7 @@ std::vector<Artifact> finish_packages(const std::deque<PackageJob>& jobs, std::v
         files.emplace_back(options.out / job.output.file, traits_of(job.output.format).mode);
         artifacts.push_back({.file = job.output.file, .format = job.output.format});
     }
-    // Each writer builds a list of all its files, so for a very large tree they take turns.
+    // Each writer builds a list of all its files, so for a very large tree they run one at a time to save memory.
     constexpr std::size_t very_many_entries = 50'000;
     const bool is_very_large = !jobs.empty() && jobs.front().tree.listing().size() > very_many_entries;
     parallel_for(jobs.size(), is_very_large ? 1 : options.jobs, [&](std::size_t index) {

@@ -7,28 +7,29 @@ namespace slipway {
 
 // An installed tree on disk. It is only read.
 struct StagedTree {
-    // A DESTDIR: the prefix's content is at root/PREFIX, and root/etc may exist.
+    // This is a DESTDIR: the prefix's content is at root/PREFIX, and root/etc may exist.
     fs::path root;
-    // Where `root` lies once installed. `pack` is given the prefix itself.
+    // The path that `root` has once it is installed. For `pack` this is the prefix itself.
     std::string location = "/";
-    // For each CMake component, the paths that it installed, as they lie under / ("/opt/p/include/p.h").
+    // For each CMake component, the absolute paths that it installed, such as "/opt/p/include/p.h".
     std::map<std::string, Strings> cmake_components;
 };
 
+// How and where packages are written, apart from what they declare.
 struct WriteOptions {
     fs::path out;
     std::int64_t epoch = 0;
     int jobs = 1;
     // The *.shlibs, *.symbols and *.list files of /var/lib/dpkg/info, from the system that built the tree.
     fs::path dpkg_info;
-    // Whether each artifact is read once more, for its `sha256`.
+    // Whether each artifact is read back to compute its `sha256`.
     bool digests = true;
-    // The most that the ten digits of an ar header can say.
+    // This is the largest size that fits the ten digits of an ar header.
     std::uint64_t deb_member_limit = 9'999'999'999;
 };
 
 struct WrittenPackages {
-    // In the order of the outputs.
+    // The artifacts are in the order of the outputs.
     std::vector<Artifact> artifacts;
     Strings warnings;
 };

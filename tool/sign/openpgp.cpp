@@ -56,7 +56,7 @@ SigningKey find_signing_key(const std::string& name) {
 }
 
 std::string openpgp_sign(const SigningKey& key, std::string_view data, SignatureForm form, std::int64_t time) {
-    // Stdin carries the passphrase, so the data goes by file.
+    // Stdin carries the passphrase, so the data is passed in a file.
     const TempDir work;
     write_file(work / "data", data);
     Strings arguments{"--local-user",

@@ -9,7 +9,7 @@
 namespace slipway {
 namespace {
 
-// As Info-ZIP does it: a symbolic link's content is its target, and a hard link is a copy.
+// As in Info-ZIP, a symlink's content is its target, and a hard link is stored as a copy.
 FinishPackage prepare_zip_archive(const PackageJob& job, Listing entries) {
     for (const Entry* entry : entries) {
         if (entry->content != nullptr) job.chunk_store.want(*entry->content, ChunkStore::deflated);

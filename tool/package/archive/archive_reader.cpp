@@ -66,7 +66,7 @@ ArchiveReader::ArchiveReader(const fs::path& path, Kind kind, std::uint64_t star
       size_{std::min(size, fs::file_size(path) - std::min<std::uint64_t>(start, fs::file_size(path)))},
       buffer_(reader_block_size, '\0'),
       archive_{archive_read_new(), archive_read_free} {
-    // Not all filters: libarchive would run a program for some of the others.
+    // Only these filters are enabled, because libarchive would run an external program for some of the others.
     for (const auto support :
          {archive_read_support_filter_gzip, archive_read_support_filter_zstd, archive_read_support_filter_xz,
           archive_read_support_filter_lzma, archive_read_support_filter_bzip2}) {

@@ -13,21 +13,22 @@ namespace slipway {
 // One entry of a package as it is read. Its `size`, `sha256` and ELF facts are not filled in.
 struct ReadEntry {
     PackedFile file;
-    // For a hard link, the path of an earlier entry with the content.
+    // For a hard link, this is the path of the earlier entry that has the content.
     std::string same_as;
 };
 
-// Fills the buffer with an entry's next bytes, and returns how many; fewer only at the end.
+// Fills the buffer with an entry's next bytes and returns their count, which is less than `size` only at the end.
 using ReadBytes = std::function<std::size_t(char* into, std::size_t size)>;
 using VisitEntry = std::function<void(const ReadEntry&, const ReadBytes&)>;
 
+// Passes the remaining bytes to `take`, block by block.
 void read_rest(const ReadBytes& read, const std::function<void(std::string_view)>& take);
-// Throws if there is more than any metadata file would hold.
+// Returns the remaining bytes. Throws if there are more than any metadata file would hold.
 std::string read_text(const ReadBytes& read);
-// Without "./", empty steps or a final slash.
+// Returns the path without "./", repeated slashes or a final slash.
 std::string tidy_path(std::string_view path);
 
-// A stretch of a file, read through libarchive: a tar or zip, or one compressed stream.
+// Reads a byte range of a file through libarchive, either as a tar or zip, or as one compressed stream.
 class ArchiveReader {
 public:
     enum Kind : std::uint8_t { entries, stream };
@@ -37,9 +38,9 @@ public:
     ArchiveReader& operator=(const ArchiveReader&) = delete;
     ~ArchiveReader() = default;
 
-    // Skips the first `strip` steps of each path, and entries that have no more.
+    // Removes the first `strip` segments of each path, and skips entries whose path is then empty.
     void for_each(const VisitEntry& visit, std::size_t strip = 0);
-    // From the stream, or from the entry being visited.
+    // Reads from the stream, or from the entry that is being visited.
     std::size_t read(char* into, std::size_t size);
 
 private:

@@ -11,7 +11,7 @@
 namespace slipway {
 namespace {
 
-// Its length does not depend on the two numbers.
+// The script's length does not depend on the two numbers, so they can be filled in after the payload is written.
 std::string installer_script(const PackageJob& job, std::uint64_t payload_start, std::uint64_t file_size) {
     const PackageSpec& package = job.package;
     const Variables values{{"name", package.name},

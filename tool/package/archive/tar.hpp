@@ -4,6 +4,7 @@
 
 namespace slipway {
 
+// How the entries of a tree are named, dated and grouped in a tar stream.
 struct TarLayout {
     // Entries below this folder get sections of their own, which a deb and an stgz can then share.
     std::string prefix;
@@ -12,11 +13,11 @@ struct TarLayout {
     std::int64_t epoch = 0;
 };
 
-// A whole GNU tar stream, with symbolic links last, as dpkg wants them.
+// Returns a whole GNU tar stream. Symlinks come last, as dpkg requires.
 std::vector<Section> tar_sections(const Listing& entries, const TarLayout& layout);
 
-// For a tar that is not made from a tree: what goes before and after a file's content. A name that ends in a slash
-// is a folder.
+// These build a tar that is not made from a tree: they return what goes before and after a file's content. A name that
+// ends in a slash is a folder.
 std::string tar_file_header(std::string_view name, unsigned mode, std::uint64_t size, std::int64_t epoch);
 std::string tar_padding(std::uint64_t size);
 std::string tar_end();

@@ -5,8 +5,8 @@
 
 namespace slipway {
 
-// What one archive may unpack to, so that a small file cannot fill the disk or take days. Both calls throw at the
-// limit.
+// Limits how much one archive may unpack to, so that a small file cannot fill the disk or take days. Both methods throw
+// when the limit is exceeded.
 class UnpackBudget {
 public:
     UnpackBudget();

@@ -36,7 +36,7 @@ std::string zip64_extra(const std::vector<std::uint64_t>& values) {
     return extra;
 }
 
-// Zip has no time before 1980 and no time zone; we write UTC.
+// Zip cannot store a time before 1980, or a time zone, so we write UTC.
 std::uint32_t dos_time_of(std::int64_t epoch) {
     constexpr std::time_t start_of_1980 = 315532800;
     const std::time_t seconds = std::max<std::time_t>(epoch, start_of_1980);

@@ -5,15 +5,16 @@
 
 namespace slipway {
 
+// Writes a zip file member by member, giving every member the same time. `finish` adds the central directory.
 class ZipWriter {
 public:
     ZipWriter(Sink& sink, const ChunkStore& chunk_store, std::int64_t epoch);
 
     // `mode` includes the type bits: pip ignores an execute bit without them.
-    // The store must have the content deflated.
+    // The chunk store must already have deflated the content.
     void add(std::string_view name, unsigned mode, const Content& content);
     void add(std::string_view name, unsigned mode, DeflatedText text);
-    // Not compressed: for a folder or a link.
+    // Stores the text uncompressed. This is for folders and symlinks.
     void add(std::string_view name, unsigned mode, std::string_view text);
     void finish();
 
@@ -30,7 +31,7 @@ private:
     Sink* sink_;
     const ChunkStore* chunk_store_;
     std::uint32_t dos_time_;
-    // In pieces, so that growing it never needs twice the memory.
+    // The central directory is kept in pieces, so that growing it never needs twice the memory.
     Strings directory_{""};
     std::uint64_t count_ = 0;
 };

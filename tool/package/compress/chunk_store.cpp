@@ -10,7 +10,7 @@ namespace {
 
 // Changing any of these changes the bytes of every package.
 constexpr int usual_deflate_level = 6;
-// For a small file on its own, where searching harder finds little.
+// A small file that is compressed on its own gains little from a higher level.
 constexpr int small_file_level = 5;
 constexpr std::size_t chunk_size = std::size_t{1} << 20U;
 constexpr std::size_t large_file_size = std::size_t{32} << 10U;
@@ -24,8 +24,8 @@ std::size_t weight_in_chunk(const Content* content) {
     return header_allowance + (content == nullptr || is_large(content) ? 0 : content->size);
 }
 
-// Level 6 makes text 4% smaller than level 5, but machine code under 1%. For that, 4 is a fifth faster than 5 and 2%
-// larger; there is no level between them, so chunks take turns.
+// Compared with level 5, level 6 makes text 4% smaller but machine code less than 1% smaller. On machine code, level 4
+// is a fifth faster than 5 and 2% larger. There is no level between them, so chunks alternate between the two.
 int level_for_chunk(std::string_view bytes, std::size_t number) {
     const bool is_text = bytes.find('\0') == std::string_view::npos;
     return is_text ? usual_deflate_level : 5 - static_cast<int>(number % 2);
@@ -129,7 +129,7 @@ void ChunkStore::plan_runs(const Section& section, std::deque<Run>& runs, std::v
     };
     for (std::size_t i = 0; i < section.members.size(); ++i) {
         const Content* content = section.members[i].content();
-        // Which files are added depends on the other formats, so their batches must not move a border.
+        // Which files are generated depends on the other formats, so their batches must not move a chunk boundary.
         const bool has_batch = content != nullptr && !tree_->was_added(*content);
         if (weight >= 2 * chunk_size || (has_batch && batch && *batch != stored(*content).batch)) end_run(i);
         if (has_batch) batch = stored(*content).batch;
@@ -140,7 +140,7 @@ void ChunkStore::plan_runs(const Section& section, std::deque<Run>& runs, std::v
     runs.back().is_last = true;
 }
 
-// A hash cannot be split among threads, so those of the largest files start first.
+// One hash cannot be split among threads, so the largest files are hashed first.
 std::vector<ChunkStore::Task> ChunkStore::plan_large_files() {
     std::multimap<std::uint64_t, const Content*, std::greater<>> large;
     for (const Content& content : tree_->contents()) {

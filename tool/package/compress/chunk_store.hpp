@@ -8,7 +8,7 @@
 
 namespace slipway {
 
-// Deflate blocks in the store's spool file.
+// The position of some deflate blocks in the chunk store's spool file.
 struct Chunk {
     std::uint64_t offset = 0;
     std::uint32_t size = 0;
@@ -18,11 +18,12 @@ struct Chunk {
     bool is_open = true;
 };
 
-// Compresses once what the formats frame many times. Writers first say what they want; `fill` then reads the tree and
-// does all hashing and deflating in parallel; then writers copy the chunks between their own headers.
+// Compresses and hashes each file once, however many formats contain it. Writers first say what they want. `fill` then
+// reads the tree and does all hashing and deflating in parallel. Finally, writers copy the chunks between their own
+// headers.
 //
-// A large file is cut into chunks that every format shares. Small files compress badly alone, so for tar and cpio
-// they are grouped with their headers. Borders depend on the tree alone, never on the threads or the other formats.
+// A large file is cut into chunks that every format shares. Small files compress badly alone, so for tar and cpio they
+// are grouped with their headers. Chunk boundaries depend only on the tree, never on the threads or the other formats.
 class ChunkStore {
 public:
     enum Want : std::uint8_t { sha256 = 1, md5 = 2, deflated = 4 };
@@ -31,13 +32,13 @@ public:
     ChunkStore(const Tree& tree, std::optional<int> level);
 
     void want(const Content& content, Want what);
-    // Returns the number by which to ask for its chunks.
+    // Returns the number to pass to `chunks_of`.
     std::size_t want(Section section);
-    // The spool file has no name, and lies in `folder`.
+    // The spool file is created in `folder`, without a name.
     void fill(const fs::path& folder, int jobs);
 
     [[nodiscard]] int level() const;
-    // Raw bytes.
+    // The digests are raw bytes, not hexadecimal.
     [[nodiscard]] std::string_view sha256_of(const Content& content) const;
     [[nodiscard]] std::string_view md5_of(const Content& content) const;
     [[nodiscard]] std::span<const Chunk> chunks_of(const Content& content) const;
@@ -52,7 +53,8 @@ private:
         std::uint32_t batch = 0;
         std::size_t first_chunk = 0;
     };
-    // Members of a section that make one chunk. Of a large file, which can only be last, it has just the header.
+    // The members of a section that make one chunk. A large file can only be the last member, and the chunk has only
+    // its header.
     struct Run {
         const Section* section = nullptr;
         std::size_t begin = 0;

@@ -12,7 +12,7 @@
 namespace slipway {
 namespace {
 
-// The compressed bytes, with at least `deflate_slack` more behind them.
+// Returns the compressed bytes. The buffer has at least `deflate_slack` more bytes after them.
 std::span<char> deflate_to_buffer(std::string_view bytes, int level) {
     thread_local std::map<int, std::shared_ptr<libdeflate_compressor>> compressors;
     thread_local std::string buffer;
@@ -33,7 +33,7 @@ std::string_view deflate_whole(std::string_view bytes, int level) {
 }
 
 // libdeflate always marks its last block final. We clear that bit, then add an empty stored block, as zlib's sync
-// flush does: three zero bits, zeros up to the byte border, a length of 0 and its complement.
+// flush does: three zero bits, zeros up to the byte boundary, a length of 0 and its complement.
 std::string_view deflate_open(std::string_view bytes, int level) {
     const std::span<char> stream = deflate_to_buffer(bytes, level);
     const FinalBlock block = find_final_block({stream.data(), stream.size()});

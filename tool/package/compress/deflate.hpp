@@ -9,27 +9,27 @@ namespace slipway {
 
 // Ends a deflate stream that was spliced from open chunks: an empty final block.
 inline constexpr std::string_view deflate_end{"\x03\x00", 2};
-// No name and no time; made on Unix.
+// This header has no file name and no time, and names Unix as the system.
 inline constexpr std::string_view gzip_header{"\x1f\x8b\x08\0\0\0\0\0\0\x03", 10};
 
-// Each returns a view of this thread's buffer, valid until its next call.
-// A whole deflate stream.
+// Returns a whole deflate stream. Like `deflate_open`, it returns a view of this thread's buffer, which is valid until
+// the thread calls either function again.
 std::string_view deflate_whole(std::string_view bytes, int level);
-// Blocks that end on a byte border and are not final, so that any other chunk can follow.
+// Returns blocks that end on a byte boundary and are not final, so that any other chunk can follow.
 std::string_view deflate_open(std::string_view bytes, int level);
 
-// The last of a stream's blocks, counted in bits from the stream's start.
+// The position of a stream's last block, in bits from the start of the stream.
 struct FinalBlock {
     std::size_t start = 0;
     std::size_t end = 0;
 };
 // How far `find_final_block` may read past the stream.
 inline constexpr std::size_t deflate_slack = 32;
-// Only for a stream that this program has just made.
+// Use this only on a stream that this program has just made, because it does not validate its input.
 FinalBlock find_final_block(std::string_view stream);
 
 std::uint32_t crc32_of(std::string_view bytes, std::uint32_t so_far = 0);
-// The CRC of two pieces in a row.
+// Returns the CRC of two pieces joined together.
 std::uint32_t crc32_joined(std::uint32_t first, std::uint32_t second, std::uint64_t second_size);
 
 // One deflate stream of text that arrives line by line, such as the checksums of a large tree. Only the compressed
@@ -53,7 +53,7 @@ private:
 };
 
 std::string gzip_trailer(std::uint32_t crc, std::uint64_t size);
-// A whole .gz file.
+// Returns a whole .gz file.
 std::string gzip_of(std::string_view bytes, int level);
 
 }  // namespace slipway

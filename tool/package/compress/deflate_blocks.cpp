@@ -1,7 +1,7 @@
 // Finds the last block of a deflate stream (RFC 1951). Blocks carry no length, so every symbol has to be passed over.
 // zlib's inflate(Z_BLOCK) can tell the same, but rebuilds all the data on the way and takes several times as long.
 //   each block   1 bit final, 2 bits type
-//   type 0       zeros to the byte border, u16 length, its complement, the bytes
+//   type 0       zeros to the byte boundary, u16 length, its complement, the bytes
 //   type 1       symbols in fixed codes, up to the end symbol
 //   type 2       the lengths of two Huffman codes, then symbols in those
 #include <endian.h>
@@ -24,7 +24,7 @@ constexpr unsigned step_bits = 0x3f;
 constexpr unsigned step_ends_block = 0x40;
 constexpr unsigned step_has_distance = 0x80;
 
-// For every value that the next bits can have, a byte about the symbol that they start with.
+// A look-up table from the next bits of the stream to a byte that describes the symbol they start with.
 struct CodeTable {
     std::array<std::uint8_t, std::size_t{1} << longest_code> entries;
     std::uint64_t mask = 0;
@@ -142,7 +142,7 @@ private:
         use_codes({lengths.data(), literal_count}, {&lengths[literal_count], distance_count});
     }
 
-    // The hot loop. Whether a symbol has a distance cannot be predicted, so it is masked in rather than branched on.
+    // This is the hot loop. Whether a symbol has a distance is unpredictable, so it uses a mask instead of a branch.
     void skip_symbols() {
         const std::uint8_t* const literals = literals_.entries.data();
         const std::uint8_t* const distances = distances_.entries.data();

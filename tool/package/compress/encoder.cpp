@@ -16,7 +16,7 @@ public:
     ZstdEncoder(int level, int jobs, Sink& sink) : sink_{&sink} {
         check(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, level));
         check(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1));
-        // Even one job gets a worker: without any, zstd writes other bytes.
+        // Even a single job gets a worker thread, because zstd writes different bytes when it has none.
         check(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_nbWorkers, std::max(jobs, 1)));
     }
 

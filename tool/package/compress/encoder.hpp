@@ -7,8 +7,8 @@
 
 namespace slipway {
 
-// Writes one zstd frame or one xz stream: given several, dpkg stops after the first, and can still exit 0.
-// Both libraries cut their own work among threads, in a way that does not depend on how many there are.
+// Writes exactly one zstd frame or one xz stream. Given several, dpkg stops after the first and can still exit 0. Both
+// libraries divide their work among threads in a way that does not depend on the number of threads.
 class Encoder {
 public:
     Encoder() = default;
@@ -20,7 +20,7 @@ public:
     virtual void finish() = 0;
 };
 
-// For zstd or xz; gzip comes from the store.
+// The codec must be zstd or xz. gzip data comes from the chunk store.
 std::unique_ptr<Encoder> make_encoder(const Compression& compression, int jobs, Sink& sink);
 int encoder_level(const Compression& compression);
 

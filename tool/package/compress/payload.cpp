@@ -23,7 +23,7 @@ std::uint64_t Payload::write(Sink& sink, int jobs) const {
     return size;
 }
 
-// One gzip member, spliced from chunks.
+// Writes one gzip member, spliced together from chunks.
 std::uint64_t Payload::write_gzip(Sink& sink) const {
     std::uint32_t crc = 0;
     std::uint64_t size = 0;

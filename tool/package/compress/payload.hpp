@@ -8,10 +8,10 @@ namespace slipway {
 // A tar or cpio stream, compressed or not.
 class Payload {
 public:
-    // Tells the store what it will need.
+    // Tells the chunk store what it will need.
     Payload(std::vector<Section> sections, std::optional<Compression> compression, ChunkStore& chunk_store);
 
-    // After the store is filled. Returns the size before compression.
+    // Call this after the chunk store is filled. It returns the size before compression.
     std::uint64_t write(Sink& sink, int jobs) const;
 
 private:
@@ -20,7 +20,8 @@ private:
 
     const ChunkStore* chunk_store_;
     std::optional<Compression> compression_;
-    // For gzip the store has the sections, under these numbers.
+    // With gzip the chunk store owns the sections and `stored_sections_` has their numbers. Otherwise they are in
+    // `sections_`.
     std::vector<Section> sections_;
     std::vector<std::size_t> stored_sections_;
 };

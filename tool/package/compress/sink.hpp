@@ -14,7 +14,7 @@ public:
     void copy(const ChunkStore& chunk_store, const Chunk& chunk);
     // Replaces bytes already written, for a size or digest that comes before what it describes.
     void patch(std::uint64_t offset, std::string_view bytes);
-    // The SHA-256 of what `work` writes.
+    // Runs `work` and returns the SHA-256 of what it writes.
     std::string sha256_while(const std::function<void()>& work);
     void flush();
     [[nodiscard]] std::uint64_t position() const { return flushed_ + used_; }

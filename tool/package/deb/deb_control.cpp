@@ -112,7 +112,7 @@ std::string deb_control_text(const PackageJob& job, const Part& part, const Link
     return text;
 }
 
-// So that packages built against ours find their dependency on it.
+// The shlibs file lets packages that are built against ours find their dependency on it.
 std::string deb_shlibs(const PackageJob& job, const Part& part) {
     std::set<std::string> lines;
     for (const Entry* entry : part.entries) {

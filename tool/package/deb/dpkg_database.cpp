@@ -21,7 +21,8 @@ std::string_view take_run(std::string_view& text, bool of_digits) {
     return run;
 }
 
-// Text and numbers take turns. In text `~` sorts first, then the end, then letters, then all else.
+// A version alternates between text and numbers. In text, `~` sorts first, then the end of the text, then letters, then
+// everything else.
 std::weak_ordering compare_version_part(std::string_view a, std::string_view b) {
     const auto rank = [](std::string_view text, std::size_t index) {
         if (index >= text.size()) return 0;
@@ -52,7 +53,8 @@ std::array<std::string_view, 3> epoch_upstream_revision(std::string_view version
             version.substr(std::min(hyphen + 1, version.size()))};
 }
 
-// The files of one kind for this architecture: "libc6:amd64" first, then packages without one in their name.
+// Returns the files with one extension for this architecture. Names such as "libc6:amd64" come first, then those that
+// name no architecture.
 std::vector<fs::path> dpkg_files(const fs::path& folder, std::string_view extension, const std::string& arch) {
     // A system without dpkg has no such folder.
     if (!fs::is_directory(folder)) return {};
@@ -73,7 +75,7 @@ std::vector<fs::path> dpkg_files(const fs::path& folder, std::string_view extens
 
 struct LibraryOwner {
     fs::path symbols_file;
-    // For when that file does not exist, or does not know the library.
+    // This is used when the symbols file does not exist or does not list the library.
     std::string dependency;
 };
 
@@ -104,7 +106,7 @@ std::map<std::string, LibraryOwner> find_owners(const fs::path& folder, const st
     return owners;
 }
 
-// One library's part of a symbols file, and how much of it is used.
+// One library's part of a symbols file. It tracks the lowest package version that has all the symbols in use.
 class LibrarySymbols {
 public:
     LibrarySymbols(const LibraryOwner& owner, const std::string& soname) {
@@ -124,7 +126,7 @@ public:
         minimums_.try_emplace(0);
     }
 
-    // False if the library has no such symbol.
+    // Returns false if the library has no such symbol.
     bool use(const std::string& symbol) {
         const auto found = symbols_.find(symbol);
         if (found == symbols_.end()) return false;
@@ -147,19 +149,19 @@ private:
         const std::size_t index = fields.size() > 2 ? parse_number(fields[2]).value_or(0) : 0;
         if (fields.size() < 2 || index >= templates_.size()) return;
         symbols_.try_emplace(fields[0], fields[1], index);
-        // Whatever is used, the package must be new enough to have the library at all.
+        // Whichever symbols are used, the package must be new enough to have the library at all.
         if (index == 0 && (!minimums_.contains(0) || std::is_lt(compare_deb_versions(fields[1], minimums_[0])))) {
             minimums_[0] = fields[1];
         }
     }
 
     Strings templates_;
-    // The first version with the symbol, and its template.
+    // For each symbol, this holds the first version that has it and the index of its template.
     std::unordered_map<std::string, std::pair<std::string, std::size_t>> symbols_;
     std::map<std::size_t, std::string> minimums_;
 };
 
-// Of "a", "a (>= 1)" and "a (>= 2)" only the last says anything.
+// Keeps only the strictest requirement on each package: of "a", "a (>= 1)" and "a (>= 2)", the last.
 Strings strongest_dependencies(const Strings& depends) {
     std::map<std::string, std::string> minimums;
     for (const std::string& item : depends) {
@@ -216,7 +218,7 @@ LibraryDependencies find_deb_dependencies(const fs::path& dpkg_info, const std::
     }
     LibraryDependencies result;
     for (const auto& [soname, library] : libraries) library.append_dependencies(result.depends);
-    // A cross compiler's copy of a library stands for the package that the target has.
+    // A cross compiler's copy of a library is replaced by the package that the target system has.
     for (std::string& item : result.depends)
         item = replace_all(replace_all(item, "-" + deb_arch + "-cross", ""), ":" + deb_arch, "");
     result.depends = strongest_dependencies(result.depends);

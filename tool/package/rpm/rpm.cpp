@@ -3,7 +3,7 @@
 //   signature   a header with sizes and the digests of the main header, padded to 8 bytes
 //   header      metadata, the list of files with their digests, and the digest of the payload
 //   payload     compressed cpio
-// Each part vouches for the next, so we leave room for both headers, write the payload, and go back.
+// Each part holds the next one's digest, so we reserve room for both headers, write the payload, then fill them in.
 #include "package/compress/encoder.hpp"
 #include "package/compress/payload.hpp"
 #include "package/rpm/rpm_files.hpp"
@@ -64,7 +64,7 @@ RpmHeader rpm_metadata(const PackageJob& job, const Component& component) {
     if (!package.homepage.empty()) header.add(RpmTag::url, string, trim(package.homepage));
     header.add(RpmTag::os, string, "linux");
     header.add(RpmTag::arch, string, rpm_architecture(package.arch));
-    // There is none, but this tag is what marks a package as binary.
+    // There is no source rpm, but this tag is what marks a package as binary.
     header.add(RpmTag::source_rpm, string, fmt::format("{}-{}.src.rpm", package.name, full_version));
     header.add(RpmTag::changelog_times, int32, epoch);
     header.add(RpmTag::changelog_names, strings, (maintainer.empty() ? "Unknown" : maintainer) + " - " + full_version);
@@ -79,7 +79,7 @@ RpmHeader rpm_metadata(const PackageJob& job, const Component& component) {
 }
 
 struct RpmSignature {
-    // Decided before the payload is written, so that the signature's own size is known.
+    // This is decided before the payload is written, so that the signature's own size is known.
     bool is_large = false;
     std::string sha1 = std::string(40, '0');
     std::string sha256 = std::string(64, '0');

@@ -2,7 +2,7 @@
 //   usual      "070701", then as 8 hexadecimal digits each: inode, mode, uid, gid, links, mtime, size, four device
 //              numbers, the name's size and a checksum of 0; then "./path" and NUL
 //   stripped   "07070X" and the file's place in the header's list; used throughout if a file has 4 GiB or more
-// A symbolic link's content is its target. Hard links come last, a set at a time, and the last name has the content.
+// A symlink's content is its target. Hard links come last, a set at a time, and the last name has the content.
 #include "package/rpm/rpm_files.hpp"
 
 #include <fmt/compile.h>
@@ -14,7 +14,7 @@ namespace {
 constexpr std::uint64_t rpm_32_bit_limit = 0xffffffff;
 constexpr std::size_t cpio_alignment = 4;
 
-// Owning one of these would clash with the distro's package that does.
+// An rpm must not own these folders, because it would conflict with the distro's package that does.
 bool is_system_folder(const std::string& path) {
     static const Strings exact = words(
         "bin boot etc home lib lib64 opt run sbin srv tmp usr var etc/opt var/opt var/cache var/lib var/log var/run "

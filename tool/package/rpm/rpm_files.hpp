@@ -11,17 +11,17 @@ public:
     // Leaves out the folders that belong to the system.
     RpmFiles(const PackageJob& job, Listing entries);
 
-    // Whether one is too large for cpio's 32 bits.
+    // Returns whether any file is too large for cpio's 32-bit sizes.
     [[nodiscard]] bool has_large_files() const { return has_large_files_; }
-    // No compression makes the payload larger than this.
+    // Returns an upper bound on the payload's size under any compression.
     [[nodiscard]] std::uint64_t payload_bound() const;
-    // The section refers to this object.
+    // The section refers to this object, which must outlive it.
     [[nodiscard]] Section cpio_section() const;
-    // After the store is filled.
+    // Adds the list of files to the header. Call it after the chunk store is filled.
     void describe_in(RpmHeader& header) const;
 
 private:
-    // The names that one content has in this package.
+    // The hard links to one content in this package. `first` and `last` are indexes into `sorted_`.
     struct Links {
         std::uint32_t count = 0;
         std::uint32_t first = 0;
@@ -35,7 +35,7 @@ private:
 
     const PackageJob* job_;
     Listing in_tree_order_;
-    // By whole path, byte by byte, since rpm searches the header's list by halves.
+    // These are sorted bytewise by the whole path, because rpm does a binary search of the header's list.
     Listing sorted_;
     std::vector<Links> links_;
     std::uint64_t total_size_ = 0;

@@ -13,34 +13,91 @@ namespace slipway {
 inline constexpr std::string_view rpm_lead_magic = "\xed\xab\xee\xdb";
 inline constexpr std::size_t rpm_lead_size = 96;
 
-// As rpm's rpmtag.h numbers them. Those of the signature header are a series of their own.
-// clang-format off
+// The numbers are those of rpm's rpmtag.h. The signature header's tags are numbered separately.
 enum class RpmTag : std::uint16_t {
-    signature_region = 62, dsa_signature = 267, rsa_signature = 268,
-    sha1 = 269, long_signed_size = 270, long_payload_size = 271, sha256 = 273,
-    signed_size = 1000, payload_size = 1007,
+    signature_region = 62,
+    dsa_signature = 267,
+    rsa_signature = 268,
+    sha1 = 269,
+    long_signed_size = 270,
+    long_payload_size = 271,
+    sha256 = 273,
+    signed_size = 1000,
+    payload_size = 1007,
 
-    main_region = 63, locales = 100, name = 1000, version = 1001, release = 1002, epoch = 1003, summary = 1004,
-    description = 1005, build_time = 1006, build_host = 1007, size = 1009, license = 1014, packager = 1015,
-    group = 1016, url = 1020, os = 1021, arch = 1022, source_rpm = 1044, long_size = 5009, encoding = 5062,
+    main_region = 63,
+    locales = 100,
+    name = 1000,
+    version = 1001,
+    release = 1002,
+    epoch = 1003,
+    summary = 1004,
+    description = 1005,
+    build_time = 1006,
+    build_host = 1007,
+    size = 1009,
+    license = 1014,
+    packager = 1015,
+    group = 1016,
+    url = 1020,
+    os = 1021,
+    arch = 1022,
+    source_rpm = 1044,
+    long_size = 5009,
+    encoding = 5062,
 
-    pre_install = 1023, post_install = 1024, pre_remove = 1025, post_remove = 1026,
-    pre_install_program = 1085, post_install_program = 1086, pre_remove_program = 1087, post_remove_program = 1088,
-    changelog_times = 1080, changelog_names = 1081, changelog_texts = 1082,
+    pre_install = 1023,
+    post_install = 1024,
+    pre_remove = 1025,
+    post_remove = 1026,
+    pre_install_program = 1085,
+    post_install_program = 1086,
+    pre_remove_program = 1087,
+    post_remove_program = 1088,
+    changelog_times = 1080,
+    changelog_names = 1081,
+    changelog_texts = 1082,
 
-    file_sizes = 1028, file_modes = 1030, file_rdevs = 1033, file_times = 1034, file_digests = 1035, file_links = 1036,
-    file_flags = 1037, file_users = 1039, file_groups = 1040, file_verify_flags = 1045, file_devices = 1095,
-    file_inodes = 1096, file_languages = 1097, folder_indexes = 1116, base_names = 1117, folder_names = 1118,
-    long_file_sizes = 5008, file_digest_algorithm = 5011,
+    file_sizes = 1028,
+    file_modes = 1030,
+    file_rdevs = 1033,
+    file_times = 1034,
+    file_digests = 1035,
+    file_links = 1036,
+    file_flags = 1037,
+    file_users = 1039,
+    file_groups = 1040,
+    file_verify_flags = 1045,
+    file_devices = 1095,
+    file_inodes = 1096,
+    file_languages = 1097,
+    folder_indexes = 1116,
+    base_names = 1117,
+    folder_names = 1118,
+    long_file_sizes = 5008,
+    file_digest_algorithm = 5011,
 
-    provide_names = 1047, provide_flags = 1112, provide_versions = 1113,
-    require_names = 1049, require_flags = 1048, require_versions = 1050,
-    conflict_names = 1054, conflict_flags = 1053, conflict_versions = 1055,
-    obsolete_names = 1090, obsolete_flags = 1114, obsolete_versions = 1115,
-    recommend_names = 5046, recommend_flags = 5048, recommend_versions = 5047,
+    provide_names = 1047,
+    provide_flags = 1112,
+    provide_versions = 1113,
+    require_names = 1049,
+    require_flags = 1048,
+    require_versions = 1050,
+    conflict_names = 1054,
+    conflict_flags = 1053,
+    conflict_versions = 1055,
+    obsolete_names = 1090,
+    obsolete_flags = 1114,
+    obsolete_versions = 1115,
+    recommend_names = 5046,
+    recommend_flags = 5048,
+    recommend_versions = 5047,
 
-    payload_format = 1124, payload_compressor = 1125, payload_flags = 1126,
-    payload_digest = 5092, payload_digest_algorithm = 5093,
+    payload_format = 1124,
+    payload_compressor = 1125,
+    payload_flags = 1126,
+    payload_digest = 5092,
+    payload_digest_algorithm = 5093,
 };
 // clang-format on
 
@@ -61,7 +118,7 @@ inline constexpr RpmRelationTags rpm_recommends{RpmTag::recommend_names, RpmTag:
 // A relation's flags have these bits for its comparison: "<" is 2, ">" is 4 and "=" is 8.
 inline constexpr std::string_view rpm_comparison_signs = "<>=";
 
-// The table of tagged values that an rpm has twice: for its signature, and for all else.
+// A table of tagged values. An rpm has two: the signature header and the main header.
 class RpmHeader {
 public:
     enum Type : std::uint8_t { int16 = 3, int32 = 4, int64 = 5, string = 6, binary = 7, strings = 8, translated = 9 };
@@ -73,13 +130,13 @@ public:
     [[nodiscard]] bool has(RpmTag tag) const { return values_.contains(tag); }
     void erase(RpmTag tag) { values_.erase(tag); }
 
-    // Hands out the header's bytes, in pieces.
+    // Passes the header's bytes to `take`, in pieces.
     void write(RpmTag region, const std::function<void(std::string_view)>& take) const;
     [[nodiscard]] std::string bytes(RpmTag region) const;
 
-    // Reads the header at `offset`, and moves that past it. Throws an Error that says what is damaged.
+    // Reads the header at `offset` and advances `offset` past it. Throws an Error that says what is damaged.
     static RpmHeader read(int descriptor, std::uint64_t& offset);
-    // Empty if the tag is absent or of another kind.
+    // These return an empty value if the tag is absent or has another type.
     [[nodiscard]] std::vector<std::uint64_t> numbers(RpmTag tag) const;
     [[nodiscard]] Strings texts(RpmTag tag) const;
     [[nodiscard]] std::string text(RpmTag tag) const;
@@ -95,6 +152,7 @@ private:
     std::map<RpmTag, Value> values_;
 };
 
+// Both headers of an rpm file, and the position of the main one.
 struct RpmHeaders {
     RpmHeader signature;
     RpmHeader main;

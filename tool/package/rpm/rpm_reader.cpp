@@ -54,7 +54,7 @@ struct CpioMember {
     std::uint64_t size = 0;
 };
 
-// What a stripped cpio leaves to the header.
+// A stripped cpio has no names, modes or sizes, so they are read from the rpm's header.
 std::vector<CpioMember> members_in_header(const RpmHeader& header) {
     constexpr std::uint64_t ghost = 64;
     const Strings names = header.texts(RpmTag::base_names);
@@ -92,7 +92,7 @@ public:
             ReadEntry entry{{.path = tidy_path(member.path), .mode = static_cast<unsigned>(member.mode & 07777U)}};
             Strings others;
             if (S_ISREG(member.mode) && member.links > 1) {
-                // Only the last name of a set has the content.
+                // In a set of hard links, only the last name has the content.
                 Strings& waiting = waiting_links[member.inode];
                 if (waiting.size() + 1 < member.links) {
                     waiting.push_back(entry.file.path);

@@ -15,7 +15,7 @@ constexpr std::uint32_t rpm_is_found_requirement = 1U << 14U;
 constexpr std::uint32_t rpm_is_found_provision = 1U << 15U;
 constexpr std::uint32_t rpm_is_feature = 1U << 24U;
 
-// Sorted and without repeats, as rpm's look-ups assume.
+// A list of relations that is sorted and has no duplicates, as rpm's look-ups assume.
 class RpmRelationList {
 public:
     void add(const Relation& relation, std::uint32_t flags = 0) {
@@ -23,7 +23,7 @@ public:
         items_.emplace(relation.name, relation.version, flags);
     }
 
-    // True if one of them offers a choice.
+    // Returns true if any of the relations has alternatives.
     bool add_declared(const Strings& declared) {
         bool has_choice = false;
         for (const std::string& text : declared) {
@@ -46,7 +46,7 @@ private:
     std::set<std::tuple<std::string, std::string, std::uint32_t>> items_;
 };
 
-// As rpm's elfdeps spells it: "libc.so.6(GLIBC_2.34)(64bit)".
+// Names a library as rpm's elfdeps does: "libc.so.6(GLIBC_2.34)(64bit)".
 Relation rpm_library(const ElfFile& elf, const std::string& soname, const std::string& version = {}) {
     if (version.empty() && !elf.is_64_bit) return {soname};
     return {fmt::format("{}({}){}", soname, version, elf.is_64_bit ? "(64bit)" : "")};
@@ -131,7 +131,7 @@ void add_rpm_relations(RpmHeader& header, const PackageJob& job, const Part& par
         add_rpm_script(header, script, required);
     }
 
-    // An rpm that lacks one of these then refuses the package, rather than misreading it.
+    // With these requirements, a version of rpm that lacks a feature rejects the package instead of misreading it.
     const auto feature = [&](bool is_used, const char* feature_name, const char* since) {
         if (is_used) required.add({fmt::format("rpmlib({})", feature_name), "<=", since}, rpm_is_feature);
     };

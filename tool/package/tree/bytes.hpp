@@ -10,12 +10,12 @@ void append_little_endian(std::string& out, std::uint64_t value, std::size_t siz
 void append_big_endian(std::string& out, std::uint64_t value, std::size_t size);
 std::uint64_t big_endian(std::string_view bytes);
 
-// How many bytes bring `size` to a multiple of `alignment`.
+// Returns how many bytes must be added to make `size` a multiple of `alignment`.
 constexpr std::size_t padding_for(std::uint64_t size, std::size_t alignment) {
     return (alignment - size % alignment) % alignment;
 }
 
-// pread(2) until `size` bytes or the end of the file.
+// Calls pread(2) until it has read `size` bytes or reached the end of the file.
 std::size_t read_at(int descriptor, std::uint64_t offset, char* into, std::size_t size);
 
 bool is_utf8(std::string_view text);

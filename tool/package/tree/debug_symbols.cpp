@@ -20,7 +20,7 @@ std::string objcopy_for(const std::string& arch) {
 
 struct SymbolSplit {
     const Content* content;
-    // Below .build-id.
+    // The path is relative to .build-id.
     std::string name;
     fs::path symbols;
     fs::path stripped;

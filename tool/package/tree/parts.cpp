@@ -24,7 +24,7 @@ PathSet paths_installed_by(const Component& component, const StagedTree& staged)
     return paths;
 }
 
-// Files, links and empty folders. Any other folder goes wherever its content goes.
+// Returns the files, symlinks and empty folders. Any other folder goes into whichever part has its content.
 Listing leaves_of(const Listing& entries) {
     Listing leaves;
     for (std::size_t i = 0; i < entries.size(); ++i) {
@@ -33,7 +33,7 @@ Listing leaves_of(const Listing& entries) {
     return leaves;
 }
 
-// The names under which the loader can find the part's libraries.
+// Returns the names under which the loader can find the part's libraries.
 PathSet library_names(const Part& part, const PackageSpec& package, const PackageOutput& output) {
     const std::string prefix = package.prefix.substr(1);
     PathSet names;

@@ -5,29 +5,29 @@
 
 namespace slipway {
 
-// Matches path patterns, as `Component` describes them. `prefix` has no first slash.
+// Matches path patterns, as `Component` describes them. `prefix` has no leading slash.
 bool matches_any(const Strings& patterns, std::string_view path, std::string_view prefix);
 
-// What an output's `include` and `exclude` leave of the entries, with the folders above.
+// Returns the entries that pass the output's `include` and `exclude`, with their parent folders.
 Listing select_entries(Tree& tree, const Listing& entries, const PackageOutput& output, std::string_view prefix);
 
-// A component with its entries: what becomes one deb or rpm.
+// A component with its entries. Each part becomes one deb or rpm.
 struct Part {
     Component component;
     Listing entries;
 };
 
-// One for each of `all_components`. That of the debug symbols is left empty.
+// Returns a part for each of `all_components`. The part for the debug symbols is left empty.
 std::vector<Part> split_into_parts(Tree& tree, const PackageSpec& package, const StagedTree& staged);
 
-// How the ELF files of one part link.
+// The shared libraries that the ELF files of one part need, and where they come from.
 struct Linkage {
     std::vector<const ElfFile*> files;
     // Sonames that no part holds.
     std::set<std::string> external;
     // The other components to install with it: those declared, and those whose libraries it links.
     std::set<std::string> components;
-    // Whether it puts a library, or a list of library folders, where the loader's cache must learn of it.
+    // Whether it installs a library, or a list of library folders, that requires an update of the loader's cache.
     bool needs_ldconfig = false;
 };
 
@@ -35,7 +35,7 @@ Linkage linkage_of(const Part& part, const std::vector<Part>& parts, const Packa
                    const PackageOutput& output);
 bool is_on_loader_path(const Entry& entry);
 
-// "a, b, c and 7 more", for a message.
+// Lists paths for a message, as in "a, b, c and 7 more".
 std::string some_paths(const Listing& entries);
 
 }  // namespace slipway

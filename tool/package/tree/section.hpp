@@ -4,18 +4,19 @@
 
 namespace slipway {
 
+// One entry as it appears in a tar or cpio stream.
 struct Member {
     const Entry* entry = nullptr;
-    // For a hard link, the member that carries the bytes.
+    // For a hard link, this is the entry that has the bytes.
     const Entry* linked_to = nullptr;
 
-    // What follows its header.
+    // Returns the content that follows the member's header, if any.
     [[nodiscard]] const Content* content() const { return linked_to == nullptr ? entry->content : nullptr; }
     bool operator==(const Member&) const = default;
 };
 
-// A stretch of a tar or cpio stream: for each member a header, its content and zeros up to the alignment.
-// Headers are made on demand, since those of a large tree would not fit the memory limit.
+// A consecutive part of a tar or cpio stream. Each member has a header, its content, and zeros up to the alignment.
+// Headers are made on demand, because those of a large tree would exceed the memory limit.
 struct Section {
     // Two sections with one key and the same members have the same bytes, and are compressed only once.
     std::string key;

@@ -15,7 +15,7 @@ namespace slipway {
 namespace {
 
 std::int64_t modified_at(const struct stat& status) {
-    // Unsigned, so that a date centuries away wraps rather than overflows.
+    // The arithmetic is unsigned, so that a date centuries away wraps instead of overflowing.
     return static_cast<std::int64_t>(static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000U +
                                      static_cast<std::uint64_t>(status.st_mtim.tv_nsec));
 }
@@ -63,7 +63,7 @@ public:
 private:
     using Inode = std::pair<dev_t, ino_t>;
 
-    // The output folder is left out, which must not cost the package any of its own files.
+    // An output folder inside the tree is not packed, so it must not contain files that belong in the package.
     static void require_only_packages(const fs::path& folder) {
         Strings endings = words(".tar .gz .tgz .zst .xz .zip");
         for (const Format format : all_formats()) endings.emplace_back(traits_of(format).extension);
@@ -109,7 +109,8 @@ private:
                                                              .folder = root_,
                                                              .name = path_below(entry.path, tree_->location_)});
         }
-        // dpkg and rpm look at no other files either, and opening every header would double the cost of the scan.
+        // Only executables and *.so files are read as ELF. dpkg and rpm do the same, and opening every file would
+        // double the cost of the scan.
         if (!content->elf && ((entry.mode & 0111U) != 0 || contains(entry.name(), ".so"))) {
             std::optional<ElfFile> elf = read_elf(content->source());
             if (elf && elf->is_loadable) content->elf = std::make_unique<const ElfFile>(std::move(*elf));
@@ -159,8 +160,8 @@ Tree::Tree(const fs::path& root, const std::string& location, const fs::path& sk
     for (const Entry& entry : entries_) listing_.push_back(&entry);
 }
 
-// A umask shows in every mode that nobody chose. So a private file in an ordinary tree stays private: the folder
-// that holds the tree must show the umask, and no folder below it may have the usual mode.
+// A umask affects every mode that was not set explicitly. It is undone only if the tree's root shows it and no folder
+// below has mode 0755, so that a private file in an ordinary tree stays private.
 std::optional<unsigned> Tree::undo_umask() {
     const auto any_has = [&](EntryType type, unsigned mode) {
         return std::ranges::any_of(listing_, [&](const Entry* entry) {
@@ -235,7 +236,7 @@ Listing Tree::with_parents(Listing entries) {
 }
 
 ContentReader::ContentReader(const Content& content) : content_{&content} {
-    // Not through `open_file`: parsing an fs::path costs as much as the call.
+    // This avoids `open_file`, because parsing an fs::path costs as much as the system call.
     file_ = Descriptor{::open(content.source().c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
     struct stat status{};
     if (!file_.is_open() || ::fstat(file_.get(), &status) != 0) throw_errno("read " + content.source());

@@ -11,23 +11,24 @@
 
 namespace slipway {
 
-// The bytes of a file, which stay on disk. Hard links share one.
+// The bytes of a file, which stay on disk. Hard links share one Content.
 struct Content {
     std::size_t index = 0;
     std::uint64_t size = 0;
-    // In nanoseconds, to notice a file that changes while it is packed.
+    // The modification time in nanoseconds, used to detect a file that changes while it is packed.
     std::int64_t modified = 0;
     // The file is `folder` + `name`; the tree owns both.
     std::string_view folder;
     std::string_view name;
-    // For programs and shared libraries.
+    // This is set for programs and shared libraries.
     std::unique_ptr<const ElfFile> elf;
 
     [[nodiscard]] std::string source() const { return std::string{folder}.append(name); }
 };
 
+// One file, folder or symlink of a tree.
 struct Entry {
-    // Where it is installed, without the first slash: "opt/p/bin/tool". Empty for the root.
+    // The installed path without the leading slash, such as "opt/p/bin/tool". It is empty for the root.
     std::string path;
     EntryType type = EntryType::folder;
     unsigned mode = 0755;
@@ -44,30 +45,30 @@ using Listing = std::vector<const Entry*>;
 
 bool in_tree_order(std::string_view a, std::string_view b);
 std::string_view parent_of(std::string_view path);
-// Whether `path` is in `folder`, at any depth.
+// Returns whether `path` is in `folder`, at any depth.
 bool is_below(std::string_view path, std::string_view folder);
-// What follows `folder` in a path below it.
+// Returns `path` relative to `folder`, which must contain it.
 std::string_view path_below(std::string_view path, std::string_view folder);
 const Entry* find_entry(const Listing& listing, std::string_view path);
 
 // An installed tree as every writer sees it: sorted, without times or owners.
 class Tree {
 public:
-    // `location` is where `root` is installed, without the first slash. The folder `skipped` is left out.
+    // `location` is where `root` is installed, without the leading slash. The folder `skipped` is left out.
     Tree(const fs::path& root, const std::string& location, const fs::path& skipped = {});
 
-    // What was found on disk, with the folders above it.
+    // Returns the entries found on disk, with their parent folders.
     [[nodiscard]] const Listing& listing() const { return listing_; }
-    // Those found on disk, then those added.
+    // Returns the contents found on disk, followed by those added later.
     [[nodiscard]] const std::deque<Content>& contents() const { return contents_; }
     [[nodiscard]] bool was_added(const Content& content) const { return content.index >= scanned_contents_; }
 
-    // If the tree was plainly made under a umask other than 022, gives it the usual modes and returns that umask.
+    // If the tree was clearly made under a umask other than 022, gives it the usual modes and returns that umask.
     std::optional<unsigned> undo_umask();
 
-    // A name for a new file that lives as long as the tree.
+    // Returns the path for a new temporary file, which is deleted with the tree.
     fs::path scratch_file();
-    // Entries that are not part of `listing()`.
+    // These create entries that are not part of `listing()`.
     const Entry* add_file(const std::string& path, const fs::path& source);
     const Entry* add_text(const std::string& path, std::string_view text);
     const Entry* add_link(const std::string& path, const std::string& target);
@@ -90,12 +91,12 @@ private:
     std::optional<TempDir> scratch_;
 };
 
-// Reads a content's file, and fails if it is no longer what the tree saw.
+// Reads a content's file, and fails if the file has changed since the tree was scanned.
 class ContentReader {
 public:
     explicit ContentReader(const Content& content);
     void read(std::uint64_t offset, char* into, std::size_t size) const;
-    // All of it, in blocks.
+    // Reads the whole file, block by block.
     void read(const std::function<void(std::string_view)>& take) const;
 
 private:

@@ -29,7 +29,7 @@ std::string wheel_metadata(const PackageJob& job) {
     return text;
 }
 
-// Commands to programs in the prefix, or to "module:function". `files` are named relative to the prefix.
+// Maps each command to a program in the prefix or to "module:function". `files` are named relative to the prefix.
 Variables wheel_commands(const PackageJob& job, const std::vector<WheelFile>& files) {
     Strings programs;
     for (const auto& [name, entry] : files) {
@@ -45,7 +45,7 @@ Variables wheel_commands(const PackageJob& job, const std::vector<WheelFile>& fi
     if (!commands.empty()) return commands;
     for (const std::string& program : programs) {
         const std::string command{path_below(program, "bin")};
-        // These would replace the environment's own.
+        // Commands with these names would replace the Python environment's own.
         const bool is_taken = matches_any({"python", "python[0-9]*", "pip", "pip[0-9]*", "activate*"}, command, "");
         if (parent_of(program) == "bin" && made_of(command, "._+-") && !is_taken) commands[command] = program;
     }

@@ -27,7 +27,7 @@ std::string csv_field(const std::string& text) {
     return text.find_first_of(",\"") == std::string::npos ? text : '"' + replace_all(text, "\"", "\"\"") + '"';
 }
 
-// pip reads RECORD with Python's splitlines, which also breaks at the last three.
+// pip reads RECORD with Python's splitlines, which also breaks lines at U+0085, U+2028 and U+2029.
 bool is_wheel_file_name(const std::string& name) {
     return is_utf8(name) &&
            std::ranges::none_of(name, [](unsigned char c) { return c < ' ' || c == 0x7f || c == '\\'; }) &&

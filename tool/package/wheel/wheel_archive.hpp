@@ -5,25 +5,26 @@
 
 namespace slipway {
 
+// An entry of the tree, and the name that it has in the wheel.
 struct WheelFile {
     std::string name;
     const Entry* entry = nullptr;
 };
 
-// "name-1.0+label", which ".dist-info" or ".data" follows.
+// Returns "name-1.0+label", to which ".dist-info" or ".data" is appended.
 std::string wheel_stem(const WheelSpec& wheel);
-// Lines for WHEEL: one for each combination of the dotted tags.
+// Returns the Tag lines of WHEEL, one for each combination of the dotted tags.
 std::string wheel_tag_lines(const WheelSpec& wheel);
-// Lines for METADATA.
+// Returns the lines of METADATA that declare requirements and extras.
 std::string wheel_requirement_lines(const WheelSpec& wheel);
 
-// The zip file around a wheel's files, which it sorts and lists in RECORD.
+// Writes a wheel's zip file, with the files sorted and listed in RECORD.
 class WheelArchive {
 public:
-    // Refuses a name that a wheel cannot hold, and tells the store what it will need.
+    // Rejects a name that a wheel cannot hold, and tells the chunk store what it will need.
     WheelArchive(std::vector<WheelFile> files, const WheelSpec& wheel, ChunkStore& chunk_store);
 
-    // After the store is filled.
+    // Call this after the chunk store is filled.
     void write(Sink& sink, std::int64_t epoch) const;
 
 private:

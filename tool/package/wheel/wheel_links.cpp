@@ -5,7 +5,7 @@
 namespace slipway {
 namespace {
 
-// Follows links as the kernel will once the tree is installed. Null if the path leaves the tree, or loops.
+// Follows symlinks as the kernel will once the tree is installed. Returns null if the path leaves the tree or loops.
 const Entry* resolve_in_tree(const Listing& tree, const std::string& path) {
     int hops_left = 40;
     Strings ahead = words(path, "/");
@@ -64,7 +64,7 @@ private:
     Listing open_links_;
 };
 
-// Every path at which some file's RUNPATH has the loader look for a library.
+// Returns every path where the loader will look for a library because of some file's RUNPATH.
 std::set<std::string> paths_the_loader_tries(const std::vector<WheelFile>& files) {
     std::set<std::string> paths;
     for (const auto& [name, entry] : files) {

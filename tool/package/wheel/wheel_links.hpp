@@ -5,8 +5,8 @@
 
 namespace slipway {
 
-// The prefix's content as regular files only, named by their paths in the tree. A link becomes a copy of what it
-// points to; but a shared library stays one file, under the name that the loader asks for.
+// Returns the prefix's content as regular files only, named by their paths in the tree. A symlink becomes a copy of its
+// target, except that a shared library stays one file, under the name that the loader asks for.
 std::vector<WheelFile> files_without_links(const PackageJob& job);
 
 }  // namespace slipway

@@ -4,7 +4,7 @@
 
 namespace slipway {
 
-// The name, version, label and tags that a wheel's METADATA and WHEEL declare. Several tags are joined by dots.
+// Returns the name, version, label and tags that a wheel's METADATA and WHEEL declare. Several tags are joined by dots.
 WheelSpec read_wheel_spec(const fs::path& wheel);
 
 // Writes another tool's wheel again as `options.out / file` (by default `file_name(spec)`), reproducibly, with the
