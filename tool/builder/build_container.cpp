@@ -48,7 +48,7 @@ void refuse_links_in_workspace(const fs::path& folder) {
              ++entry) {
             const fs::path path = entry->path().lexically_relative(folder);
             check(path);
-            // What a component installs is only listed.
+            // A component's installed files are only listed, never read, so they may be symlinks.
             if (path.parent_path() == workspace::facts / "components") entry.disable_recursion_pending();
         }
     }
@@ -63,7 +63,7 @@ Script BuildContainer::script(const Toolchain& toolchain, const std::string& tex
                        {"JOBS", std::to_string(jobs)},
                        {"CMAKE_BUILD_PARALLEL_LEVEL", std::to_string(jobs)},
                        {"CCACHE_DIR", container.inside(workspace::ccache)},
-                       // The time of a compiler in an image says nothing about it.
+                       // The modification time of a compiler in an image does not identify it.
                        {"CCACHE_COMPILERCHECK", "content"}});
     script.env.insert(clock_variables.begin(), clock_variables.end());
     for (const auto& [name, value] : toolchain.env) script.env[name] = value;
@@ -82,7 +82,7 @@ bool BuildContainer::shift_clock() {
             {.text = package_functions(PackageManager::found) + "install_packages libfaketime", .as_root = true}, &log);
     }
     const Strings found = words(container.run({.text = "ls /usr/lib{,64,/*}/faketime/libfaketime.so.1"}, nullptr).out);
-    // Not by more, or the certificates of package indexes would seem to have expired.
+    // A larger shift could make the certificates of package indexes appear to have expired.
     if (!found.empty()) {
         clock_variables = {{"LD_PRELOAD", found.front()},
                            {"FAKETIME", "+25h"},

@@ -7,7 +7,7 @@
 
 namespace slipway {
 
-// The folders of a workspace. A finished build's entry in the cache has the same.
+// The folders of a workspace. A finished build's entry in the cache has the same layout.
 namespace workspace {
 inline const fs::path source = "source";
 inline const fs::path build = "build";
@@ -19,30 +19,30 @@ inline const fs::path ccache = "ccache";
 inline const fs::path out = "out";
 }  // namespace workspace
 
-// A link that a script makes means another place to the host than it did in the container. So after scripts have run,
-// this throws if one stands where the host reads or writes.
+// A symlink that a script creates points to a different place on the host than in the container. Call this after
+// scripts have run: it throws if there is a symlink where the host reads or writes.
 void refuse_links_in_workspace(const fs::path& folder);
 
-// Where one step's scripts run.
+// The container and workspace in which one step's scripts run, with the step's limits.
 struct BuildContainer {
     Container& container;
     // The workspace, as the host sees it.
     fs::path folder;
     std::int64_t epoch = 0;
-    // For the compiler.
+    // The number of parallel compiler jobs.
     int jobs = 1;
-    // For the whole step.
+    // The time limit of the whole step.
     Seconds timeout{};
     Log& log;
     std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
     Variables clock_variables;
 
-    // Makes later scripts see another day and hour, by libfaketime. False if that cannot be had.
+    // Uses libfaketime to give later scripts a different date and hour. Returns false if libfaketime is not available.
     bool shift_clock();
 
-    // A script that starts in the source and sees the documented variables.
+    // Returns a script that starts in the source folder and has the documented variables.
     [[nodiscard]] Script script(const Toolchain& toolchain, const std::string& text) const;
-    // Within what is left of the step's time. Throws "WHAT failed".
+    // Runs the script within the step's remaining time. If it fails, throws an Error that says "WHAT failed".
     void run(const std::string& what, Script script) const;
 };
 

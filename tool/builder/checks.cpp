@@ -11,7 +11,8 @@ Script script_for_path(const std::string& path, Script script, const BuildContai
     return script;
 }
 
-// Inside the container, where links mean what the check meant by them. False if nothing matches.
+// Copies the files inside the container, where symlinks point where the check intended. Returns false if nothing
+// matches.
 bool keep_files(const std::string& pattern, const Check& check, const Script& base,
                 const BuildContainer& build_container) {
     Script script = script_for_path(pattern, base, build_container);
@@ -27,7 +28,7 @@ TestResult run_check(const Check& check, const Script& base, const BuildContaine
     Strings wanted = check.keep;
     if (check.benchmark) {
         wanted.push_back(check.benchmark->file);
-        // Results that came with the source are not this run's.
+        // Delete any results file that came with the source, so that it is not mistaken for this run's.
         Script script = script_for_path(check.benchmark->file, base, build_container);
         script.text = R"(rm -f -- "$PATTERN")";
         build_container.container.must("removing old benchmark results", script, build_container.log);

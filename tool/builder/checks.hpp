@@ -6,17 +6,17 @@
 
 namespace slipway {
 
-// Runs every check, also after one has failed, and gives a result for each. What a check keeps goes to its folder
-// below the workspace's `out`.
+// Runs every check, even after one has failed, and returns a result for each. The files that a check keeps go to its
+// folder below the workspace's `out`.
 std::vector<TestResult> run_checks(const CheckList& list, const BuildContainer& build_container);
 
-// What a script of a check starts from.
+// Returns the script that each check starts from.
 Script check_script(const CheckList& list, const BuildContainer& build_container);
 
-// Runs one command of the recipe under its own time limit. `script` gives all but the command's own settings.
+// Runs one command of the recipe under its own time limit. `script` supplies everything that the command does not set.
 TestResult run_command(const NamedScript& command, Script script, Container& container, Log& log);
 
-// A kept path as it lies below the check's folder.
+// Returns the path that a kept file has below the check's folder.
 std::string kept_name(const std::string& path);
 
 }  // namespace slipway

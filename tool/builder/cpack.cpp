@@ -7,7 +7,8 @@
 namespace slipway {
 namespace {
 
-// CPack lists files in the order of the disk, and with the builder's name. The installer's header stays as it is.
+// CPack archives files in directory order and with the building user's name, so this script repacks them reproducibly.
+// An installer's header is not changed.
 constexpr std::string_view sort_payload = R"sh(
 lines=0
 if [[ $file == *.sh ]]; then

@@ -14,7 +14,7 @@ std::string upper(std::string text) {
     return text;
 }
 
-// A bracket argument, in which CMake expands nothing.
+// Returns a bracket argument, in which CMake expands nothing.
 std::string cmake_literal(const std::string& text) {
     std::string fence = "=";
     while (contains(text + "]", "]" + fence + "]")) fence += "=";
@@ -58,7 +58,8 @@ private:
     void set_default(const std::string& name, const std::string& value) {
         text_ += fmt::format("if(NOT DEFINED {0})\n  set({0} {1})\nendif()\n", name, cmake_literal(value));
     }
-    // Adds to what the project has, which for a component may be the setting of the whole package.
+    // Appends to the project's setting. If a component has none, it starts from `fallback`, the setting of the whole
+    // package.
     void extend(const std::string& name, const std::string& fallback, const std::string& value) {
         if (value.empty()) return;
         text_ += fmt::format(
@@ -91,7 +92,7 @@ private:
         set("CPACK_DEBIAN_PACKAGE_ARCHITECTURE", deb_architecture(package_.arch));
         set("CPACK_DEBIAN_COMPRESSION_TYPE", to_text(package_.compression.codec));
         set("CPACK_DEBIAN_PACKAGE_SHLIBDEPS", package_.find_dependencies ? "ON" : "OFF");
-        // The package's own libraries are no dependency, whichever component has them.
+        // The package's own libraries are not dependencies, whichever component has them.
         text_ +=
             "list(APPEND CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS \"$ENV{STAGE}$ENV{PREFIX}/lib\" "
             "\"$ENV{STAGE}$ENV{PREFIX}/lib64\")\n";
@@ -125,7 +126,7 @@ private:
         text_ += fmt::format("string(APPEND CPACK_RPM_SPEC_MORE_DEFINE {})\n", cmake_literal(defines));
     }
 
-    // The content of the prefix, with no folder around it, as our own stgz and archives have it.
+    // Packs the content of the prefix with no enclosing folder, as our own stgz and archives do.
     void archive() {
         set("CPACK_PACKAGING_INSTALL_PREFIX", "/");
         for (const char* name :
@@ -140,7 +141,7 @@ private:
         return std::ranges::find_if(run_.packaging.outputs, is_it)->file;
     }
 
-    // Each of our components is a group of CPack's, and the main one takes those that are left.
+    // Each of our components becomes a CPack group, and the main one takes the CMake components that are left.
     void components() {
         const std::string per_component = is_deb() ? "CPACK_DEB_COMPONENT_INSTALL" : "CPACK_RPM_COMPONENT_INSTALL";
         if (package_.components.empty()) {

@@ -4,11 +4,11 @@
 
 namespace slipway {
 
-// A CPack configuration for one format: the project's own, then what the plan decides, then the recipe's settings.
-// Maintainer scripts are expected in scripts/COMPONENT/, beside the configuration.
+// Returns a CPack configuration for one format: the project's own, then what the plan decides, then the recipe's
+// settings. Maintainer scripts are expected in scripts/COMPONENT/, beside the configuration.
 std::string cpack_configuration(const CPackRun& run, Format format);
 
-// A component's scripts by dpkg's names, without the empty ones.
+// Returns a component's scripts under dpkg's names, leaving out the empty ones.
 Variables named_scripts(const MaintainerScripts& scripts);
 
 }  // namespace slipway

@@ -5,7 +5,7 @@
 namespace slipway {
 namespace {
 
-// The recipe's options come later on the command line, and so win.
+// The recipe's options come later on the command line, so they override these.
 Variables default_options(const CMakeSpec& cmake, const Toolchain& toolchain) {
     Variables options{{"CMAKE_BUILD_TYPE", cmake.build_type},
                       {"CMAKE_INSTALL_PREFIX", toolchain.prefix},
@@ -23,7 +23,7 @@ Variables default_options(const CMakeSpec& cmake, const Toolchain& toolchain) {
     return options;
 }
 
-// Only forms that the CMake 3.10 of old distros knows.
+// This uses only commands that work in CMake 3.10, which old distros have.
 void build_with_cmake(const CMakeSpec& cmake, Script script, const Toolchain& toolchain,
                       const BuildContainer& build_container) {
     const auto run = [&](const std::string& what, const Strings& argv) {
@@ -48,7 +48,7 @@ void build_with_cmake(const CMakeSpec& cmake, Script script, const Toolchain& to
     run("compile", compile);
     run("install", {"cmake", "-P", "cmake_install.cmake"});
 
-    // CMake tells what a component holds only by installing it.
+    // The only way to learn which files a CMake component has is to install it.
     for (const std::string& component : cmake.components) {
         script.env["DESTDIR"] = build_container.container.inside(workspace::facts / "components" / component);
         run("installing the component " + component,

@@ -6,7 +6,7 @@
 namespace slipway {
 namespace {
 
-// The first of the settings that the project has set. CPack fills some with placeholders of its own.
+// Returns the first of the settings that the project has set, ignoring the placeholders that CPack fills in.
 std::string cpack_setting(const fs::path& built, const Strings& names) {
     for (const std::string& name : names) {
         const fs::path file = built / workspace::facts / "cpack" / ("CPACK_" + name);

@@ -5,8 +5,8 @@
 
 namespace slipway {
 
-// The package's metadata, with what the recipe leaves out taken from the project's CPack configuration and licence
-// file. `built` is the workspace of a finished build.
+// Returns the package's metadata. Fields that the recipe leaves out come from the project's CPack configuration and
+// licence file. `built` is the workspace of a finished build.
 PackageSpec complete_metadata(const Packaging& packaging, const fs::path& built);
 
 // Packages what the build installed, with our own writers.

@@ -70,7 +70,8 @@ void check_matches_plan(const WheelSpec& made, const WheelBuild& build) {
     }
 }
 
-// What the wheel links, and what the native build's libraries that a repair may copy in link.
+// Returns the libraries that the wheel links, including those linked by the native build's libraries, which auditwheel
+// may copy in.
 Strings linked_libraries(const fs::path& wheel, const fs::path& stage) {
     Strings sonames = inspect_file(wheel).needed;
     // A cell without a native build has no stage.
@@ -102,7 +103,7 @@ Strings excluded_libraries(const WheelBuild& build, const Strings& linked, Strin
     if (build.bundle_rocm) return excluded;
     const std::size_t before = excluded.size();
     std::ranges::copy_if(linked, std::back_inserter(excluded), is_rocm_library);
-    // auditwheel does not look at what it excludes, but the distro's ROCm needs the distro's glibc.
+    // auditwheel does not check excluded libraries, so we must: the distro's ROCm needs the distro's glibc.
     const Strings tag = split(build.wheel.platform_tag, '_');
     if (excluded.size() > before && std::is_lt(compare_dotted(tag.at(1) + "." + tag.at(2), build.glibc))) {
         throw Error{fmt::format("the wheel links {}, which needs glibc {}, newer than {} allows", excluded.back(),
@@ -112,7 +113,8 @@ Strings excluded_libraries(const WheelBuild& build, const Strings& linked, Strin
     return excluded;
 }
 
-// Each ELF file with GPU code, and the digest of that code. A repair adds a hash to the names of what it copies in.
+// Returns the digest of the GPU code in each ELF file that has some. The key is the start of the file's name, because
+// auditwheel adds a hash to the names of the libraries that it copies in.
 std::multimap<std::string, std::string> gpu_code_in(const fs::path& folder) {
     std::multimap<std::string, std::string> digests;
     if (!fs::is_directory(folder)) return digests;
@@ -125,7 +127,7 @@ std::multimap<std::string, std::string> gpu_code_in(const fs::path& folder) {
     return digests;
 }
 
-// Some releases of patchelf break libraries with large GPU sections, and say nothing.
+// Some releases of patchelf silently corrupt libraries that have large GPU sections.
 void check_gpu_code_survived(const fs::path& built, const fs::path& repaired, const fs::path& stage,
                              const BuildContainer& build_container) {
     const TempDir unpacked{build_container.folder};
@@ -168,7 +170,7 @@ fs::path repair(const WheelBuild& build, const fs::path& wheel, const Strings& e
 
 Script wheel_script(const WheelBuild& build, const BuildContainer& build_container) {
     Script script = build_container.script(build.toolchain, "");
-    // The usual ways for a compiler, CMake and auditwheel to find the native build.
+    // These variables let a compiler, CMake and auditwheel find the native build.
     const std::string prefix = build_container.container.inside(workspace::stage).string() + build.toolchain.prefix;
     const Strings libraries{prefix + "/lib", prefix + "/lib64"};
     script.search_paths["CMAKE_PREFIX_PATH"].push_back(prefix);
@@ -177,9 +179,9 @@ Script wheel_script(const WheelBuild& build, const BuildContainer& build_contain
     script.search_paths["LD_LIBRARY_PATH"] = libraries;
     script.search_paths["PKG_CONFIG_PATH"] = {libraries[0] + "/pkgconfig", libraries[1] + "/pkgconfig"};
     script.env.emplace("SETUPTOOLS_SCM_PRETEND_VERSION", build.wheel.version.text());
-    // Else scikit-build-core compiles in a folder with a random name.
+    // Without this, scikit-build-core compiles in a folder with a random name.
     script.env.emplace("SKBUILD_BUILD_DIR", build_container.container.inside("home/skbuild"));
-    // A backend that installs with CMake would put its files under DESTDIR.
+    // DESTDIR is removed, because a backend that installs with CMake would put its files there.
     script.env["NATIVE_PREFIX"] = prefix;
     script.env.erase("DESTDIR");
     return script;

@@ -16,16 +16,16 @@ enum class InstalledBy : std::uint8_t { package_manager, itself, pip, unpacking 
 // What the planner, the gate and the targets need to know about a format. The writers and readers are listed in
 // package/formats.cpp and the install tests in verify/formats.cpp, since this folder cannot include them.
 struct FormatTraits {
-    // In recipes, flags and JSON.
+    // The name that recipes, flags and JSON use.
     std::string_view name;
     InstalledBy installed_by;
-    // Of the file in the output folder.
+    // The permissions of the file in the output folder.
     unsigned mode;
     // Whether the signature is part of the file.
     bool holds_signature;
     // The recipe's key for a repository of such files. Empty if there is none.
     std::string_view repository;
-    // Empty if CPack cannot make it.
+    // The name of CPack's generator, or empty if CPack cannot make the format.
     std::string_view cpack_generator;
     // How the default name of such a file ends.
     std::string_view extension;

@@ -35,7 +35,8 @@ std::vector<Measurement> pytest_measurements(const Json& rows) {
     return all;
 }
 
-// Repetitions give their median. Other aggregates, such as the deviation, are not times to compare.
+// A repeated benchmark is represented by its median. Other aggregates, such as the deviation, are not times and are
+// skipped.
 std::vector<Measurement> google_measurements(const Json& rows) {
     std::map<std::string, std::vector<Measurement>> runs;
     for (const Json& row : rows) {
@@ -57,7 +58,7 @@ std::vector<Measurement> google_measurements(const Json& rows) {
     return all;
 }
 
-// The time of one iteration, whichever way the unit points.
+// Returns the time of one iteration, whether the unit is a time or a rate.
 double seconds_of(const Measurement& measurement) {
     static const std::map<std::string, double> units{
         {"ns/iter", 1e-9}, {"us/iter", 1e-6}, {"ms/iter", 1e-3}, {"s/iter", 1}};
@@ -106,7 +107,7 @@ Json read_history(const BenchmarkGate& gate, const std::optional<std::string>& t
     }
 }
 
-// Of each benchmark its latest value, so that a run which left one out does not take its baseline away.
+// Returns each benchmark's latest value, so that a run which skipped a benchmark does not remove its baseline.
 std::map<std::string, Measurement> baselines(const BenchmarkGate& gate, const Json& history,
                                              const std::vector<Measurement>& current) {
     std::map<std::string, Measurement> latest;
@@ -185,7 +186,7 @@ std::optional<std::string> history_with(const BenchmarkGate& gate, const std::op
     const bool is_overtaken = !compare_with(gate, measured, all).regressions.empty();
     Json& suite = all["entries"].emplace(gate.suite, Json::array()).first.value();
     if (std::find(suite.begin(), suite.end(), entry) != suite.end()) return std::nullopt;
-    // If a much faster run has landed since this one was judged, that one stays the baseline.
+    // If a much faster run has been recorded since this one was judged, the faster run stays the baseline.
     suite.insert(is_overtaken
                      ? suite.begin() + static_cast<std::ptrdiff_t>(std::min(verdict.earlier_runs, suite.size()))
                      : suite.end(),

@@ -13,13 +13,14 @@ struct MeasuredCommit {
     std::string url;
 };
 
+// The result of comparing one run's benchmarks with their history.
 struct BenchmarkVerdict {
     std::string commit;
-    // The JSON that the history gains if the run is recorded.
+    // The JSON that is added to the history if the run is recorded.
     std::string entry;
-    // A line for each benchmark: its value, and how that compares.
+    // One line for each benchmark, with its value and how that compares with the baseline.
     Strings comparisons;
-    // The lines of those that are worse than the threshold allows.
+    // The lines of the benchmarks that are slower than the threshold allows.
     Strings regressions;
     // The benchmarks that the history does not have yet.
     Strings without_baseline;
@@ -32,7 +33,7 @@ struct BenchmarkVerdict {
 BenchmarkVerdict judge_benchmarks(const BenchmarkGate& gate, const std::string& results,
                                   const std::optional<std::string>& history, const MeasuredCommit& commit);
 
-// The history with the run added, and nothing else changed. Nothing if it already has that run.
+// Returns the history with the run added and nothing else changed, or nothing if it already has that run.
 std::optional<std::string> history_with(const BenchmarkGate& gate, const std::optional<std::string>& history,
                                         const BenchmarkVerdict& verdict, const std::string& repository_url);
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t most_differences = 20;
 
-// An rpm's lead and signature header come first, padded to 8 bytes; all that is signed follows.
+// An rpm starts with its lead and signature header, padded to 8 bytes. Everything that is signed follows them.
 std::string_view without_signature(std::string_view bytes) {
     constexpr std::size_t lead = 96;
     if (!bytes.starts_with("\xED\xAB\xEE\xDB") || bytes.size() < lead + 16) return bytes;
@@ -23,7 +23,8 @@ std::string_view without_signature(std::string_view bytes) {
     return bytes.substr(std::min((end + 7) / 8 * 8, bytes.size()));
 }
 
-// Text says more than code, and a build id differs only because something else does.
+// Orders sections by how useful a difference in them is. Text is easier to read than code, and a build id differs only
+// because something else does.
 int section_rank(std::string_view name) {
     if (name == ".note.gnu.build-id" || name == ".gnu_debuglink") return 2;
     return name.starts_with(".rodata") || name.ends_with("str") || name == ".comment" || name == ".data" ? 0 : 1;
@@ -74,7 +75,7 @@ std::vector<Difference> member_differences(const Inspection& first, const Inspec
             found.back().member = path;
         }
     }
-    // A wheel's RECORD lists the digests of the others.
+    // A wheel's RECORD lists the digests of the other files, so it differs whenever they do.
     if (found.size() > 1)
         std::erase_if(found, [](const Difference& each) { return each.member.ends_with(".dist-info/RECORD"); });
     return found;

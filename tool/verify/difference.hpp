@@ -7,9 +7,9 @@ namespace slipway {
 
 // One way in which two builds of an artifact differ.
 struct Difference {
-    // Empty if it is about the artifact as a whole.
+    // The path of the file inside the artifact, or empty if the difference is in the artifact as a whole.
     std::string member;
-    // "section .rodata, byte 18", "line 3", "mode".
+    // Where they differ, such as "section .rodata, byte 18", "line 3" or "mode".
     std::string place;
     // What each build has there.
     std::string first;
@@ -17,10 +17,11 @@ struct Difference {
     std::string cause;
 };
 
-// None if the files have the same bytes, an rpm's signature aside. Members are unpacked below `scratch`.
+// Returns no differences if the files have the same bytes, ignoring an rpm's signature. Members are unpacked below
+// `scratch`.
 std::vector<Difference> explain_differences(const fs::path& first, const fs::path& second, const fs::path& scratch);
 
-// The first place where two texts or binaries differ, and a guess at why.
+// Returns the first place where two texts or binaries differ, with a likely cause.
 Difference first_difference(std::string_view first, std::string_view second);
 
 }  // namespace slipway

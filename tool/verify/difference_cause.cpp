@@ -10,7 +10,7 @@ namespace {
 
 bool is_visible(char c) { return std::isprint(static_cast<unsigned char>(c)) != 0; }
 
-// The readable text around an offset; empty if there is too little to be text.
+// Returns the printable text around an offset, or an empty string if a binary has too little of it there.
 std::string text_around(std::string_view bytes, std::size_t offset, bool is_text) {
     constexpr std::size_t reach = 60;
     std::size_t start = offset;

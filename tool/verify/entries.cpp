@@ -20,7 +20,7 @@ void install_requirements(const InstallTest& test, const Installation& install, 
     }
     arguments.emplace_back("--");
     append(arguments, install.requirements);
-    // In the environment, because an index's URL may hold a password.
+    // The URL is passed in the environment, because it may contain a password.
     if (!install.index_url.empty()) script.env["PIP_INDEX_URL"] = install.index_url;
     script.text = "python -m pip install --no-cache-dir " + shell_line(arguments);
     for (std::uint64_t attempt = 0;; ++attempt) {

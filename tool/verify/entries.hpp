@@ -4,17 +4,17 @@
 
 namespace slipway {
 
-// Makes the spec's venv, if it has a Python, and returns the script that each entry starts from.
+// Creates a venv if the spec names a Python version, and returns the script that each entry starts from.
 Script prepare_entries(const InstallTest& test, const fs::path& prefix);
 
-// The recipe's entries, in order. A failed command does not stop the next; a failed install does.
+// Runs the recipe's entries in order. A failed command does not stop the next entry, but a failed install does.
 void run_entries(InstallTest& test, const Script& base);
-// Their commands once more, with `suffix` on their names.
+// Runs the entries' commands again, with `suffix` added to their names.
 void rerun_entries(InstallTest& test, const Script& base, const std::string& suffix);
 
-// Where the workspace holds one of the user's files or folders that an entry installs from.
+// Returns the path in the workspace of a user's file or folder that an entry installs from.
 fs::path entry_input(const fs::path& host_path);
-// All of those.
+// Returns the host paths of all the files and folders that the entries install from.
 std::vector<fs::path> entry_inputs(const VerifySpec& spec);
 
 inline const fs::path venv_folder = "venv";

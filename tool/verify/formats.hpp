@@ -6,7 +6,8 @@
 
 namespace slipway {
 
-// The life of some artifacts of one format in a container. Each method records its tests in the trial.
+// Installs, checks, removes and upgrades the artifacts of one format in a container. Each format has a subclass, whose
+// methods record their results in the install test.
 class Installed {
 public:
     Installed(InstallTest& test, ArtifactsUnderTest artifacts, Script base)
@@ -15,20 +16,20 @@ public:
     Installed& operator=(const Installed&) = delete;
     virtual ~Installed() = default;
 
-    // Installs them and checks the result. False if they did not install.
+    // Installs the artifacts and checks the result. Returns false if they did not install.
     virtual bool install() = 0;
-    // Where the recipe's commands start from: PREFIX is set, and its programs are on PATH.
+    // Returns the script that the recipe's commands start from. It sets PREFIX and puts the installed programs on PATH.
     [[nodiscard]] Script entry_script() const;
-    // Takes them away again: a package by its installer, an stgz by moving it.
+    // Removes a package with its package manager. An stgz is moved to another folder instead.
     virtual void remove() = 0;
-    // Installs `previous`, then these over them. Throws an Error if that goes wrong.
+    // Installs `previous`, then upgrades it to these artifacts. Throws an Error if that fails.
     virtual void upgrade_from(const ArtifactsUnderTest& previous) = 0;
 
 protected:
     [[nodiscard]] virtual fs::path prefix() const = 0;
     // Compares the files and checks their libraries.
     void check_files(const std::vector<PackedFile>& files, const fs::path& root, const std::string& suffix = {});
-    // Throws unless the script, given the old and the new version as $1 and $2, agrees that they rise.
+    // Runs the script `is_lower` with the old version as $1 and the new one as $2, and throws if it fails.
     void check_order(const ArtifactsUnderTest& previous, const std::string& is_lower) const;
 
     InstallTest& test_;
@@ -36,7 +37,7 @@ protected:
     Script base_;
 };
 
-// By the format of the first subject.
+// Chooses the subclass by the format of the first artifact.
 std::unique_ptr<Installed> make_installed(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base);
 
 // The program that records which system packages are installed.
@@ -48,7 +49,7 @@ std::unique_ptr<Installed> make_installer(InstallTest& test, const ArtifactsUnde
 std::unique_ptr<Installed> make_archive(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base);
 std::unique_ptr<Installed> make_wheel(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base);
 
-// Their files, quoted for a shell.
+// These return the artifacts' paths and their package names, quoted for a shell.
 std::string file_arguments(const ArtifactsUnderTest& artifacts);
 std::string name_arguments(const ArtifactsUnderTest& artifacts);
 

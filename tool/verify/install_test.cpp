@@ -7,6 +7,7 @@ namespace {
 
 constexpr Seconds built_in_timeout = std::chrono::minutes{60};
 
+// Picks the lines of a tool's output that are most likely to explain its failure.
 std::string error_summary(const std::string& output) {
     static const Strings signs{
         "depends:", "conflicts:", "breaks:", "nothing provides", "trying to overwrite",    "conflicts with",
@@ -56,7 +57,7 @@ void InstallTest::run(Script script) const {
 }
 
 std::string InstallTest::write_for_script(const std::string& name, std::string_view bytes) const {
-    // What is being tested can write here too.
+    // The package under test can write here too, so a symlink must not be followed.
     if (fs::is_symlink(folder / "lists")) fs::remove(folder / "lists");
     write_file(folder / "lists" / name, bytes);
     fs::permissions(folder / "lists", fs::perms::others_exec | fs::perms::group_exec, fs::perm_options::add);

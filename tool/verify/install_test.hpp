@@ -7,15 +7,15 @@
 
 namespace slipway {
 
-// An artifact in the workspace.
+// An artifact in the test's workspace, with what it declares and contains.
 struct ArtifactUnderTest {
-    // As the container sees it.
+    // The path as the container sees it.
     fs::path file;
     Inspection content;
 };
 using ArtifactsUnderTest = std::vector<ArtifactUnderTest>;
 
-// One container's tests and their results.
+// The install test in one clean container. It runs scripts there and collects a result for each stage.
 class InstallTest {
 public:
     InstallTest(const VerifySpec& verify_spec, const TestContainer& test_container)
@@ -31,16 +31,17 @@ public:
     Log& log;
     std::vector<TestResult> results;
 
-    // Records whether `work` threw an Error. True if it did not.
+    // Runs `work` and records a result under `name`, which is a failure if it throws an Error. Returns true if it
+    // passed.
     bool record(const std::string& name, const std::function<void()>& work);
-    // Throws an Error made of the lines in which the tool explains itself.
+    // Runs the script. If it fails, throws an Error with the lines of its output that explain why.
     void run(Script script) const;
-    // Leaves bytes in the workspace for a script to read; returns the quoted path for it.
+    // Writes a file into the workspace for a script to read, and returns its path in the container, quoted for a shell.
     [[nodiscard]] std::string write_for_script(const std::string& name, std::string_view bytes) const;
     [[nodiscard]] ArtifactUnderTest read_artifact(const fs::path& relative) const;
 };
 
-// "a, b, c and 12 more".
+// Lists items for a message, as in "a, b, c and 12 more".
 std::string first_few(const Strings& items);
 
 }  // namespace slipway

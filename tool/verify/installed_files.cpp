@@ -20,7 +20,7 @@ std::string checksum_line(const PackedFile& file, const fs::path& root) {
     return fmt::format("\\{}  {}\n", file.sha256, escaped);
 }
 
-// Only bash and coreutils, since a minimal image may lack even find.
+// The script uses only bash and coreutils, because a minimal image may lack even find.
 constexpr std::string_view compare_script = R"sh(
 while IFS= read -rd '' kind && IFS= read -rd '' path && IFS= read -rd '' target; do
     if [[ ! -e $path && ! -L $path ]]; then printf '%s is missing\0' "$path"; continue; fi
@@ -84,7 +84,7 @@ void check_libraries(const InstallTest& test, const std::vector<PackedFile>& fil
         const std::string& line = found[i + 1];
         const std::string soname = line.substr(0, line.find(" => "));
         const auto matches = [&](const std::string& pattern) { return soname_matches(pattern, soname); };
-        // A library may count on a program of the artifact to load it, and its sibling too.
+        // A library need not find a sibling library itself if a program in the artifact loads both.
         const auto library = libraries.find(found[i]);
         if (library != libraries.end() && has(loaded, library->second->soname) && has(loaded, soname) &&
             has(shipped, soname))

@@ -46,7 +46,8 @@ protected:
     [[nodiscard]] fs::path prefix() const override { return test_.container.inside(venv_folder); }
 
 private:
-    // As its users must: only pip 20.3 and later know the policies that have no old name.
+    // Only pip 20.3 and later know the manylinux policies that have no legacy name, so the wheel's users must upgrade
+    // pip too.
     void upgrade_old_pip() const {
         const std::string file = file_arguments(artifacts_);
         const bool may_be_old = std::is_lt(compare_dotted(test_.spec.python, "3.10"));
@@ -59,7 +60,8 @@ private:
         test_.run(script);
     }
 
-    // With paths from site-packages. pip rewrites RECORD and the first line of scripts, and picks the headers' place.
+    // Returns the files with paths relative to site-packages. It does not expect what pip changes: RECORD, the first
+    // line of scripts, and the location of headers.
     [[nodiscard]] std::vector<PackedFile> installed_files() const {
         const std::map<std::string, fs::path> places{
             {"purelib", ""}, {"platlib", ""}, {"data", prefix()}, {"scripts", prefix() / "bin"}};

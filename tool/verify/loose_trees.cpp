@@ -14,7 +14,7 @@ public:
     using Installed::Installed;
 
     bool install() override {
-        // Where the recipe means it to go, unless that is a folder of the system's.
+        // Install into the recipe's prefix, unless that folder already exists or the test runs on the host.
         const fs::path wanted = test_.spec.prefix;
         const bool is_free = !test_.container.is_host() && existing_paths(test_, {wanted}).empty();
         prefix_ = is_free ? wanted : spare_folder("installed");
@@ -24,7 +24,7 @@ public:
     }
 
     void remove() override {
-        // A failure before the move would only be reported twice.
+        // After an earlier failure, testing the move would only report the same problem again.
         if (!test_.spec.relocatable || verdict(test_.results).result == Verified::failed) return;
         const fs::path from = std::exchange(prefix_, spare_folder("moved"));
         const auto move = [&] {
@@ -78,7 +78,7 @@ private:
     fs::path prefix_;
 };
 
-// Unpacked by Slipway, because a clean image may have no program that reads it.
+// Slipway unpacks an archive itself, because a clean image may have no program that reads it.
 class UnpackedArchive : public Installed {
 public:
     using Installed::Installed;

@@ -6,13 +6,13 @@
 namespace slipway {
 namespace {
 
-// Images made for small size leave documentation out, and a user's machine does not.
+// Minimal images are set up to skip documentation, and a user's machine is not, so that setting is removed.
 constexpr std::string_view install_everything = R"(
 rm -f /etc/dpkg/dpkg.cfg.d/{excludes,docker}
 if [[ -f /etc/zypp/zypp.conf ]]; then sed -i '/^rpm.install.excludedocs/d' /etc/zypp/zypp.conf; fi
 )";
 
-// What package managers and the loader keep for themselves.
+// Package managers and the loader keep their own state in these paths, so changes there are not leftovers.
 const Strings bookkeeping = words(
     "/var/lib/dpkg /var/lib/apt /var/lib/rpm /usr/lib/sysimage /var/lib/dnf /var/lib/yum /var/lib/zypp "
     "/var/cache/apt /var/cache/debconf /var/cache/ldconfig /var/cache/*dnf* /var/cache/yum /var/cache/zypp* "
@@ -34,7 +34,7 @@ bool has_child(const std::set<std::string>& paths, const std::string& folder) {
 
 std::string first_word(const std::string& relation) { return relation.substr(0, relation.find(' ')); }
 
-// A deb or an rpm, with its components.
+// The install test of a deb or an rpm, with its components.
 class SystemPackage : public Installed {
 public:
     SystemPackage(InstallTest& test, ArtifactsUnderTest artifacts, Script base, PackageDatabase database)
@@ -46,7 +46,8 @@ public:
                 {"install", Verified::not_run, "the host engine installs no deb or rpm; use podman or docker"});
             return false;
         }
-        // The main package goes first, so that its siblings cannot make up for what it fails to declare.
+        // The main package is installed first, so that the other components cannot hide a dependency that it fails to
+        // declare.
         const ArtifactsUnderTest first = main_with_dependencies();
         if (first.size() < artifacts_.size() && !install_and_check(first, " of the main package")) return false;
         return install_and_check(artifacts_, "");
@@ -115,7 +116,8 @@ private:
         return chosen;
     }
 
-    // Asking apt takes a second, and dpkg next to nothing. Whatever is not a plain relation is left to apt.
+    // Returns a script that exits early if all dependencies are installed. Asking apt takes a second, while dpkg
+    // answers almost at once. Anything but a simple relation is left to apt.
     static std::string unless_all_installed(const ArtifactsUnderTest& artifacts) {
         std::string text = R"sh(has() {
     read -r status version < <(dpkg-query -W -f '${db:Status-Status} ${Version}\n' -- "$1" 2>/dev/null) &&
@@ -133,8 +135,8 @@ true)sh";
         return text + " && exit\n";
     }
 
-    // Dependencies are installed apart, so that what their scripts create is not blamed on the artifact.
-    // If this goes wrong, the install itself says why.
+    // Dependencies are installed separately, so that files which their scripts create are not blamed on the artifact. A
+    // failure here is ignored, because installing the artifact then reports the cause.
     [[nodiscard]] std::string dependency_commands(const ArtifactsUnderTest& artifacts) const {
         if (uses_dpkg()) {
             return unless_all_installed(artifacts) +
@@ -184,7 +186,8 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
         return true;
     }
 
-    // What installing or removing created, and is still there. What the recipe's commands made does not count.
+    // Returns the paths that installing or removing created and that still exist. Files made by the recipe's commands
+    // do not count.
     [[nodiscard]] Strings leftovers(const std::set<std::string>& before_removal,
                                     const std::set<std::string>& now) const {
         std::set<std::string> packaged;

@@ -13,7 +13,7 @@ void try_upgrade(InstallTest& test, Installed& installed, const ArtifactsUnderTe
         for (const auto& entry : fs::directory_iterator{folder}) names.insert(entry.path().filename());
     }
     if (names.empty()) {
-        // A new cell has no earlier release, and that must not hold it back.
+        // A new cell has no earlier release, so this result is optional and does not block publishing.
         test.results.push_back({"upgrade", Verified::not_run, "the previous release has no such artifact", true});
         return;
     }

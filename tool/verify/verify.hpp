@@ -6,14 +6,15 @@
 
 namespace slipway {
 
-// Where the files of a test lie in its workspace.
+// The folders of an install test's workspace.
 namespace verify_folder {
 inline const fs::path artifacts = "artifacts";
 inline const fs::path previous = "previous";
 }  // namespace verify_folder
 
+// The container, workspace and log that one install test uses.
 struct TestContainer {
-    // Fresh from the clean image.
+    // The container is newly started from the clean image.
     Container& container;
     // The workspace, as the host sees it. It holds the spec's files, and those of the previous release.
     fs::path folder;
@@ -23,7 +24,8 @@ struct TestContainer {
 // Installs the artifacts, checks them, runs the recipe's entries, removes them, and tries the upgrade.
 std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& test_container);
 
-// Failed if a required test failed; else not run if a required one was not; else passed. With the first reason.
+// Combines results. The verdict is failed if a required test failed, otherwise not run if a required test did not run,
+// and otherwise passed. Its message gives the reasons.
 TestResult verdict(const std::vector<TestResult>& tests);
 
 }  // namespace slipway
