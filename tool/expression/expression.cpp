@@ -68,7 +68,7 @@ Value evaluate(const Expression& expression, const Scope& scope) {
 
     std::vector<Value> values{evaluate(expression.arguments[0], scope)};
     if (text == "!") return Value::truth(!values[0].is_true());
-    // As in workflows, these give one of their sides, so `a && 'x' || 'y'` chooses.
+    // As in GitHub workflows, these return one of their operands, so `a && 'x' || 'y'` works as a conditional.
     if (text == "&&" || text == "||") {
         return values[0].is_true() == (text == "||") ? values[0] : evaluate(expression.arguments[1], scope);
     }

@@ -10,16 +10,17 @@
 
 namespace slipway {
 
+// A parsed expression, as a tree of literals, names and calls.
 struct Expression {
     enum class Kind : std::uint8_t { literal, name, call };
 
     Kind kind = Kind::literal;
-    // The literal, the name, or the function; an operator is a function too.
+    // The literal's value, the name, or the function's name. An operator counts as a function.
     std::string text;
     std::vector<Expression> arguments;
 };
 
-// Knows the piece of text at fault; whoever holds the YAML node adds the place.
+// An error that carries the piece of text at fault. The caller that has the YAML node turns it into a location.
 class ExpressionError : public UsageError {
 public:
     ExpressionError(std::string part, const std::string& message, std::string hint = {})
@@ -34,21 +35,22 @@ private:
 Expression parse_expression(std::string_view text);
 Value evaluate(const Expression& expression, const Scope& scope);
 
-// Text with `${{ }}` in it.
+// Parsed text that may contain `${{ }}` expressions.
 class Template {
 public:
     static Template parse(std::string_view text);
-    // The value of `if:`: one expression, with or without `${{ }}`.
+    // Parses the value of `if:`, which is one expression with or without `${{ }}`.
     static Template parse_condition(std::string_view text);
 
-    // A template that is one expression keeps a list a list. `check` sees each value that is put in.
+    // If the template is a single expression that gives a list, the result is that list. `check` is called with each
+    // value that is substituted.
     [[nodiscard]] Value render(const Scope& scope,
                                const std::function<void(const std::string& source, const Value&)>& check = {}) const;
     [[nodiscard]] Strings names() const;
 
 private:
     struct Piece {
-        // The expression as written; empty for plain text.
+        // The expression as it was written, or empty for plain text.
         std::string source;
         Expression expression;
     };

@@ -14,7 +14,7 @@ struct Arity {
 const std::map<std::string, Arity> function_arities{
     {"contains", {2, 2}}, {"startsWith", {2, 2}}, {"endsWith", {2, 2}}, {"format", {1, 100}}, {"join", {1, 2}}};
 
-// Loosest first.
+// The operators are listed from the lowest precedence to the highest.
 const std::vector<Strings> operator_levels{{"||"}, {"&&"}, {"==", "!="}, {"<=", ">=", "<", ">"}};
 
 class ExpressionParser {
@@ -128,7 +128,7 @@ private:
     std::size_t terms_ = 0;
 };
 
-// The first `}}` outside quotes.
+// Returns the position of the first `}}` outside quotes.
 std::size_t expression_end(std::string_view text) {
     bool in_quotes = false;
     for (std::size_t i = 0; i < text.size(); ++i) {

@@ -8,7 +8,7 @@
 
 namespace slipway {
 
-// What an expression works with: text, or a list of texts.
+// The value of an expression, which is text or a list of texts.
 struct Value {
     std::string text;
     std::optional<Strings> items;

@@ -8,7 +8,7 @@ namespace slipway {
 namespace {
 
 struct CMakeCall {
-    // In lower case.
+    // The command's name in lower case.
     std::string name;
     Strings arguments;
 
@@ -18,7 +18,7 @@ struct CMakeCall {
     }
 };
 
-// Its last character: of the line, or of a bracket such as "]=]".
+// Returns the position of a comment's last character, which ends either the line or a bracket such as "]=]".
 std::size_t comment_end(const std::string& text, std::size_t start) {
     const std::size_t open = text.find_first_not_of('=', start + 2);
     const bool is_bracket = open != std::string::npos && text[start + 1] == '[' && text[open] == '[';
@@ -26,7 +26,7 @@ std::size_t comment_end(const std::string& text, std::size_t start) {
     return std::min(text.find(end, start), text.size()) + end.size() - 1;
 }
 
-// The commands in the order written, whatever condition they stand under.
+// Returns the commands in the order written, ignoring any conditions around them.
 std::vector<CMakeCall> cmake_calls(const std::string& text) {
     std::vector<CMakeCall> calls;
     std::string word;
@@ -55,7 +55,7 @@ std::vector<CMakeCall> cmake_calls(const std::string& text) {
     return calls;
 }
 
-// Without the blocks for other systems, and for options that are off.
+// Returns the commands, except those in blocks for other operating systems or for options that are off.
 std::vector<CMakeCall> active_calls(const fs::path& folder, Strings& off) {
     std::vector<CMakeCall> calls;
     std::vector<bool> skipped;
@@ -75,7 +75,7 @@ std::vector<CMakeCall> active_calls(const fs::path& folder, Strings& off) {
     return calls;
 }
 
-// Empty if it needs a variable that is not known.
+// Expands variables in the text. Returns an empty string if one of them is unknown.
 std::string expanded(std::string text, const Variables& variables) {
     for (const auto& [name, value] : variables) {
         if (text.size() < 4096) text = replace_all(text, "${" + name + "}", value);
@@ -119,7 +119,7 @@ ProjectFacts cmake_project_facts(const fs::path& folder) {
     Strings off{"WIN32", "APPLE", "MSVC", "ANDROID", "EMSCRIPTEN"};
     for (const CMakeCall& call : active_calls(folder, off)) {
         if (has(Strings{"file", "string", "execute_process"}, call.name)) {
-            // What it writes cannot be known without running it.
+            // The variables that this command sets cannot be known without running it.
             for (const std::string& argument : call.arguments) variables.erase(argument);
         } else if (call.name == "set" && call.arguments.size() >= 2) {
             const std::string value = expanded(call.arguments[1], variables);

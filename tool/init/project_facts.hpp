@@ -7,40 +7,42 @@
 
 namespace slipway {
 
-// What a project's own files say about it. Nothing of the project is run, so any of it may stay empty.
+// What a project's own files say about it. None of the project's code is run, so any field may stay empty.
 struct ProjectFacts {
     std::string name;
     std::string version;
     std::string summary;
 
     std::string homepage;
-    // Debian's names.
+    // The Debian packages that the build needs.
     std::set<std::string> packages;
-    // What it looks for, and Slipway knows no package of.
+    // The dependencies that the project looks for and that Slipway knows no package for.
     std::set<std::string> unknown_needs;
     bool is_python = false;
     bool has_native_code = true;
     bool uses_hip = false;
     bool has_cpack = false;
-    // What `import` takes.
+    // The name of the Python module, as `import` takes it.
     std::string module;
     std::string least_python;
 };
 
 ProjectFacts cmake_project_facts(const fs::path& folder);
-// Nothing if the folder has no Python project. Without `insist`, a CMake project wins over one that names no backend.
+// Returns nothing if the folder has no Python project. Unless Python was requested, a CMake project takes precedence
+// over a Python project that names no build backend.
 std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool is_python_requested);
 
+// What `init` knows from its flags and from git, besides the project's files.
 struct StarterChoices {
-    // "cmake" or "python". This and the distro are chosen by the project if they are empty.
+    // The kind is "cmake" or "python". If it or the distro is empty, it is chosen to suit the project.
     std::string kind;
     std::string distro;
-    // Allows `version: git`.
+    // Whether the checkout has a version tag, which allows `version: git`.
     bool has_version_tag = false;
     std::string maintainer;
 };
 
-// The text of a recipe that builds the project in `folder`. Throws UsageError if it has none that Slipway knows.
+// Returns a recipe that builds the project in `folder`. Throws UsageError if Slipway recognises no project there.
 std::string starter_recipe(const fs::path& folder, const StarterChoices& choices);
 
 }  // namespace slipway

@@ -10,7 +10,7 @@ namespace {
 
 std::string text_if_any(const fs::path& file) { return fs::is_regular_file(file) ? read_file(file) : ""; }
 
-// What follows `key` and `=` or `:` at the start of a line.
+// Finds a line that starts with `key` and `=` or `:`, and returns the rest of it.
 std::string line_value(const std::string& text, const std::string& key) {
     for (const std::string& line : words(text, "\r\n")) {
         const std::string rest = line.starts_with(key) ? trim(line.substr(key.size())) : "";
@@ -19,7 +19,7 @@ std::string line_value(const std::string& text, const std::string& key) {
     return {};
 }
 
-// Empty unless the Python is one string and nothing more.
+// Returns the value of Python code that is a single string literal, or an empty string for any other code.
 std::string literal(const std::string& code) {
     const std::size_t end =
         code.empty() || !contains("'\"", code.substr(0, 1)) ? std::string::npos : code.find(code[0], 1);
@@ -28,7 +28,7 @@ std::string literal(const std::string& code) {
     return rest.empty() || rest.starts_with('#') ? code.substr(1, end - 1) : "";
 }
 
-// The keyword arguments of the last `setup(`, a line each, without what is inside their own brackets.
+// Returns the keyword arguments of the last `setup(`, one on each line, leaving out anything in nested brackets.
 std::string setup_arguments(const std::string& script) {
     std::string lines;
     int depth = 0;
@@ -42,7 +42,7 @@ std::string setup_arguments(const std::string& script) {
     return lines;
 }
 
-// setuptools' "attr: package.module.NAME" and "file: PATH"; anything else stands for itself.
+// Resolves setuptools' "attr: package.module.NAME" and "file: PATH". Any other value is returned unchanged.
 std::string resolve_directive(const fs::path& folder, const std::string& value) {
     if (value.starts_with("file:")) return trim(text_if_any(folder / trim(value.substr(5))));
     if (!value.starts_with("attr:")) return value;
@@ -79,7 +79,8 @@ bool is_python_package(const fs::path& folder) {
     throw Error{fmt::format("cannot read {}: {}", folder.string(), error.message())};
 }
 
-// The package of the project's name, else the only one. Empty if it cannot be told.
+// Finds the Python package that has the project's name, or else the only package. Returns an empty path if there is
+// neither.
 fs::path find_module(const fs::path& folder, const std::string& name) {
     const std::string usual = lower(replace_all(name, "-", "_"));
     std::vector<fs::path> packages;

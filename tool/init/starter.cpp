@@ -8,7 +8,7 @@
 namespace slipway {
 namespace {
 
-// One line, in quotes where YAML or an expression could take it for something else.
+// Returns the text as one line, quoted if YAML or an expression could misread it.
 std::string yaml_scalar(const std::string& given) {
     std::string text = replace_all(join(words(given), " "), "${{", "$ {{");
     const bool is_plain = made_of(text, " ._+-/()<>@,:") && made_of(text.substr(0, 1), "") && !contains(text, ": ") &&
@@ -21,7 +21,7 @@ bool is_version(const std::string& text) {
     return ignored.attempt([&] { Version::parse(text); });
 }
 
-// As dpkg wants it.
+// Returns a name for the project that dpkg accepts.
 std::string starter_name(const ProjectFacts& facts, const fs::path& folder) {
     for (const std::string& candidate : {facts.name, folder.filename().string()}) {
         std::string name = lower(join(words(id_part(candidate), "_-"), "-"));

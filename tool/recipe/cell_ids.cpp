@@ -11,7 +11,7 @@ std::string label_of(const Combination& combination, const std::string& key) {
     return entry == nullptr ? "" : entry->label;
 }
 
-// The axes that distro, ROCm and Python are made from, and which their part of the id already stands for.
+// Returns the axes that the distro, ROCm and Python are made from. The id already has a part for each of those three.
 std::set<std::string> axes_already_in_id(const Node& root) {
     std::set<std::string> axes;
     const Node* environment = root.find("environment");
@@ -33,7 +33,7 @@ Strings extended(Strings ids, const Matrix& matrix, const std::string& key) {
     for (std::size_t i = 0; i < ids.size(); ++i) {
         const std::string label = label_of(matrix.combinations[i], key);
         std::string part = id_part(label);
-        // Letters of other scripts cannot be in an id, but must still tell cells apart.
+        // An id cannot contain non-ASCII letters, so a hash of the label keeps such cells apart.
         if (std::ranges::any_of(label, [](char c) { return (static_cast<unsigned char>(c) & 0x80U) != 0; }))
             part = id_part(part + " " + sha256_of(label).substr(0, 6));
         if (!part.empty()) ids[i] += "-" + part;
@@ -59,7 +59,8 @@ Strings default_cell_ids(const Recipe& recipe, const Matrix& matrix, Strings ids
         std::erase(labels, "");
         if (!taken.contains(axis) && distinct(labels) > 1) ids = extended(ids, matrix, axis);
     }
-    // What only `include` gives is mostly detail, such as flags: it joins the id only to tell cells apart.
+    // Keys that only `include` adds are mostly details such as flags, so they join the id only if that tells cells
+    // apart.
     Strings extras;
     for (const Combination& combination : matrix.combinations) {
         for (const MatrixEntry& entry : combination) {

@@ -54,7 +54,7 @@ Layer layer_from(const View& view, const std::string& name, PackageManager manag
     return layer;
 }
 
-// "5.2" as a bound also takes in 5.2.3.
+// A bound of "5.2" also includes 5.2.3.
 bool within(const std::string& rocm, const View& offer) {
     const auto compare_to = [&](const std::string& bound) {
         return rocm.starts_with(bound + ".") ? std::weak_ordering::equivalent : compare_dotted(rocm, bound);

@@ -17,16 +17,17 @@ struct RocmInstall {
     std::string prefix;
 };
 
-// A distro as a cell with one ROCm version sees it. A cell that names only an image has a blank one.
+// A distro's settings, resolved for one ROCm version. A cell that names only an image has an empty Distro.
 struct Distro {
     std::string name;
     BaseImage base;
     PackageManager manager = PackageManager::found;
-    // Installs the artifacts. It differs from `manager` only on a stand-in.
+    // The package manager that installs the artifacts. It differs from `manager` only where one distro stands in for
+    // another.
     PackageManager installer = PackageManager::found;
     // The format of its system packages, if that is known.
     std::optional<Format> format;
-    // What its installer can read; empty if unknown.
+    // The codecs that its installer can read, or empty if they are unknown.
     Strings compression;
     // The glibc version that names its manylinux policy.
     std::string glibc;
@@ -51,10 +52,10 @@ public:
     Distros() = default;
     Distros(const fs::path& own_folder, Mistakes& mistakes);
 
-    // Throws UsageError, without a place, for an unknown distro or a pair that cannot work.
-    // `mirror` replaces the address of AMD's repositories.
+    // Throws a UsageError without a location if the distro is unknown or does not have that ROCm version. `mirror`
+    // replaces the address of AMD's repositories.
     [[nodiscard]] Distro resolve(const std::string& name, const std::string& rocm, const std::string& mirror) const;
-    // Targets and families become targets, in order and without repeats.
+    // Expands GPU families into their targets, keeping the order and removing duplicates.
     [[nodiscard]] Strings gpu_targets(const Strings& names) const;
     [[nodiscard]] Strings names() const;
 
@@ -66,7 +67,7 @@ private:
     std::map<std::string, Strings> gpu_families_;
 };
 
-// Adds `rocm` and its parts.
+// Adds `rocm` and the names of its parts, such as `rocm.major`, to the scope.
 void add_rocm_names(const std::string& rocm, Scope& scope);
 
 }  // namespace slipway

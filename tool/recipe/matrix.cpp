@@ -5,7 +5,7 @@
 namespace slipway {
 namespace {
 
-// Each rule is tried on each combination.
+// Each rule is compared with each combination, so the product of their counts is limited.
 constexpr std::size_t most_comparisons = 100'000'000;
 
 [[noreturn]] void refuse_size(const View& place) {
@@ -84,7 +84,8 @@ void exclude(Matrix& matrix, const View& rule) {
     std::erase_if(matrix.combinations, [&](const Combination& cell) { return matches(cell, filters); });
 }
 
-// Extends the first `original_count` cells that it matches, or else becomes a cell of its own.
+// Adds the rule's extra keys to each of the first `original_count` cells that it matches. If it matches none, the rule
+// becomes a new cell.
 void include(Matrix& matrix, std::size_t original_count, const Combination& rule) {
     Combination filters;
     Combination extras;

@@ -13,29 +13,30 @@ inline constexpr std::size_t most_cells = 100'000;
 // The value of one axis, or of a key that `include` adds.
 struct MatrixEntry {
     std::string key;
-    // What stands for the value in a cell's id: its text, or an object's name or position.
+    // How the value appears in a cell's id: its text, or an object's name or position.
     std::string label;
-    // By path below `matrix`: "os" for a plain value, "target.arch" for part of an object.
+    // The values by their path below `matrix`: "os" for a plain value, "target.arch" for part of an object.
     std::vector<std::pair<std::string, Value>> leaves;
     bool is_object = false;
 };
 
 using Combination = std::vector<MatrixEntry>;
 
+// An expanded matrix, with one combination for each cell.
 struct Matrix {
-    // Without the keys that only `include` has.
+    // The axes do not include the keys that only `include` adds.
     Strings axes;
     std::vector<Combination> combinations;
 };
 
 Shape matrix_shape();
-// By the rules of GitHub Actions, except that values match as text. No matrix gives one empty combination.
+// Follows the rules of GitHub Actions, except that values match as text. A missing matrix gives one empty combination.
 Matrix expand_matrix(const View& matrix);
 
 const MatrixEntry* find_entry(const Combination& combination, std::string_view key);
 // Adds the names `matrix.*`.
 void add_to_scope(const Combination& combination, Scope& scope);
-// Every name that some cell of this matrix could have.
+// Returns every `matrix.*` name that some cell of this matrix could have.
 Strings matrix_names(const Node& matrix);
 
 }  // namespace slipway

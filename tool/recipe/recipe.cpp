@@ -27,7 +27,7 @@ fs::path recipe_file(const fs::path& path) {
                      "write one, or name another recipe file"};
 }
 
-// The rest of each name that starts with the prefix.
+// Returns the names that start with the prefix, with the prefix removed.
 Strings names_under(const Strings& names, const std::string& prefix) {
     Strings rests;
     for (const std::string& name : names) {
@@ -68,7 +68,7 @@ Strings with_matrix_names(Strings known, const Node& holder) {
     return known;
 }
 
-// Before anything is evaluated, so that a misspelling is found in a branch that no cell takes, too.
+// This runs before anything is evaluated, so that a misspelling is found even in a branch that no cell takes.
 void check_all_names(const Node& root, Mistakes& mistakes) {
     Strings known = with_matrix_names(built_in_names, root);
     if (const Node* inputs = root.find("inputs")) {

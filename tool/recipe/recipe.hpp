@@ -12,11 +12,11 @@ namespace slipway {
 
 // A recipe whose keys, types and names have been checked. It still holds its expressions and locations.
 struct Recipe {
-    // Absolute; the recipe's paths are relative to it.
+    // The absolute path of the recipe's folder. Paths in the recipe are relative to it.
     fs::path folder;
     Node root;
     Distros distros;
-    // Absolute.
+    // The absolute path of the recipe's file.
     fs::path file;
     // Whether its `build`, `checks` or `packages` mention the file's name, which makes the file part of the source.
     bool is_read_by_build = false;
@@ -25,12 +25,12 @@ struct Recipe {
 // `path` is a file, or a folder holding slipway.yaml.
 Recipe load_recipe(const fs::path& path);
 
-// The names under `ci.secrets`.
+// Returns the names under `ci.secrets`.
 Strings secret_names(const Recipe& recipe);
-// The names of the environment variables that its expressions read.
+// Returns the names of the environment variables that the recipe's expressions read.
 Strings variables_read_by(const Recipe& recipe);
 
-// What the local checkout says about the release. Asked only when the recipe leaves it open.
+// What the local checkout says about the release. Each function is called only if the recipe does not state the value.
 struct CheckoutFacts {
     // The tag that is being built, if any.
     std::function<std::string(const fs::path&)> tag;
@@ -40,24 +40,24 @@ struct CheckoutFacts {
     std::function<std::string(const fs::path&, const std::string& repository)> commit;
 };
 
-// All that a plan depends on besides files.
+// Everything that a plan depends on besides files.
 struct Invocation {
     Variables inputs;
     Variables environment;
     std::string tag;
     std::string channel = "release";
-    // YYYYMMDD, for a nightly.
+    // The date of a nightly build, as YYYYMMDD.
     std::uint64_t date = 0;
-    // The machine's.
+    // The architecture of the machine that Slipway runs on.
     std::string arch;
     CheckoutFacts checkout;
 };
 
-// What all cells share.
+// The values that all cells of a release share.
 struct ReleaseFacts {
     std::string name;
     Version version;
-    // Before a nightly's date is added.
+    // The version before a nightly build's date is added.
     Version base_version;
     std::string tag;
     // The names that every expression can use.

@@ -39,7 +39,7 @@ void read_stages(const View& root, CellSettings& cell, RecipeContext& context, M
     mistakes.attempt([&] { cell.verify = read_verify(root, context); });
 }
 
-// Roughly what one cell's copy of it takes.
+// Estimates the memory that one cell's copy of the node's settings takes.
 std::uint64_t settings_size(const Node& node) {
     constexpr std::uint64_t each_value = 16;
     std::uint64_t size = node.text.size() + each_value;
@@ -47,7 +47,7 @@ std::uint64_t settings_size(const Node& node) {
     return size;
 }
 
-// On all cores. A batch has its own context, and mistakes come out in the order of the cells.
+// Reads the cells on all cores. Each batch has its own context, and mistakes are reported in the order of the cells.
 void for_each_cell(const RecipeContext& shared, Mistakes& mistakes,
                    const std::function<void(std::size_t, RecipeContext&, Mistakes&)>& read) {
     constexpr std::size_t batch_size = 500;

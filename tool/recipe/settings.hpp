@@ -13,56 +13,60 @@
 
 namespace slipway {
 
-// Where a cell builds, or where one of its artifacts is tried.
+// The environment in which a cell builds, or in which one of its artifacts is tested.
 struct Environment {
     std::shared_ptr<const Distro> distro;
-    // The distro's, unless the recipe names an image or a Dockerfile.
+    // This is the distro's base image, unless the recipe names an image or a Dockerfile.
     BaseImage base;
     std::string rocm;
-    // False also where `rocm` is left unsaid and may come with an image, the host or pip.
+    // Whether the cell is known to have no ROCm. It is false if `rocm` is not set and ROCm may come from an image, the
+    // host or pip.
     bool without_rocm = false;
     std::string python;
     std::string arch;
     Strings gpu;
     // The recipe's build packages and its `setup`.
     Layer packages;
-    // `packages.system-requires`.
+    // The packages listed under `packages.system-requires`.
     Layer system_requires;
     Registry registry;
     Seconds timeout{};
     ContainerSettings container;
 };
 
+// The `packages` section as one cell sees it.
 struct PackageSettings {
-    // Has no outputs if the cell makes only a PEP 517 wheel, or nothing.
+    // This has no outputs if the cell makes only a PEP 517 wheel, or nothing.
     Packaging packaging;
-    // Set if CPack is the packager.
+    // The recipe's CPack variables. This is set only if CPack is the packager.
     std::optional<Variables> cpack;
     std::optional<WheelBuild> wheel;
     AuditSpec audit;
     // The part of each VerifySpec that `packages` decides.
     VerifySpec verify;
-    // For messages about file names.
+    // The location that messages about file names point to.
     Location location;
 };
 
+// One entry of `checks` as one cell sees it.
 struct CheckSettings {
     Check check;
-    // Line and column: the same check in every cell.
+    // The line and column in the recipe, which identify the same check in every cell.
     std::pair<int, int> place;
 };
 
+// One entry of `verify` as one cell sees it.
 struct VerifySettings {
     VerifyEntry entry;
-    // Empty means all but plain archives.
+    // If this is empty, the entry applies to every format except plain archives.
     std::vector<Format> formats;
-    // Set by the entry's own matrix, with a name for it.
+    // If the entry's own matrix chooses another environment, these are that environment and its name.
     std::optional<Environment> elsewhere;
     std::string place;
     int line = 0;
 };
 
-// All that the recipe says about one cell, as plain values.
+// Everything that the recipe says about one cell, as plain values.
 struct CellSettings {
     Cell cell;
     Environment environment;
@@ -75,24 +79,25 @@ struct CellSettings {
     std::vector<VerifySettings> verify;
 };
 
+// The recipe evaluated for every cell. The planner works from this.
 struct RecipeSettings {
     std::string name;
     Version version;
     std::string tag;
     std::string channel;
-    // The machine's.
+    // The architecture of the machine that Slipway runs on.
     std::string arch;
     std::vector<CellSettings> cells;
     PublishSpec publish;
-    // As given by --set.
+    // The inputs as given by --set.
     Variables inputs;
-    // The recipe's.
+    // The recipe's folder.
     fs::path folder;
     // The values of the environment variables that the recipe reads.
     Strings environment_values;
 };
 
-// Evaluates the recipe for every cell, and throws all the mistakes that this shows together.
+// Evaluates the recipe for every cell. All the mistakes that it finds are thrown together.
 RecipeSettings read_settings(const Recipe& recipe, const Invocation& invocation);
 
 }  // namespace slipway

@@ -16,7 +16,7 @@ Json scalar_schema(const Shape& shape) {
     if (shape.scalar == Shape::Scalar::number) return defined("number");
     if (shape.choices.empty()) return defined("text");
     Json values = shape.choices;
-    // An editor's YAML types what ours keeps as text.
+    // An editor's YAML parser reads such a choice as a number, although ours keeps it as text.
     for (const std::string& choice : shape.choices) {
         if (const auto number = parse_number(choice)) values.push_back(*number);
     }
@@ -32,7 +32,7 @@ public:
         {"duration", {{"type", "string"}, {"pattern", R"(^([0-9]+[smhd])+$|\$\{\{)"}}},
         {"number", {{"type", {"integer", "string"}}, {"minimum", 0}, {"pattern", R"(^[0-9]+$|\$\{\{)"}}}};
 
-    // In the order in which `check_shape` tries the kinds of node.
+    // The alternatives are listed in the order in which `check_shape` tries the kinds of node.
     Json schema(const Shape& shape) {
         if (shape.anything) return Json::object();
         Json choices = Json::array();
@@ -44,7 +44,7 @@ public:
 
         const Json item = named(schema(*shape.item));
         choices.push_back({{"type", {"array", "null"}}, {"items", item}});
-        // One item may stand for a list of one, if nothing else takes its kind.
+        // A single item may stand for a list of one, unless the shape already accepts that kind of node.
         Json alone = Json::array();
         if (!takes_scalar) alone = {"string", "number", "boolean"};
         if (!takes_mapping) alone.push_back("object");
@@ -65,7 +65,7 @@ private:
         return json;
     }
 
-    // Lists name their item twice, and many keys have the same list.
+    // Moves a schema into `definitions`, because a list refers to its item twice and many keys have the same list.
     Json named(const Json& json) {
         if (json.contains("$ref")) return json;
         const std::string name = "part-" + sha256_of(json_line(json)).substr(0, 8);

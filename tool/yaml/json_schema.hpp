@@ -4,7 +4,7 @@
 
 namespace slipway {
 
-// A JSON Schema for editors. It accepts whatever `check_shape` does.
+// Returns a JSON Schema for editors, which accepts whatever `check_shape` accepts.
 std::string json_schema(const Shape& shape, const std::string& title);
 
 }  // namespace slipway

@@ -18,8 +18,9 @@ constexpr std::size_t deepest_nesting = 64;
 constexpr std::size_t most_values = 500'000;
 constexpr std::size_t most_text = std::size_t{64} << 20U;
 
-// YAML would read `[${{ a }}]` as nested mappings and `if: !a` as a tag. So, for the parser's eyes only, its
-// punctuation inside an expression is swapped for control characters, which `decode_text` has ruled out.
+// YAML would read `[${{ a }}]` as nested mappings and `if: !a` as a tag. So before parsing, YAML's punctuation inside
+// an expression is replaced by control characters, and it is restored afterwards. `decode_text` has already rejected
+// files that contain those characters.
 constexpr std::string_view punctuation = "{}[],:#!";
 constexpr char first_mask = 0x10;
 
@@ -144,7 +145,7 @@ private:
             } else {
                 value.key = key.text;
                 value.key_location = key.location;
-                // YAML places an empty value at whatever follows it.
+                // The parser locates an empty value at whatever follows it, so the key's location is used instead.
                 if (value.kind == Node::Kind::null) value.location = key.location;
                 entries.push_back(std::move(value));
             }

@@ -19,22 +19,22 @@ struct Node {
     Kind kind = Kind::null;
     std::string text;
     Location location;
-    // Of a list or a mapping, in the order written.
+    // The items of a list or a mapping, in the order written.
     std::vector<Node> items;
-    // Set on the items of a mapping.
+    // These two are set on the items of a mapping.
     std::string key;
     Location key_location;
-    // Set by `check_shape` on scalars that hold expressions.
+    // `check_shape` sets this on scalars that hold expressions.
     std::shared_ptr<const Template> compiled;
 
     [[nodiscard]] const Node* find(std::string_view name) const;
 };
 
-// Anchors and merge keys are resolved. Repeated keys go to `mistakes`; what is not YAML throws UsageError.
+// Resolves anchors and merge keys. Repeated keys are added to `mistakes`, and invalid YAML throws UsageError.
 Node parse_yaml(const std::string& file_name, std::string_view bytes, Mistakes& mistakes);
 Node load_yaml(const fs::path& path, Mistakes& mistakes);
 
-// The place of a part of a scalar's text.
+// Returns the location of a part of a scalar's text.
 Location locate(const Node& scalar, std::string_view part);
 
 }  // namespace slipway

@@ -13,28 +13,29 @@ namespace slipway {
 
 struct Field;
 
-// What may stand at one place of a YAML file: a scalar, a list, a mapping, or a choice among them.
+// The schema of one place in a YAML file, which may accept a scalar, a list, a mapping, or several of those.
 struct Shape {
     enum class Scalar : std::uint8_t { none, text, flag, duration, number, condition };
 
     Scalar scalar = Scalar::none;
     Strings choices;
-    // A list of these. One alone may stand for a list of one.
+    // If this is set, a list of such items is accepted. A single item may stand for a list of one.
     std::shared_ptr<const Shape> item;
-    // A mapping with these keys...
+    // If there are fields, a mapping with these keys is accepted.
     std::vector<Field> fields;
-    // ...or with keys of the user's choosing.
+    // If this is set, a mapping with any keys is accepted, and each value must have this shape.
     std::shared_ptr<const Shape> entry;
     bool anything = false;
 };
 
+// One key of a mapping, with the schema of its value.
 struct Field {
     std::string name;
     Shape shape;
     bool required = false;
 };
 
-// The words in which schemas are written.
+// The functions from which schemas are built.
 namespace shapes {
 inline constexpr bool required = true;
 Shape text();
@@ -50,7 +51,7 @@ Shape table(Shape entry);
 Shape list(Shape item);
 // A list of texts, each of which may be `{value, if}`.
 Shape texts();
-// The first two take different kinds of node.
+// Accepts what either shape accepts. The two must be for different kinds of node.
 Shape either(const Shape& first, Shape second);
 // Returns the fields of both lists, in order.
 std::vector<Field> joined(std::vector<Field> fields, const std::vector<Field>& more);
@@ -58,7 +59,7 @@ std::vector<Field> joined(std::vector<Field> fields, const std::vector<Field>& m
 
 // Reports unknown keys and values of the wrong kind, and compiles the expressions in `node`.
 void check_shape(Node& node, const Shape& shape, Mistakes& mistakes);
-// Throws UsageError, without a place, if the text is not of the scalar's type.
+// Throws a UsageError without a location if the text is not of the scalar's type.
 void check_scalar(const std::string& text, const Shape& shape);
 // Visits each name that an expression below `node` uses.
 void for_each_name(const Node& node, const std::function<void(const Node&, const std::string&)>& visit);

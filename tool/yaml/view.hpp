@@ -8,8 +8,8 @@
 
 namespace slipway {
 
-// A node as one cell sees it: expressions evaluated, and whatever has a false `if` gone.
-// A view of a missing key is empty and gives the defaults. Every error it throws carries the place.
+// A node as one cell sees it: expressions are evaluated, and anything with a false `if` is left out. A view of a
+// missing key is empty and returns the defaults. Every error that it throws has a location.
 class View {
 public:
     View(const Node& node, const Scope& scope) : View{&node, node, scope} {}
@@ -20,7 +20,7 @@ public:
     [[nodiscard]] bool is(Node::Kind kind) const { return node_ != nullptr && node_->kind == kind; }
     [[nodiscard]] const std::string& key() const { return nearest_->key; }
     [[nodiscard]] const Scope& scope() const { return *scope_; }
-    // Of the nearest thing that is written, if this is not.
+    // Returns the node's location or, if the key is missing, that of its nearest parent in the file.
     [[nodiscard]] const Location& location() const;
 
     // Empty text also gives the fallback, so that an expression can leave a key unset.
@@ -30,21 +30,22 @@ public:
     [[nodiscard]] Seconds duration(Seconds fallback) const;
     [[nodiscard]] std::optional<std::uint64_t> number() const;
     [[nodiscard]] std::string choice(const Strings& choices, const std::string& fallback) const;
-    // Text that a shell will read. Refuses to put a value in that the shell could take for code.
+    // Returns text that a shell will run. It fails if a substituted value has characters that the shell could take for
+    // code.
     [[nodiscard]] std::string script() const;
 
-    // Of a list; a single value is a list of one.
+    // Returns the items of a list. A single value counts as a list of one.
     [[nodiscard]] std::vector<View> items() const;
     [[nodiscard]] std::vector<View> entries() const;
-    // Empty texts are left out.
+    // Returns the texts of a list, leaving out the empty ones.
     [[nodiscard]] Strings texts() const;
     [[nodiscard]] Variables table() const;
-    // A table whose keys must be names of environment variables.
+    // Returns a table whose keys must be valid names of environment variables.
     [[nodiscard]] Variables variables() const;
 
     [[noreturn]] void fail(const std::string& message, const std::string& hint = {}) const;
 
-    // Calls `work`, and gives this place to a UsageError that has none.
+    // Calls `work`, and adds this view's location to any UsageError that has none.
     template <class Work>
     auto located(const Work& work) const {
         try {

@@ -5,7 +5,7 @@
 namespace slipway {
 namespace {
 
-// "105%" and "1.05" are both 10500.
+// Returns hundredths of a percent: "105%" and "1.05" are both 10500.
 std::uint64_t read_threshold(const View& view) {
     std::string text = view.text("200%");
     const bool is_percent = text.ends_with('%');
@@ -46,7 +46,7 @@ BenchmarkGate read_benchmark(const View& view, const std::string& source_url, Re
     if (!is_ref_name(gate.branch)) view["branch"].fail(fmt::format("'{}' cannot be the name of a branch", gate.branch));
     if (gate.file.find_first_of("*?[\\") != std::string::npos)
         view["file"].fail("'file' names one file, not a pattern");
-    // The commit of somebody else's project is not ours to comment on.
+    // By default, do not comment when the source is another project's repository.
     if (view["comment"].flag(source_url.empty() || contains(lower(source_url), lower(context.repository()))))
         gate.comment_on = context.repository();
     if (view["comment"].flag() && gate.comment_on.empty()) {

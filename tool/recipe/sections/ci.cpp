@@ -18,7 +18,7 @@ bool has_key(const Node* node, const Strings& keys) {
     return any_node(node, [&](const Node& each) { return has(keys, each.key); });
 }
 
-// A bucket's name may come from an input, so that its kind is not known yet.
+// A bucket's URL may come from an input. Its provider is then unknown, so the secrets of both are listed.
 Strings bucket_secrets(const Node* node) {
     const auto mentions = [&](std::string_view scheme) {
         return any_node(node, [&](const Node& each) { return contains(each.text, scheme); });
@@ -48,7 +48,8 @@ std::vector<CiInput> ci_inputs(const Node* declared) {
     constexpr std::size_t most_inputs = 24;
     std::vector<CiInput> inputs;
     if (declared == nullptr) return inputs;
-    // What an expression gives is left to Slipway, which is told only of inputs that are not empty.
+    // A value with an expression stays empty in the workflow. Empty inputs are not passed on, so Slipway evaluates it
+    // itself.
     const auto literal = [](const Node* node) { return node == nullptr || node->compiled ? "" : node->text; };
     for (const Node& input : declared->items) {
         if (!made_of(input.key, "_-") || parse_number(input.key.substr(0, 1)) || inputs.size() == most_inputs) {

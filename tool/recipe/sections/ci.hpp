@@ -4,6 +4,7 @@
 
 namespace slipway {
 
+// One input of the recipe, as the generated workflow declares it.
 struct CiInput {
     std::string name;
     std::string description;
@@ -11,7 +12,8 @@ struct CiInput {
     bool required = false;
 };
 
-// What a workflow must know of a recipe. None of it depends on an input or a tag, so no plan is needed.
+// What the generated workflow needs to know about a recipe. None of it depends on an input or a tag, so no plan is
+// needed.
 struct CiSettings {
     std::string name;
     std::vector<CiInput> inputs;
@@ -19,7 +21,7 @@ struct CiSettings {
     Strings runner;
     Strings tags;
     Strings branches;
-    // A cron line, or empty.
+    // The schedule as a cron line, or empty if there are no nightly builds.
     std::string nightly;
     // "build", "publish" or "none".
     std::string pull_requests;
@@ -27,7 +29,7 @@ struct CiSettings {
     Seconds timeout{};
     std::string cache_size;
     Strings variables;
-    // Names of secrets: for every job, for those that build, and for the one that publishes.
+    // The names of the secrets for every job, for the jobs that build, and for the job that publishes.
     Strings secrets;
     Strings build_secrets;
     Strings publish_secrets;

@@ -3,13 +3,13 @@
 namespace slipway {
 namespace {
 
-// One of distro, rocm, python, gpu and arch: its text, and the place to blame for it.
+// The value of distro, rocm, python, gpu or arch, with the place that an error about it should point to.
 struct Setting {
     std::string text;
     View place;
 };
 
-// The item of the matrix that gave an axis its value, if it can be told.
+// Returns the item of the matrix that gave an axis its value, or the axis itself if no item matches.
 View axis_place(const View& matrix, const std::string& axis, const std::string& text) {
     for (const View& item : matrix[axis].items()) {
         if (item.text() == text) return item;

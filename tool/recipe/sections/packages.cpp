@@ -61,7 +61,7 @@ PackageSpec read_package(const View& root, const CellSettings& cell, const Relea
     return package;
 }
 
-// A `file` is the main package's name; a component's has the component before the extension.
+// `file` names the main package. A component's file gets the component's name before the extension.
 void rename(PackageOutput& output, const View& file) {
     const fs::path name = file.text();
     if (name.empty()) return;

@@ -14,7 +14,7 @@ std::string read_web_address(const View& view) {
     return without_final_slashes(url);
 }
 
-// The short form of a mapping is the value of its main key.
+// A target may be written as a single value, which then stands for its main key.
 View main_value(const View& view, std::string_view key) { return view.is(Node::Kind::map) ? view[key] : view; }
 
 void require_format(const View& target, Format format, const RecipeContext& context) {
@@ -146,12 +146,12 @@ PublishSpec read_publish(const View& root, const std::vector<CellSettings>& cell
                      .version = context.release.version.text(),
                      .signing_key = root["sign"]["key"].text()};
     Mistakes mistakes;
-    // Else a secret that CI did not pass on would give an unsigned release, and no word about it.
+    // Without this check, a secret that CI failed to pass would silently give an unsigned release.
     if (root["sign"] && spec.signing_key.empty()) {
         mistakes.add({root["sign"]["key"].location(), "the signing key is empty",
                       "name a key, or make 'sign' depend on an 'if'"});
     }
-    // The gate runs even when `if` leaves no target, so its exceptions count regardless.
+    // The gate runs even when `if` disables every target, so `allow-unverified` is read regardless of `if`.
     const Node* written = context.recipe.root.find("publish");
     if (written != nullptr) spec.allow_unverified = View{*written, root.scope()}["allow-unverified"].texts();
 

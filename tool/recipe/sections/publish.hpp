@@ -5,7 +5,7 @@
 
 namespace slipway {
 
-// The recipe's top-level keys about publishing.
+// Returns the schemas of the top-level keys `sign` and `publish`.
 std::vector<Field> publishing_fields();
 // `root` is the recipe as all cells share it.
 PublishSpec read_publish(const View& root, const std::vector<CellSettings>& cells, const RecipeContext& context);

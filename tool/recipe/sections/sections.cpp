@@ -59,7 +59,7 @@ const std::vector<fs::path>& RecipeContext::files(const std::string& pattern, co
     for (const fs::path& match : is_name ? std::vector{path(pattern)} : matching_files(recipe.folder, pattern)) {
         if (fs::is_regular_file(status(match))) found.push_back(match.lexically_normal());
     }
-    // By bytes, whatever the locale.
+    // Sort bytewise, so that the order does not depend on the locale.
     std::ranges::sort(found, {}, [](const fs::path& each) { return each.native(); });
     if (found.empty()) {
         place.fail(fmt::format("no {} matches '{}'", noun, pattern),
@@ -112,7 +112,7 @@ NamedScript read_command(const View& entry, Seconds default_timeout) {
     constexpr std::size_t longest_name = 60;
     const std::string script = entry["run"].script();
     std::string first_line = split(trim(script), '\n').front();
-    // Masked first, because half of a secret would no longer be recognised.
+    // Secrets are masked before the line is cut, because half of a secret would no longer be recognised.
     if (first_line.size() > longest_name) first_line = masked(first_line).substr(0, longest_name) + "...";
     return {.name = entry["name"].text(first_line),
             .script = script,

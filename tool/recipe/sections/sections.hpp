@@ -3,10 +3,11 @@
 #include "recipe/matrix.hpp"
 #include "recipe/settings.hpp"
 
-// The readers of the recipe's sections, a file each. `root` is the whole recipe as one cell sees it.
+// The schemas and readers of the recipe's sections. Each section has one file, with both. `root` is the whole recipe as
+// one cell sees it.
 namespace slipway {
 
-// What the readers share. It remembers look-ups, because a large matrix repeats them many times.
+// The state that the readers share. It caches look-ups, because a large matrix repeats them many times.
 class RecipeContext {
 public:
     RecipeContext(const Recipe& loaded, const Invocation& called, const ReleaseFacts& shared)
@@ -18,14 +19,14 @@ public:
     std::size_t cell_count = 1;
 
     [[nodiscard]] fs::path path(const std::string& relative) const;
-    // The path that `view` holds, which must exist.
+    // Returns the path that `view` holds, and fails if it does not exist.
     [[nodiscard]] fs::path existing_path(const View& view) const;
     [[nodiscard]] bool is_folder(const fs::path& path) const { return fs::is_directory(status_of(path)); }
-    // The files that a name or a pattern stands for, sorted. None is an error at `place`.
+    // Returns the files that match a name or a pattern, sorted. If none does, it fails at `place`.
     const std::vector<fs::path>& files(const std::string& pattern, const View& place, std::string_view noun);
     std::shared_ptr<const Distro> distro(const std::string& name, const std::string& rocm, const std::string& mirror);
 
-    // OWNER/NAME of the checkout, or empty.
+    // Returns the checkout's OWNER/NAME, or an empty string if that is unknown.
     const std::string& repository();
 
 private:
@@ -37,16 +38,16 @@ private:
     std::map<Strings, std::shared_ptr<const Distro>> distros_;
 };
 
-// A path inside the source, without a way out of it.
+// Reads a path relative to the source, and fails if it leads outside the source.
 std::string path_in_source(const View& view, const std::string& fallback);
-// "310" and "cp310" are "3.10".
+// Normalises a Python version: "310" and "cp310" both become "3.10".
 std::string python_version(const std::string& text, const View& place);
 
 // The schema of a list of distro packages, which may differ by package manager.
 Shape package_list_shape();
 Shape environment_shape();
-// Also adds the resolved names to `scope`, which `root` must be looking through. The keys of `overrides` are axes of
-// a verify entry's matrix, which win over the recipe's `environment`.
+// This also adds the resolved names to `scope`, which must be the scope of `root`. The keys of `overrides` are axes of
+// a verify entry's matrix, which take precedence over the recipe's `environment`.
 Environment read_environment(const View& root, Scope& scope, const Combination& overrides, RecipeContext& context);
 
 Shape source_shape();
@@ -62,7 +63,7 @@ Shape packages_shape();
 PackageSettings read_packages(const View& root, const CellSettings& cell, RecipeContext& context);
 
 Shape wheel_shape();
-// The wheel of a PEP 517 project, or of the installed files.
+// Reads the settings for the wheel of a PEP 517 project, or for a wheel of the installed files.
 void read_wheel(const View& view, const CellSettings& cell, const RecipeContext& context, PackageSettings& packages);
 
 // The keys that a check and a verify entry have in common.
@@ -77,7 +78,7 @@ std::vector<VerifySettings> read_verify(const View& root, RecipeContext& context
 
 // Adds the other axes to `ids`, which hold the distro, ROCm and Python of each combination.
 Strings default_cell_ids(const Recipe& recipe, const Matrix& matrix, Strings ids);
-// The text with only the characters that an id may have.
+// Returns the text with only the characters that a cell's id may have.
 std::string id_part(std::string_view text);
 
 }  // namespace slipway

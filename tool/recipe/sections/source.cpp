@@ -16,7 +16,7 @@ std::string checksum(const View& view) {
     return digest;
 }
 
-// quilt's list: a name a line, perhaps with -pN; `#` starts a comment.
+// Reads a quilt series file, which has one name on each line, optionally followed by -pN. `#` starts a comment.
 void add_series(const fs::path& series, int strip, std::vector<PatchSpec>& patches) {
     const auto file = std::make_shared<SourceFile>(SourceFile{series, decode_text(series, read_file(series))});
     Mistakes mistakes;

@@ -36,7 +36,7 @@ VerifySettings read_entry(const View& entry, RecipeContext& context) {
     return settings;
 }
 
-// The entry once for each combination of its own matrix. Its `if` is asked for each.
+// Adds the entry once for each combination of its own matrix, evaluating its `if` for each.
 void add_combinations(const View& root, const Node& entry, RecipeContext& context, std::vector<VerifySettings>& all) {
     const View axes{*entry.find("matrix"), root.scope()};
     const Matrix matrix = expand_matrix(axes);

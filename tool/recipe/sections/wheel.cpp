@@ -97,7 +97,8 @@ void read_wheel(const View& view, const CellSettings& cell, const RecipeContext&
     WheelSpec wheel{.name = view["name"].text(context.release.name),
                     .version = context.release.version,
                     .label = view["label"] ? view["label"].text() : default_label,
-                    // Nothing repairs a wheel of the installed files, so it makes no manylinux promise unasked.
+                    // auditwheel does not run on a wheel of the installed files, so it gets a manylinux tag only on
+                    // request.
                     .platform_tag = is_project || view["platform"] ? platform_tag(view["platform"], environment)
                                                                    : "linux_" + environment.arch,
                     .folder = view["folder"].text(),
