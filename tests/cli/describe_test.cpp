@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "harness/project.hpp"
 #include "recipe/schema.hpp"
-#include "support/markup.hpp"
+#include "support/web/markup.hpp"
 
 namespace slipway::test {
 namespace {

@@ -39,9 +39,10 @@ TEST_CASE("shell enters the source, then what a failed build left, then a copy o
 TEST_CASE("clean frees by age and by size, and nothing that is not Slipway's") {
     const Project project{"name: t\ninputs: {n: 1}\nbuild: {run: 'head -c 1M /dev/urandom >${{ inputs.n }}'}\n"};
     for (const char* n : {"1", "2", "3"}) project.succeeds(fmt::format("build --set n={}", n));
-    project.shell("mkdir -p .cache/{work,runs}/mine; touch .cache/notes; touch -d '10 days ago' .cache/steps/*");
+    project.shell(
+        "mkdir -p .cache/{work,runs}/mine; touch .cache/notes; touch -d '10 days ago' .cache/{steps,outputs}/*");
     project.succeeds("build --set n=2");
-    const auto builds = [&] { return project.shell("find .cache/steps -path '*/source/*' -printf %f"); };
+    const auto builds = [&] { return project.shell("find .cache/outputs -path '*/source/*' -printf %f"); };
     const std::uint64_t held =
         nlohmann::json::parse(project.run("clean --json").out).at("kinds").at("steps").at("bytes");
     CHECK(held > 3U << 20U);

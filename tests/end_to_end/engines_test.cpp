@@ -4,7 +4,7 @@
 #include "harness/image_registry.hpp"
 #include "harness/project.hpp"
 #include "harness/servers.hpp"
-#include "support/http.hpp"
+#include "support/web/http.hpp"
 
 namespace slipway::test {
 namespace {

@@ -186,7 +186,7 @@ TEST_CASE("a damaged cache is rebuilt, not trusted") {
     const Greeter project;
     project.succeeds("build");
     const std::string sums = read_file(project / "dist/SHA256SUMS");
-    project.shell("for file in .cache/steps/*/out/*; do echo damage >>\"$file\"; done; rm -r dist");
+    project.shell("for file in .cache/outputs/*/out/*; do echo damage >>\"$file\"; done; rm -r dist");
     project.succeeds("build");
     CHECK(read_file(project / "dist/SHA256SUMS") == sums);
     CHECK(project.shell("cd dist && sha256sum -c SHA256SUMS | grep -c OK") == "2\n");

@@ -48,7 +48,7 @@ TEST_CASE("kill -9 at any moment leaves no wrong file, and the next run finishes
     const auto took = std::chrono::steady_clock::now() - start;
     std::mt19937 random{Catch::rngSeed()};
     for (int round = 0; round < 4; ++round) {
-        project.shell("rm -rf dist .cache/{steps,sources}");
+        project.shell("rm -rf dist .cache/{steps,outputs,sources}");
         // Twice, so that a run that is recovering is killed too.
         for (int kill = 0; kill < 2; ++kill) {
             Command command = slipway_command(project.path(), {"release"});
@@ -81,11 +81,12 @@ TEST_CASE("a damaged cache never reaches an artifact") {
     const std::string damage =
         GENERATE("echo x >>.cache/sources/trees/*/tree/program; rm -r .cache/steps",
                  "rm .cache/sources/trees/*/tree/program; rm -r .cache/steps",
-                 "for f in .cache/steps/*/stage/opt/tone/bin/tone; do echo x >>$f; done; rm -r .cache/steps/*/out",
-                 "rm -r .cache/steps/*/stage/opt/tone/bin .cache/steps/*/out",
-                 "truncate -s 20 .cache/steps/*/out/*.gz .cache/steps/*/out/docs/.page",
+                 "for f in .cache/outputs/*/stage/opt/tone/bin/tone; do echo x >>$f; done; rm -r .cache/outputs/*/out",
+                 "rm -r .cache/outputs/*/stage/opt/tone/bin .cache/outputs/*/out",
+                 "truncate -s 20 .cache/outputs/*/out/*.gz .cache/outputs/*/out/docs/.page",
                  "truncate -s 9 .cache/steps/*/result.json .cache/sources/trees/*/epoch",
-                 "touch dist/.partial-0123456789abcdef", "truncate -s 0 dist/*.sh");
+                 "truncate -s 9 .cache/history/*; rm -r .cache/outputs", "touch dist/.partial-0123456789abcdef",
+                 "truncate -s 0 dist/*.sh");
     const MatrixProject project;
     project.succeeds("release --out right");
     project.succeeds("release");

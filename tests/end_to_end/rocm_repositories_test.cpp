@@ -35,7 +35,7 @@ done
 
 }  // namespace
 
-TEST_CASE("apt, dnf and zypper install ROCm from a signed mirror, and refuse another key", "[slow]") {
+TEST_CASE("apt, dnf and zypper install ROCm from a signed mirror with a login, and refuse another key", "[slow]") {
     const auto [distro, base] = GENERATE(table<std::string, std::string>(
         {{"ubuntu-22.04", "debian-12"}, {"rocky-9", "debian-12-dnf"}, {"opensuse-15.6", "debian-12-zypper"}}));
     const Project project{fmt::format(R"(
@@ -52,11 +52,19 @@ verify: [{{run: 'grep 6.2.0 $PREFIX/built-with && test -e /opt/rocm-6.2.0/runtim
         project.shell("slipway=" + shell_quote(SLIPWAY_BINARY) + make_mirror);
     }
     const FileServer mirror{project / "mirror"};
+    const FileServer guarded{project / "mirror", "builder:made up/pass@word"};
+    const std::string password = "made%20up%2Fpass%40word";
     // The distro's own data, on a base that needs no registry.
     project.write("distros/" + distro + ".yaml",
                   fmt::format("image: {}\nsetup: {{}}\nvars: {{epel: '', perl: '{}/perl'}}\n",
                               CleanContainer{base}.image(), mirror.url()));
-    project.succeeds("release", {{"SLIPWAY_ROCM_MIRROR", mirror.url()}});
+    project.succeeds("release",
+                     {{"SLIPWAY_ROCM_MIRROR", replace_all(guarded.url(), "://", "://builder:" + password + "@")}});
+    // Neither in a log nor in an image.
+    CHECK(project.shell("! grep -rl -e 'made up' -e made%20up dist").empty());
+    for (const ImageRecord& image : project.manifest().images)
+        CHECK(project.shell("podman save " + image.id + " | { grep -ac -e 'made up/pass' -e made%20up || :; }") ==
+              "0\n");
     CHECK(project.manifest().artifacts.at(0).verified == Verified::passed);
 
     const Keyring stranger;

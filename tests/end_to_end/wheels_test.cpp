@@ -97,7 +97,7 @@ install(TARGETS ext DESTINATION .)
     CHECK_THAT(project.shell("unzip -Z1 dist/*.whl | grep '\\.so'"),
                Contains("libhelper-") && !Contains("roc") && !Contains("hip") && !Contains("libmine"));
     project.edit("slipway.yaml", "abi: abi3", "abi: abi3, platform: manylinux2014");
-    CHECK_THAT(project.fails("build"), Contains("promises too much"));
+    CHECK_THAT(project.fails("build"), Contains("newer than"));
 }
 
 TEST_CASE("a wheel that patchelf has damaged never reaches the output folder", "[slow]") {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "harness/servers.hpp"
-#include "support/hash.hpp"
-#include "support/http.hpp"
+#include "support/hashing/hash.hpp"
+#include "support/web/http.hpp"
 
 namespace slipway::test {
 

@@ -3,6 +3,7 @@
 #include "container/images.hpp"
 #include "container/package_managers.hpp"
 #include "plan/images.hpp"
+#include "steps/observer.hpp"
 
 namespace slipway::test {
 
@@ -18,12 +19,15 @@ CleanContainer::CleanContainer(const std::string& distro, bool python) : parts_{
     const Environment environment{
         .distro = resolved, .base = resolved->base, .rocm = "none", .timeout = std::chrono::minutes{20}};
     const TempDir scratch;
-    ImageStore images{parts_->engine, scratch.path(), scratch.path(), false};
+    const Plan no_plan;
+    const Observer observer{no_plan, {}};
+    ImageStore images{parts_->engine, scratch.path(), scratch.path(), false,
+                      [&](const ImageSpec& spec) { return observer.image_key(spec); }};
     Log log;
     try {
         const ImageSpec spec = clean_image(environment, true, python ? resolved->default_python : "").image;
         const Image image = images.provide(spec, log);
-        image_ = image_tag(spec);
+        image_ = image_tag(observer.image_key(spec));
         fs::permissions(folder(), static_cast<fs::perms>(0755));
         parts_->container = parts_->engine.start({.image = image.id, .workspace = folder()});
     } catch (const Error& error) {

@@ -4,7 +4,7 @@
 
 #include "harness/github_api.hpp"
 #include "harness/loopback.hpp"
-#include "support/hash.hpp"
+#include "support/hashing/hash.hpp"
 
 namespace slipway::test {
 namespace {

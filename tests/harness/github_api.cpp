@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "support/json.hpp"
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway::test {
 namespace {

@@ -10,7 +10,11 @@ bool skipped = false;
 fs::path checkout() { return SLIPWAY_CHECKOUT; }
 
 Command slipway_command(const fs::path& folder, const Strings& arguments, const Variables& env) {
-    Command command{.argv = {SLIPWAY_BINARY}, .env = env, .folder = folder, .timeout = std::chrono::minutes{20}};
+    const std::string other = environment_variable("SLIPWAY_TEST_BINARY");
+    Command command{.argv = {other.empty() ? SLIPWAY_BINARY : other},
+                    .env = env,
+                    .folder = folder,
+                    .timeout = std::chrono::minutes{20}};
     append(command.argv, arguments);
     command.env.emplace("SLIPWAY_CACHE_DIR", folder / ".cache");
     return command;

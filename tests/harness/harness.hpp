@@ -13,7 +13,7 @@ using Catch::Matchers::Contains;
 // The root of the checkout that the tests were built from.
 fs::path checkout();
 
-// Runs the built program in `folder`, with a step cache of its own there.
+// Runs the built program, or the one that SLIPWAY_TEST_BINARY names, in `folder`, with a step cache of its own there.
 ProcessResult slipway_in(const fs::path& folder, const Strings& arguments, const Variables& env = {});
 Command slipway_command(const fs::path& folder, const Strings& arguments, const Variables& env = {});
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "harness/servers.hpp"
-#include "support/http.hpp"
+#include "support/web/http.hpp"
 
 namespace slipway::test {
 

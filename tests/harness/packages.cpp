@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "support/hash.hpp"
+#include "support/hashing/hash.hpp"
 
 namespace slipway::test {
 namespace {

@@ -66,7 +66,7 @@ Strings file_names(const std::vector<Artifact>& artifacts) {
 }
 
 std::size_t count_steps(const Plan& plan, const std::string& kind) {
-    return std::ranges::count(plan.steps, kind, &Step::kind);
+    return std::ranges::count(plan.steps, kind, [](const Step& step) { return step.traits().json_name; });
 }
 
 std::string fetch_debian_source(const std::string& distro, const std::string& package, const fs::path& folder) {

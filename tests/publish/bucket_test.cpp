@@ -1,6 +1,6 @@
 #include "harness/bucket_server.hpp"
 #include "publish/release_bench.hpp"
-#include "support/http.hpp"
+#include "support/web/http.hpp"
 
 namespace slipway::test {
 

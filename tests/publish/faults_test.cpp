@@ -3,7 +3,7 @@
 #include <random>
 
 #include "publish/upload_bench.hpp"
-#include "support/hash.hpp"
+#include "support/hashing/hash.hpp"
 
 namespace slipway::test {
 namespace {

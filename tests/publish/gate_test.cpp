@@ -1,3 +1,5 @@
+#include "publish/gate.hpp"
+
 #include "harness/sources.hpp"
 #include "model/manifest.hpp"
 #include "publish/publish.hpp"
@@ -21,8 +23,12 @@ struct GateBench : UploadBench {
         return {.file = file};
     }
 
+    std::vector<Publication> publish_planned(const std::vector<Artifact>& planned) const {
+        return publish(spec, planned, release_manifest(spec, dir.path()), dir.path(), {});
+    }
+
     [[nodiscard]] std::string gate_refusal(const std::vector<Artifact>& planned) const {
-        return error_of([&] { publish(spec, planned, dir.path(), {}); });
+        return error_of([&] { publish_planned(planned); });
     }
 };
 
@@ -31,7 +37,7 @@ struct GateBench : UploadBench {
 TEST_CASE_METHOD(GateBench, "exactly the planned files go up, and their checksums last") {
     built("unplanned.deb", Verified::passed);
     spec.allow_unverified = {"*.rpm"};
-    publish(spec, {built("a.deb", Verified::passed), built("b.rpm", Verified::not_run)}, dir.path(), {});
+    publish_planned({built("a.deb", Verified::passed), built("b.rpm", Verified::not_run)});
     CHECK(github.only_release().contents() == Variables{{"a.deb", "a.deb"},
                                                         {"b.rpm", "b.rpm"},
                                                         {"SHA256SUMS", shell(dir.path(), "sha256sum a.deb b.rpm")}});
@@ -55,7 +61,7 @@ TEST_CASE_METHOD(GateBench, "the gate holds without targets, and wants this rele
     spec.releases.clear();
     CHECK_THAT(gate_refusal({{.file = "a"}}), Contains("has no manifest.json"));
     const Artifact planned = built("a", Verified::passed);
-    CHECK(publish(spec, {planned}, dir.path(), {}).empty());
+    CHECK(publish_planned({planned}).empty());
     spec.version = "1.1";
     CHECK_THAT(gate_refusal({planned}), Contains("holds p 1.0"));
 }

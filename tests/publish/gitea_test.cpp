@@ -3,9 +3,9 @@
 #include "harness/servers.hpp"
 #include "publish/release_bench.hpp"
 #include "publish/upload_bench.hpp"
-#include "support/http.hpp"
 #include "support/json.hpp"
 #include "support/parallel.hpp"
+#include "support/web/http.hpp"
 
 namespace slipway::test {
 namespace {

@@ -37,7 +37,7 @@ TEST_CASE("a check that runs once does not make cells that share a build repeat 
         "checks: [{run: unit}, {run: docs, once: true, if: matrix.tone == 'b'}, {run: lint, once: true}]\n"};
     Strings lists;
     for (const Step& step : project.plan().steps) {
-        if (step.kind() != "checks") continue;
+        if (step.kind() != StepKind::checks) continue;
         lists.emplace_back(std::to_string(step.cells.size()));
         for (const Check& check : std::get<CheckList>(step.work).checks) lists.back() += " " + check.command.script;
     }

@@ -1,19 +1,22 @@
 #include "cache/cache.hpp"
 
-#include "builder/build_container.hpp"
+#include <fcntl.h>
+
+#include "model/record_json.hpp"
 #include "support/error.hpp"
-#include "support/json.hpp"
-#include "support/tree_stamp.hpp"
+#include "support/hashing/tree_stamp.hpp"
 
 namespace slipway {
 namespace {
 
 const fs::path result_name = "result.json";
+const fs::path stored_log_name = "step.log";
 const fs::path cache_marker = "slipway-cache";
 
 // What is in these gets deleted, so they must be ours from the start.
 void claim_folder(const fs::path& root) {
-    for (const char* name : {"steps", "work", "runs", "sources", "previous", "ccache", "images", "locks"}) {
+    for (const char* name :
+         {"steps", "outputs", "history", "work", "runs", "sources", "previous", "ccache", "images", "locks"}) {
         if (!fs::exists(root / name) || Cache::exists_at(root)) continue;
         throw UsageError{fmt::format("{} is not a cache of Slipway, and has a '{}' of its own", root.string(), name),
                          "choose a new folder with --cache-dir"};
@@ -27,20 +30,11 @@ void claim_folder(const fs::path& root) {
 
 bool is_run(const fs::path& path) { return is_hash_name(path) && fs::is_directory(fs::symlink_status(path)); }
 
-// By content where it goes straight into an artifact. Hashing a whole build tree would cost more than a cached run.
-std::string entry_stamp(const fs::path& folder) {
-    return fingerprint(tree_stamp(folder / workspace::out, StampBy::content),
-                       tree_stamp(folder / workspace::stage, StampBy::content),
-                       tree_stamp(folder / workspace::facts, StampBy::size_and_time),
-                       tree_stamp(folder / workspace::source, StampBy::size_and_time),
-                       tree_stamp(folder / workspace::build, StampBy::size_and_time));
-}
-
 Json result_json(const StepResult& result) {
-    Json json{{"artifacts", Json::array()},
-              {"tests", Json::array()},
-              {"warnings", result.warnings},
-              {"packages", result.image.packages}};
+    Json json{{"output", result.digest},       {"epoch", result.epoch},
+              {"installed", result.installed}, {"host_programs", result.host_programs},
+              {"artifacts", Json::array()},    {"tests", Json::array()},
+              {"warnings", result.warnings},   {"packages", result.image.packages}};
     for (const Artifact& artifact : result.artifacts) {
         json["artifacts"].push_back(
             {artifact.file, to_text(artifact.format), artifact.size, artifact.sha256, artifact.gpu_targets});
@@ -51,7 +45,13 @@ Json result_json(const StepResult& result) {
 }
 
 StepResult result_from(const Json& json) {
-    StepResult result{.image = {.packages = json.at("packages")}, .warnings = json.at("warnings")};
+    StepResult result{.digest = json.at("output"),
+                      .image = {.packages = json.at("packages")},
+                      .epoch = json.at("epoch"),
+                      .installed = json.at("installed"),
+                      .warnings = json.at("warnings"),
+                      .host_programs = json.at("host_programs")};
+    if (!is_hash_name(result.digest) || contains(result.digest, "/")) throw Error{"the output's name is no digest"};
     for (const Json& row : json.at("artifacts")) {
         result.artifacts.push_back({.file = row.at(0),
                                     .format = parse_format(row.at(1).get<std::string>()),
@@ -63,6 +63,40 @@ StepResult result_from(const Json& json) {
         result.tests.push_back({row.at(0), parse_verified(row.at(1).get<std::string>()), row.at(2), row.at(3)});
     }
     return result;
+}
+
+struct StoredStep {
+    StepResult result;
+    // Of its output, when that was last seen to be whole.
+    std::string stamp;
+};
+
+// A file that is damaged, or that an earlier Slipway wrote, is a miss.
+template <class Read>
+auto read_stored(const fs::path& file, const Read& read) -> std::optional<decltype(read(Json{}))> {
+    if (!fs::exists(file)) return std::nullopt;
+    try {
+        return read(Json::parse(read_file(file)));
+    } catch (const Json::exception&) {
+        return std::nullopt;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+std::optional<StoredStep> read_step(const fs::path& entry) {
+    return read_stored(entry / result_name,
+                       [](const Json& json) { return StoredStep{result_from(json), json.at("stamp")}; });
+}
+
+void write_step(const fs::path& entry, const StoredStep& step) {
+    Json json = result_json(step.result);
+    json["stamp"] = step.stamp;
+    write_file(entry / result_name, json_text(json));
+}
+
+bool has_content(const fs::path& folder, const std::string& digest) {
+    return fs::is_directory(folder) && tree_stamp(folder, StampBy::content) == digest;
 }
 
 }  // namespace
@@ -77,19 +111,17 @@ Cache::Cache(const fs::path& root) {
     // Until the run holds its own lock, a sweep would take it for dead.
     const FileLock starting{root / "locks/runs"};
     root_ = fs::canonical(root);
-    fs::create_directories(scratch());
+    fs::create_directories(scratch() / "pins");
     fs::create_directories(root_ / "ccache");
     // A file, since NFS does not show other machines the lock on a folder.
     alive_.emplace(scratch() / "alive");
 }
 
 Cache::~Cache() {
-    std::error_code left_for_the_next_sweep;
-
-    fs::remove_all(scratch(), left_for_the_next_sweep);
+    if (!left_for_sweep_) remove_tree_or_warn(scratch());
 }
 
-bool Cache::exists_at(const fs::path& root) { return fs::exists(root / cache_marker); }
+bool Cache::exists_at(const fs::path& root) { return fs::is_regular_file(root / cache_marker); }
 
 bool Cache::has_other_runs() const {
     return std::any_of(fs::directory_iterator{root_ / "runs"}, {}, [&](const fs::path& run) {
@@ -107,49 +139,105 @@ fs::path Cache::choose_root(const std::string& flag) {
     throw UsageError{"there is no HOME to keep the cache in", "pass --cache-dir, or set SLIPWAY_CACHE_DIR"};
 }
 
+void Cache::pin(const std::string& digest) const { open_file(scratch() / "pins" / digest, O_CREAT | O_WRONLY); }
+
+bool Cache::is_pinned(const std::string& digest) const {
+    return std::any_of(fs::directory_iterator{root_ / "runs"}, {},
+                       [&](const fs::path& run) { return is_run(run) && fs::exists(run / "pins" / digest); });
+}
+
 std::optional<StepResult> Cache::find(const std::string& key) const {
-    const fs::path folder = root_ / "steps" / key;
-    if (!fs::exists(folder / result_name)) return std::nullopt;
-    StepResult result;
-    try {
-        const Json json = Json::parse(read_file(folder / result_name));
-        if (json.at("stamp") != entry_stamp(folder)) return std::nullopt;
-        result = result_from(json);
-    } catch (const Json::exception&) {
-        return std::nullopt;
-    } catch (const Error&) {
-        return std::nullopt;
+    const fs::path entry = root_ / "steps" / key;
+    std::optional<StoredStep> step = read_step(entry);
+    if (!step) return std::nullopt;
+    StepResult& result = step->result;
+    result.folder = output_folder(result.digest);
+    const FileLock output_lock = lock(result.digest);
+    // The files are read only if one of them was touched, as by restoring the cache from an archive.
+    const std::string stamp = tree_stamp(result.folder, StampBy::any_change);
+    if (!fs::is_directory(result.folder) || stamp != step->stamp) {
+        if (!has_content(result.folder, result.digest)) return std::nullopt;
+        step->stamp = stamp;
+        write_step(entry, *step);
     }
-    mark_used(folder);
-    result.digest = key;
-    result.folder = folder;
+    pin(result.digest);
+    mark_used(entry);
+    mark_used(result.folder);
+    result.key = key;
     result.cached = true;
     return result;
 }
 
-StepResult Cache::store(const std::string& key, const fs::path& folder, StepResult result) const {
-    Json json = result_json(result);
-    json["stamp"] = entry_stamp(folder);
-    write_file(folder / result_name, json_text(json));
-    result.digest = key;
-    result.folder = root_ / "steps" / key;
-    fs::create_directories(result.folder.parent_path());
-    forget(key);
-    fs::rename(folder, result.folder);
+std::string Cache::log_of(const std::string& key) const {
+    const fs::path file = root_ / "steps" / key / stored_log_name;
+    return fs::exists(file) ? read_file(file) : "";
+}
+
+StepResult Cache::store(const std::string& key, const fs::path& folder, StepResult result, std::string_view log) const {
+    result.key = key;
+    result.digest = tree_stamp(folder, StampBy::content);
+    result.folder = output_folder(result.digest);
+    std::string stamp;
+    {
+        const FileLock output_lock = lock(result.digest);
+        // If the same output is there, it stays, since another run may be reading it.
+        if (has_content(result.folder, result.digest)) {
+            discard(folder);
+        } else {
+            discard(result.folder);
+            fs::create_directories(result.folder.parent_path());
+            fs::rename(folder, result.folder);
+        }
+        pin(result.digest);
+        mark_used(result.folder);
+        stamp = tree_stamp(result.folder, StampBy::any_change);
+    }
+    const fs::path entry = root_ / "steps" / key;
+    discard(entry);
+    if (!log.empty()) write_file(entry / stored_log_name, log);
+    write_step(entry, {result, stamp});
     return result;
 }
 
-// In one move, so that a kill cannot leave half of an entry looking whole.
 void Cache::forget(const std::string& key) const {
-    if (fs::exists(root_ / "steps" / key)) fs::rename(root_ / "steps" / key, scratch() / random_name());
+    const std::optional<StoredStep> step = read_step(root_ / "steps" / key);
+    discard(root_ / "steps" / key);
+    // All install tests share the empty output, which is not worth running them again for.
+    if (!step || step->stamp == tree_stamp({}, StampBy::any_change)) return;
+    const FileLock output_lock = lock(step->result.digest);
+    if (!is_pinned(step->result.digest)) discard(output_folder(step->result.digest));
 }
 
-void Cache::sweep(const std::function<void(const std::string&)>& stop) const {
+bool Cache::discard(const fs::path& path) const {
+    if (!fs::exists(fs::symlink_status(path))) return true;
+    const fs::path aside = scratch() / random_name();
+    fs::rename(path, aside);
+    if (remove_tree_or_warn(aside)) return true;
+    leave_for_sweep();
+    return false;
+}
+
+fs::path Cache::history_file(const std::string& recipe, const std::string& step) const {
+    return root_ / "history" / fingerprint(recipe, step);
+}
+
+RecordPtr Cache::last_record(const std::string& recipe, const std::string& step) const {
+    return read_stored(history_file(recipe, step),
+                       [](const Json& json) { return RecordReader{json.at("records")}.get(json.at("record")); })
+        .value_or(nullptr);
+}
+
+void Cache::remember(const std::string& recipe, const RecordPtr& record) const {
+    RecordWriter records;
+    const std::string id = records.add(record);
+    write_file(history_file(recipe, record->step), json_line({{"record", id}, {"records", records.json()}}));
+}
+
+void Cache::sweep(const std::function<bool(const std::string&)>& stop) const {
     const FileLock starting{locks() / "runs"};
     for (const auto& run : fs::directory_iterator{root_ / "runs"}) {
         if (!is_run(run.path()) || !FileLock::try_lock(run.path() / "alive")) continue;
-        stop(run.path().filename());
-        remove_tree(run.path());
+        if (stop(run.path().filename())) remove_tree_or_warn(run.path());
     }
 }
 

@@ -4,6 +4,7 @@
 #include "distribute/workflow.hpp"
 #include "recipe/sections/sections.hpp"
 #include "remote/git.hpp"
+#include "support/console.hpp"
 
 namespace slipway {
 namespace {
@@ -26,7 +27,7 @@ ExitCode write_workflow(const CiFlags& flags) {
                          "run this at the top of the repository that holds the recipe"};
     const std::string text = github_workflow(ci, path.lexically_relative(root));
     if (flags.dry_run) {
-        fmt::print("{}", text);
+        print_result(text);
         return ExitCode::done;
     }
     const fs::path file =
@@ -36,10 +37,9 @@ ExitCode write_workflow(const CiFlags& flags) {
                     "move it away, or choose another with --file"};
     }
     write_file(file, text);
-    fmt::print("{}\n", fs::proximate(file).string());
+    print_result(fmt::format("{}\n", fs::proximate(file).string()));
     if (ci.install.empty())
-        fmt::print(
-            stderr,
+        print_message(
             "Set the repository variable SLIPWAY_DEB to the URL of a deb of Slipway, or 'ci.install' in the recipe.\n");
     return ExitCode::done;
 }

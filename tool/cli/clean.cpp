@@ -4,6 +4,7 @@
 
 #include "cache/cache.hpp"
 #include "cli/commands.hpp"
+#include "support/console.hpp"
 #include "support/json.hpp"
 
 namespace slipway {
@@ -49,9 +50,9 @@ ExitCode run_clean(const CleanFlags& flags) {
         text += fmt::format("{:14} {:>6} {:>10} {:>10}\n", kind, held.count, human_size(held.bytes),
                             human_size(held.freed_bytes));
     }
-    fmt::print("{}", flags.json ? json_text(json) : printable(text));
+    print_output(flags.json, flags.json ? json_text(json) : printable(text));
     if (!request.older_than && !request.keep_size && !flags.json)
-        fmt::print(stderr, "To free some of it, add --older-than, --keep-size or --all.\n");
+        print_message("To free some of it, add --older-than, --keep-size or --all.\n");
     return ExitCode::done;
 }
 

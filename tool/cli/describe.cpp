@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "recipe/schema.hpp"
+#include "support/console.hpp"
 #include "support/embedded.hpp"
 #include "yaml/json_schema.hpp"
 
@@ -127,7 +128,7 @@ Subcommand describe_command() {
              "slipway describe schema > slipway.schema.json"},
             {{"KIND", "", "What to print", kind.get(), {"man", "bash", "zsh", "schema", "distro-schema"}, true}},
             [kind] {
-                fmt::print("{}", description_as(*kind));
+                print_result(description_as(*kind));
                 return ExitCode::done;
             }};
 }

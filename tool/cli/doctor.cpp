@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/recipe_flags.hpp"
+#include "support/console.hpp"
 #include "support/json.hpp"
 
 namespace slipway {
@@ -32,7 +33,7 @@ ExitCode run_doctor(const RecipeFlags& flags) {
             each.name, printable(each.message));
         if (!each.cure.empty()) text += fmt::format("{:26}cure: {}\n", "", printable(each.cure));
     }
-    fmt::print("{}", flags.json ? json_text(json) : text);
+    print_output(flags.json, flags.json ? json_text(json) : text);
     return healthy ? ExitCode::done : ExitCode::failed;
 }
 
@@ -41,7 +42,7 @@ ExitCode run_doctor(const RecipeFlags& flags) {
 Subcommand doctor_command() {
     const auto flags = std::make_shared<RecipeFlags>();
     return {"doctor",
-            "Test the engine, namespaces, disks, certificates and credentials, and say how to mend them",
+            "Test the engine, namespaces, disks, certificates and credentials, and say how to fix them",
             {"slipway doctor", "slipway doctor recipes/saxpy --engine docker"},
             flags->flags_without({"--only", "--shard", "--jobs", "--refresh", "--fail-fast", "--dry-run"}),
             [flags] { return run_doctor(*flags); }};

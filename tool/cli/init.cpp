@@ -4,6 +4,7 @@
 #include "init/project_facts.hpp"
 #include "remote/checkout.hpp"
 #include "remote/git.hpp"
+#include "support/console.hpp"
 
 namespace slipway {
 namespace {
@@ -39,10 +40,11 @@ ExitCode run_init(const InitFlags& flags) {
         }
         write_file(folder / "slipway.yaml", text);
     }
-    fmt::print("{}", text);
+    print_result(text);
     const std::string place = flags.folder == "." ? "" : " " + shell_quote(flags.folder);
     if (!flags.dry_run)
-        fmt::print(stderr, "\nThat is now in slipway.yaml. Next:\n  slipway build{0}\n  slipway verify{0}\n", place);
+        print_message(
+            fmt::format("\nThat is now in slipway.yaml. Next:\n  slipway build{0}\n  slipway verify{0}\n", place));
     return ExitCode::done;
 }
 

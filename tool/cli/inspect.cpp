@@ -1,6 +1,7 @@
 #include "package/inspect.hpp"
 
 #include "cli/commands.hpp"
+#include "support/console.hpp"
 #include "support/json.hpp"
 
 namespace slipway {
@@ -85,7 +86,8 @@ Subcommand inspect_command() {
                       {"--json", "", "Print JSON", &flags->json}},
             .run = [flags] {
                 const Inspection inspection = inspect_file(flags->file);
-                fmt::print("{}", flags->json ? json_text(inspection_json(inspection)) : inspection_text(inspection));
+                print_output(flags->json,
+                             flags->json ? json_text(inspection_json(inspection)) : inspection_text(inspection));
                 return ExitCode::done;
             }};
 }

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "report/report_files.hpp"
+#include "support/console.hpp"
 
 namespace slipway {
 
@@ -22,8 +23,8 @@ Subcommand merge_command() {
              {"--json", "", "Print the result as JSON", &options->json}},
             [options] {
                 const RunReport report = merge_shards({options->folders.begin(), options->folders.end()}, options->out);
-                fmt::print("{}", options->json ? to_json_text(report, "") : summary_table(report));
-                fmt::print(stderr, "{}", problems_text(report));
+                print_output(options->json, options->json ? to_json_text(report, "") : summary_table(report));
+                print_message(problems_text(report));
                 write_actions_summary(report);
                 report.require_tests_ran();
                 return report.succeeded() ? ExitCode::done : ExitCode::failed;

@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "package/write.hpp"
 #include "source/upstream.hpp"
+#include "support/console.hpp"
 #include "support/json.hpp"
 #include "support/parallel.hpp"
 
@@ -140,16 +141,16 @@ ExitCode run_pack(const PackFlags& flags) {
     const WrittenPackages written =
         write_packages({.root = flags.folder, .location = package.prefix}, package, outputs, options);
 
-    for (const std::string& warning : written.warnings) fmt::print(stderr, "warning: {}\n", printable(warning));
+    for (const std::string& warning : written.warnings) print_message(fmt::format("warning: {}\n", printable(warning)));
     Json artifacts = Json::array();
     for (const Artifact& artifact : written.artifacts) {
-        if (!flags.json) fmt::print("{}\n", (options.out / artifact.file).string());
+        if (!flags.json) print_result(fmt::format("{}\n", (options.out / artifact.file).string()));
         artifacts.push_back({{"file", artifact.file},
                              {"format", to_text(artifact.format)},
                              {"size", artifact.size},
                              {"sha256", artifact.sha256}});
     }
-    if (flags.json) fmt::print("{}", json_text({{"artifacts", artifacts}, {"warnings", written.warnings}}));
+    if (flags.json) print_output(true, json_text({{"artifacts", artifacts}, {"warnings", written.warnings}}));
     return ExitCode::done;
 }
 

@@ -3,6 +3,8 @@
 
 #include "cli/command.hpp"
 #include "support/cancel.hpp"
+#include "support/console.hpp"
+#include "support/secrets.hpp"
 
 namespace slipway {
 namespace {
@@ -41,7 +43,7 @@ ExitCode parse_and_run(int argc, const char* const* argv) {
     }
     const std::string first = argc > 1 ? argv[1] : "";
     if (first.empty()) {
-        fmt::print(stderr, "{}", app.help());
+        print_message(app.help());
         return ExitCode::usage;
     }
     if (!first.starts_with('-') && !has(names, first)) {
@@ -64,16 +66,16 @@ ExitCode run_and_report(int argc, const char* const* argv) {
         if (std::fflush(stdout) != 0 && errno != EPIPE) throw_errno("write the result");
         return code;
     } catch (const Cancelled&) {
-        std::fputs("interrupted\n", stderr);
+        print_message("interrupted\n");
         return ExitCode::interrupted;
     } catch (const Error& error) {
-        std::fputs(printable(error.render()).c_str(), stderr);
+        print_message(printable(error.render()));
         return error.exit_code();
     } catch (const std::exception& error) {
         // Whoever reads stdout has seen enough, as `head` has.
         const auto* failure = dynamic_cast<const std::system_error*>(&error);
         if (failure != nullptr && failure->code() == std::errc::broken_pipe) return ExitCode::failed;
-        std::fputs(printable(Error{error.what()}.render()).c_str(), stderr);
+        print_message(printable(as_error(error).render()));
         return ExitCode::failed;
     }
 }
@@ -81,7 +83,10 @@ ExitCode run_and_report(int argc, const char* const* argv) {
 }  // namespace
 
 int run_command_line(int argc, const char* const* argv) {
+    reserve_standard_streams();
     install_signal_handlers();
+    add_secrets_of_environment(environment_variables());
+    for (int i = 1; i < argc; ++i) add_url_passwords(argv[i]);
     const ExitCode code = run_and_report(argc, argv);
     return static_cast<int>(interrupted_by_signal() ? ExitCode::interrupted : code);
 }

@@ -4,6 +4,7 @@
 #include "distribute/workflow.hpp"
 #include "report/plan_text.hpp"
 #include "report/report_files.hpp"
+#include "support/console.hpp"
 
 namespace slipway {
 namespace {
@@ -38,11 +39,11 @@ Subcommand plan_command() {
             [options, cell] {
                 const Plan whole = options->whole_plan();
                 if (!cell->empty()) {
-                    fmt::print("{}", containerfile_of(whole, *cell));
+                    print_result(containerfile_of(whole, *cell));
                     return ExitCode::done;
                 }
                 const auto show = [&](const Plan& plan) {
-                    fmt::print("{}", options->json ? to_json_text(plan) : to_text(plan));
+                    print_output(options->json, options->json ? to_json_text(plan) : to_text(plan));
                     if (environment_variable("GITHUB_OUTPUT").empty()) return;
                     write_actions_outputs({{"version", plan.version.text()},
                                            {"date", std::to_string(options->day())},

@@ -3,6 +3,8 @@
 #include "cache/cache.hpp"
 #include "distribute/shards.hpp"
 #include "remote/checkout.hpp"
+#include "support/console.hpp"
+#include "support/secrets.hpp"
 
 namespace slipway {
 namespace {
@@ -82,10 +84,13 @@ Plan RecipeFlags::whole_plan(bool with_signing) const {
                                 .date = day(),
                                 .arch = host_architecture(),
                                 .checkout = checkout_facts()};
-    RecipeSettings settings = read_settings(load_recipe(recipe), invocation);
+    const Recipe loaded = load_recipe(recipe);
+    for (const std::string& name : secret_names(loaded)) add_secret(environment_variable(name));
+    if (loaded.root.location.file) add_url_passwords(loaded.root.location.file->text);
+    RecipeSettings settings = read_settings(loaded, invocation);
     if (!with_signing) settings.publish.signing_key.clear();
     Plan plan = make_plan(settings);
-    for (const std::string& warning : plan.warnings) fmt::print(stderr, "warning: {}\n", warning);
+    for (const std::string& warning : plan.warnings) print_message(fmt::format("warning: {}\n", warning));
     return plan;
 }
 

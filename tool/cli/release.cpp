@@ -2,10 +2,15 @@
 #include "cli/commands.hpp"
 #include "cli/recipe_flags.hpp"
 #include "distribute/slurm.hpp"
+#include "output/first_format.hpp"
+#include "publish/gate.hpp"
 #include "publish/publish.hpp"
 #include "report/plan_text.hpp"
 #include "report/report_files.hpp"
+#include "run/dry_run.hpp"
+#include "run/expected_release.hpp"
 #include "support/cancel.hpp"
+#include "support/console.hpp"
 
 namespace slipway {
 namespace {
@@ -41,12 +46,18 @@ PublishOptions publish_options(const PipelineFlags& flags, Reporter& reporter) {
             .progress = [&reporter](const std::string& line) { reporter.note(line); }};
 }
 
-void publish_files(const Plan& plan, const PipelineFlags& flags, Reporter& reporter,
-                   std::vector<Publication>& publications) {
+// `ran` are the steps that this same command has run.
+void publish_files(const Plan& whole, const Plan& plan, const std::vector<StepEvent>& ran, const PipelineFlags& flags,
+                   Reporter& reporter, std::vector<Publication>& publications) {
     const bool has_kept_files_to_publish = !plan.kept.empty() && !plan.publish.branches.empty();
     if (plan.artifacts.empty() && !has_kept_files_to_publish) return;
+    Manifest manifest = release_manifest(plan.publish, flags.out);
+    add_missing_records(manifest, whole);
+    const Observer observer{whole, OwnFolders{whole, flags.out, flags.cache_dir}};
+    const ExpectedRelease expected = expected_release(whole, plan, manifest, observer, ran);
+    for (const std::string& warning : expected.warnings) reporter.note("warning: " + warning);
     const std::vector<Publication> files =
-        publish(plan.publish, plan.artifacts, flags.out, publish_options(flags, reporter));
+        publish(expected.spec, expected.artifacts, manifest, flags.out, publish_options(flags, reporter));
     append(publications, files);
     if (flags.dry_run) return;
     Variables outputs = publication_outputs(files);
@@ -77,16 +88,17 @@ RunReport run_steps(const std::string& name, const Stages& stages, const Plan& w
 }
 
 // What `release` does after its steps. A regression is reported although, or because, they failed.
-void publish_run(const RunReport& report, const Plan& plan, const PipelineFlags& flags, Reporter& reporter,
-                 std::vector<Publication>& publications) {
+void publish_run(const RunReport& report, const Plan& whole, const Plan& plan, const PipelineFlags& flags,
+                 Reporter& reporter, std::vector<Publication>& publications) {
     if (!interrupted_by_signal())
         publications = publish_benchmarks(plan.publish, flags.out, publish_options(flags, reporter));
     report.require_tests_ran();
-    if (report.succeeded()) publish_files(plan, flags, reporter, publications);
+    if (report.succeeded()) publish_files(whole, plan, report.steps, flags, reporter, publications);
 }
 
 ExitCode run_pipeline(const std::string& name, Stages stages, const PipelineFlags& flags) {
     check_flags(stages, flags);
+    if (!flags.dry_run) sweep_temporary_folders();
     const Plan whole = flags.whole_plan();
     const Plan plan = flags.part_of(whole);
     if (plan.shard) stages.publish = false;
@@ -99,36 +111,37 @@ ExitCode run_pipeline(const std::string& name, Stages stages, const PipelineFlag
     std::vector<Publication> publications;
     if (!stages.build && !stages.verify) {
         publications = publish_benchmarks(plan.publish, flags.out, publish_options(flags, reporter));
-        if (!flags.benchmarks_only) publish_files(plan, flags, reporter, publications);
-        fmt::print("{}", published_text(publications, flags));
+        if (!flags.benchmarks_only) publish_files(whole, plan, {}, flags, reporter, publications);
+        print_output(flags.json, published_text(publications, flags));
         return ExitCode::done;
     }
     if (flags.dry_run) {
         const Plan steps = only_stages(plan, stages.build, stages.verify);
-        fmt::print("{}", flags.json ? to_json_text(steps) : to_text(steps));
+        const std::vector<StepForecast> forecasts = forecast_steps(whole, steps, flags.run_options(name));
+        print_output(flags.json, flags.json ? to_json_text(steps, forecasts) : to_text(steps, forecasts));
         return ExitCode::done;
     }
     if (stages.build) check_signing_key(plan.publish);
     if (stages.publish) check_credentials(plan.publish);
 
     RunReport report = run_steps(name, stages, whole, plan, flags, reporter);
-    if (!flags.json) fmt::print("{}", summary_table(report));
+    if (!flags.json) print_result(summary_table(report));
     std::fflush(stdout);
-    fmt::print(stderr, "{}", problems_text(report));
-    const auto print_result = [&] {
+    print_message(problems_text(report));
+    const auto print_outcome = [&] {
         const bool shown = !publications.empty() || (stages.publish && report.succeeded() && !plan.artifacts.empty());
         const std::string published = shown ? published_text(publications, flags) : "";
-        fmt::print("{}", flags.json ? to_json_text(report, published) : published);
+        print_output(flags.json, flags.json ? to_json_text(report, published) : published);
     };
     try {
         if (stages.build && report.succeeded()) sign_checksums(plan.publish, flags.out);
-        if (stages.publish) publish_run(report, plan, flags, reporter, publications);
+        if (stages.publish) publish_run(report, whole, plan, flags, reporter, publications);
     } catch (const Error&) {
         report.refused = true;
-        print_result();
+        print_outcome();
         throw;
     }
-    print_result();
+    print_outcome();
     if (interrupted_by_signal()) throw Cancelled{};
     return report.succeeded() ? ExitCode::done : ExitCode::failed;
 }

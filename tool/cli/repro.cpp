@@ -4,6 +4,7 @@
 #include "cli/recipe_flags.hpp"
 #include "output/own_folders.hpp"
 #include "report/plan_text.hpp"
+#include "support/console.hpp"
 #include "support/json.hpp"
 
 namespace slipway {
@@ -55,7 +56,7 @@ ExitCode run_repro(const ReproFlags& flags) {
         throw UsageError{"the recipe makes no artifacts to compare", "add a 'packages' section"};
     if (flags.dry_run) {
         const Plan steps = only_stages(part, true, false);
-        fmt::print("{}", flags.json ? to_json_text(steps) : to_text(steps));
+        print_output(flags.json, flags.json ? to_json_text(steps) : to_text(steps));
         return ExitCode::done;
     }
     Reporter reporter;
@@ -67,11 +68,11 @@ ExitCode run_repro(const ReproFlags& flags) {
         RunOptions first = options;
         reference = first.out /= repro_folders.front();
         const RunReport report = run_plan(whole, part, first, reporter);
-        fmt::print(stderr, "{}", problems_text(report));
+        print_message(problems_text(report));
         if (!report.succeeded()) return ExitCode::failed;
     }
     const Reproduction result = reproduce(whole, part, reference, options, reporter);
-    fmt::print("{}", flags.json ? reproduction_json(result) : reproduction_text(result));
+    print_output(flags.json, flags.json ? reproduction_json(result) : reproduction_text(result));
     return result.succeeded() ? ExitCode::done : ExitCode::failed;
 }
 

@@ -2,7 +2,8 @@
 #include "model/version.hpp"
 #include "publish/publish.hpp"
 #include "remote/checkout.hpp"
-#include "support/url.hpp"
+#include "support/console.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {
@@ -73,11 +74,13 @@ ReleaseTarget upload_target(const UploadArguments& arguments) {
 }
 
 ExitCode run_upload(const UploadArguments& arguments) {
+    sweep_temporary_folders();
     PublishOptions options = arguments.options;
-    options.progress = [](const std::string& line) { fmt::print(stderr, "{}\n", line); };
+    options.progress = [](const std::string& line) { print_message(fmt::format("{}\n", line)); };
     const std::vector<Publication> result = upload_files({.releases = {upload_target(arguments)}},
                                                          {arguments.files.begin(), arguments.files.end()}, options);
-    fmt::print("{}", arguments.json ? to_json_text(result, options.dry_run) : to_text(result, options.dry_run));
+    print_output(arguments.json,
+                 arguments.json ? to_json_text(result, options.dry_run) : to_text(result, options.dry_run));
     return ExitCode::done;
 }
 

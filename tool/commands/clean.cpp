@@ -5,6 +5,7 @@
 
 #include "steps/machine.hpp"
 #include "support/cancel.hpp"
+#include "support/console.hpp"
 #include "support/error.hpp"
 
 namespace slipway {
@@ -17,6 +18,8 @@ struct HeldItem {
     std::string image;
     std::uint64_t bytes = 0;
     fs::file_time_type used = fs::file_time_type::min();
+    // It belongs to an item that is counted already.
+    bool is_part = false;
 };
 
 // On the disk. A file with several names is shared out among them.
@@ -35,15 +38,21 @@ std::uint64_t disk_use(const fs::path& path) {
 }
 
 std::vector<HeldItem> held_files(const fs::path& root) {
-    static const Variables kinds{
-        {"steps", "steps"},           {"work", "failed builds"},          {"sources/git", "sources"},
-        {"sources/trees", "sources"}, {"sources/downloads", "downloads"}, {"previous", "downloads"}};
+    static const Variables kinds{{"steps", "steps"},
+                                 {"outputs", "steps"},
+                                 {"history", "steps"},
+                                 {"work", "failed builds"},
+                                 {"sources/git", "sources"},
+                                 {"sources/trees", "sources"},
+                                 {"sources/downloads", "downloads"},
+                                 {"previous", "downloads"}};
     std::vector<HeldItem> items;
     std::error_code none;
     for (const auto& [folder, kind] : kinds) {
         for (const auto& entry : fs::directory_iterator{root / folder, none}) {
             if (is_hash_name(entry.path()) && !entry.is_symlink())
-                items.push_back({kind, entry.path(), "", disk_use(entry.path()), entry.last_write_time()});
+                items.push_back({kind, entry.path(), "", disk_use(entry.path()), entry.last_write_time(),
+                                 folder == "outputs" || folder == "history"});
         }
     }
     if (!fs::is_symlink(root / "ccache") && !fs::is_empty(root / "ccache")) {
@@ -81,15 +90,9 @@ std::vector<HeldItem> held_images(const Engine& engine, const fs::path& root, bo
 }
 
 bool free_item(const HeldItem& item, const Cache& cache, const std::optional<Engine>& engine) {
-    if (item.image.empty()) {
-        // In one move, so that a kill cannot leave half of an entry looking whole.
-        const fs::path aside = cache.scratch() / random_name();
-        fs::rename(item.path, aside);
-        remove_tree(aside);
-        return true;
-    }
+    if (item.image.empty()) return cache.discard(item.path);
     const ProcessResult result = run_process(engine->command({"rmi", item.image}));
-    if (!result.ok()) fmt::print(stderr, "warning: {} stays: {}\n", item.image, printable(trim(result.err)));
+    if (!result.ok()) print_message(fmt::format("warning: {} stays: {}\n", item.image, printable(trim(result.err))));
     if (result.ok()) fs::remove(item.path);
     return result.ok();
 }
@@ -120,6 +123,7 @@ std::map<std::string, Holding> clean(const CleanRequest& request) {
     std::optional<FileLock> no_new_runs;
     if (frees) {
         sweep_dead_runs(cache);
+        sweep_temporary_folders();
         no_new_runs.emplace(cache.locks() / "runs");
         if (cache.has_other_runs()) throw Error{"a run is using " + cache.root().string(), "clean when it has ended"};
     }
@@ -137,13 +141,13 @@ std::map<std::string, Holding> clean(const CleanRequest& request) {
     for (const HeldItem& item : items) {
         throw_if_cancelled();
         Holding& holding = holdings[item.kind];
-        ++holding.count;
+        if (!item.is_part) ++holding.count;
         holding.bytes += item.bytes;
         total += std::max<std::uint64_t>(item.bytes, 1);
         const bool goes = (request.older_than && item.used < now - *request.older_than) ||
                           (request.keep_size && total > *request.keep_size);
         if (!goes || (frees && !free_item(item, cache, engine))) continue;
-        ++holding.freed_count;
+        if (!item.is_part) ++holding.freed_count;
         holding.freed_bytes += item.bytes;
     }
     if (frees) remove_lock_files(cache);

@@ -6,7 +6,7 @@
 
 #include "container/engine.hpp"
 #include "publish/publish.hpp"
-#include "support/markup.hpp"
+#include "support/web/markup.hpp"
 
 namespace slipway {
 namespace {
@@ -22,7 +22,7 @@ Diagnosis try_engine(const std::string& choice) {
     const TempDir work;
     const std::string tag = "localhost/slipway-doctor:" + owner;
     output_of({.argv = {"bash", "-euo", "pipefail", "-c", R"sh(mkdir -p root/bin root/tmp
-for name in bash cat chown find mkdir sleep timeout; do
+for name in bash cat chown mkdir sleep timeout; do
     cp -L "$(type -P "$name")" root/bin
     ldd "root/bin/$name" | grep -o '/[^ ]*' | xargs -r cp -Lu --parents -t root
 done
@@ -141,10 +141,11 @@ std::vector<Diagnosis> diagnose(const std::optional<Plan>& plan, const RunOption
     const auto test = [&](const std::string& name, const std::function<Diagnosis()>& work) {
         try {
             all.push_back(work());
-        } catch (const Error& error) {
+        } catch (const Cancelled&) {
+            throw;
+        } catch (const std::exception& thrown) {
+            const Error error = as_error(thrown);
             all.push_back({.result = "failed", .message = error.what(), .cure = error.hint()});
-        } catch (const fs::filesystem_error& error) {
-            all.push_back({.result = "failed", .message = error.what()});
         }
         all.back().name = name;
         if (all.back().result.empty()) all.back().result = "ok";
@@ -152,7 +153,7 @@ std::vector<Diagnosis> diagnose(const std::optional<Plan>& plan, const RunOption
     };
     const auto uses = [&](const std::function<bool(const ImageSpec&)>& matches) {
         return plan && std::ranges::any_of(plan->steps, [&](const Step& step) {
-                   return step.kind() == "image" && matches(std::get<ImageSpec>(step.work));
+                   return step.kind() == StepKind::image && matches(std::get<ImageSpec>(step.work));
                });
     };
     if (options.engine != "host" && (!plan || uses([](const ImageSpec& image) { return !image.base.empty(); }))) {

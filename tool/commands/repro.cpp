@@ -5,6 +5,7 @@
 
 #include "cache/cache.hpp"
 #include "output/own_folders.hpp"
+#include "steps/workspace.hpp"
 #include "support/cancel.hpp"
 #include "support/parallel.hpp"
 

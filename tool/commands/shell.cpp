@@ -5,7 +5,10 @@
 #include "builder/checks.hpp"
 #include "builder/wheel.hpp"
 #include "output/own_folders.hpp"
+#include "plan/step_settings.hpp"
+#include "steps/execute.hpp"
 #include "steps/workspace.hpp"
+#include "support/console.hpp"
 #include "support/parallel.hpp"
 #include "verify/verify.hpp"
 
@@ -18,7 +21,8 @@ const fs::path shell_mark = "shell";
 const Step& step_to_enter(const Plan& plan, const std::string& name) {
     Strings names;
     for (const Step& step : plan.steps) {
-        if (!plan.runs_scripts(step)) continue;
+        // The plan may also have the checks of another cell, which a shared file waits for.
+        if (!plan.runs_scripts(step) || !has(step.cells, plan.cells.front().id)) continue;
         if (name.empty() || step.name == name) return step;
         names.push_back(step.name);
     }
@@ -35,51 +39,48 @@ public:
         : plan_{plan}, options_{options}, command_{std::move(command)} {}
 
     int enter(const Step& step) {
+        sweep_dead_runs(cache_);
         const StepContext context = context_of(step);
         if (const auto* verify = std::get_if<VerifySpec>(&step.work)) return enter_clean_container(*verify, context);
-
-        const SiteWork work = [&](const BuildContainer& site) {
+        const ContainerWork work = [&](const BuildContainer& site) {
             attach(site.container, script_for(step, site));
             return StepResult{};
         };
         const TempDir scratch{cache_.scratch()};
-        if (step.kind() != "build" && step.kind() != "wheel") {
-            at_finished_build(context, scratch.path(), work);
+        if (!step.traits().compiles) {
+            in_finished_build(context, scratch.path(), work);
             return exit_code_;
         }
-        const std::string key = build_key(context);
+        const std::string key = StepRun{context}.record().inputs.key();
         const FileLock lock = cache_.lock(key);
         // At the path where it was built, which CMake has written down.
         const fs::path folder = cache_.work_folder(key);
         const bool has_failed = fs::exists(folder / workspace::source) && !fs::exists(folder / shell_mark);
-        const std::optional<StepResult> finished = step.kind() == "build" ? cache_.find(key) : std::nullopt;
+        const std::optional<StepResult> finished = step.kind() == StepKind::build ? cache_.find(key) : std::nullopt;
         if (!has_failed) {
-            remove_tree(folder);
-            finished ? copy_tree(finished->folder, folder) : copy_source(context, folder);
+            cache_.discard(folder);
+            if (finished) {
+                copy_tree(finished->folder, folder);
+            } else {
+                copy_source(context, folder);
+            }
             write_file(folder / shell_mark, "");
         }
         const char* fresh = finished ? "a copy of the finished build" : "a copy of the patched source";
-        fmt::print(stderr, "This is {}. Changes here reach no artifact.\n",
-                   has_failed ? "what the last attempt left" : fresh);
-        at_site(context, folder, native_build_mounts(context), work);
-        if (!has_failed) remove_tree(folder);
+        print_message(fmt::format("This is {}. Changes here reach no artifact.\n",
+                                  has_failed ? "what the last attempt left" : fresh));
+        in_container(context, folder, lend_native_build(context, folder), work);
+        if (!has_failed) cache_.discard(folder);
         return exit_code_;
     }
 
 private:
     // Makes the source and the image, but never builds.
     StepContext context_of(const Step& step) {
-        StepContext context{.step = step,
-                            .cache = cache_,
-                            .machine = machine_,
-                            .output = nullptr,
-                            .own_folders = own_folders_,
-                            .log = log_,
-                            .jobs = core_count()};
+        StepContext context{.run = run_, .step = step, .log = log_, .jobs = core_count()};
         for (const std::size_t index : step.needs) {
             const Step& need = plan_.steps[index];
-            if (need.kind() == "image" || (step.kind() != "verify" && need.kind() != "checks"))
-                context.needs[need.kind()] = &result_of(need);
+            if (is_in_chain(step.kind(), need.kind())) context.needs[need.kind()] = &result_of(need);
         }
         return context;
     }
@@ -87,16 +88,16 @@ private:
     const StepResult& result_of(const Step& step) {
         if (const auto known = results_.find(&step); known != results_.end()) return known->second;
         const StepContext context = context_of(step);
-        if (step.kind() == "build") {
-            if (const auto built = cache_.find(build_key(context))) return results_[&step] = *built;
+        if (step.kind() == StepKind::build) {
+            if (const auto built = StepRun{context}.look_up()) return results_[&step] = *built;
             throw Error{"this step needs the native build, which has not finished",
                         "run `slipway build`, or enter it with --step build"};
         }
-        if (step.kind() == "image") fmt::print(stderr, "image {}\n", step.name);
+        if (step.kind() == StepKind::image) print_message(fmt::format("image {}\n", step.name));
         try {
-            return results_[&step] = std::visit([&](const auto& work) { return perform(work, context); }, step.work);
+            return results_[&step] = StepRun{context}.execute();
         } catch (const Error&) {
-            for (const std::string& line : log_.tail(15)) fmt::print(stderr, "  | {}\n", line);
+            for (const std::string& line : log_.tail(15)) print_message(fmt::format("  | {}\n", line));
             throw;
         }
     }
@@ -123,12 +124,14 @@ private:
             if (fs::exists(options_.out / file))
                 copy_tree(options_.out / file, folder / verify_folder::artifacts / file);
         }
-        fmt::print(stderr, "This is the clean container, with nothing installed. What has been built is in {}/.\n",
-                   verify_folder::artifacts.string());
+        print_message(
+            fmt::format("This is the clean container, with nothing installed. What has been built is in {}/.\n",
+                        verify_folder::artifacts.string()));
         Script script{.env = {{"PREFIX", spec.prefix}}};
         for (const VerifyEntry& entry : spec.entries) add_variables(entry.command, script);
-        attach(*machine_.start(
-                   {.image = context.need("image")->digest, .workspace = folder, .settings = context.step.container}),
+        attach(*machine_.start({.image = context.need(StepKind::image)->digest,
+                                .workspace = folder,
+                                .settings = context.step.container}),
                script);
         return exit_code_;
     }
@@ -143,8 +146,9 @@ private:
     const RunOptions& options_;
     std::string command_;
     Cache cache_{options_.cache};
-    Machine machine_{cache_, options_.engine, options_.refresh};
-    std::vector<fs::path> own_folders_ = own_folders(plan_, options_.out, cache_.root());
+    Observer observer_{plan_, OwnFolders{plan_, options_.out, cache_.root()}};
+    Machine machine_{cache_, observer_, options_.engine, options_.refresh};
+    RunContext run_{.plan = plan_, .cache = cache_, .observer = observer_, .machine = machine_, .out = options_.out};
     Log log_;
     std::map<const Step*, StepResult> results_;
     int exit_code_ = 0;

@@ -2,8 +2,9 @@
 
 #include <unistd.h>
 
-#include "model/specs/package_spec.hpp"
+#include "container/logins.hpp"
 #include "support/error.hpp"
+#include "support/secrets.hpp"
 
 namespace slipway {
 namespace {
@@ -37,8 +38,15 @@ void bootstrap(Engine& engine, const BaseRequest& request, Log& log) {
     // apt downloads as its own user, who must be able to get there.
     fs::permissions(request.work, fs::perms::others_exec | fs::perms::group_exec, fs::perm_options::add);
     append(command.argv, bootstrap_flags);
+    const RepositoryLogins logins{{.base = request.base}};
+    if (!logins.apt_file().empty()) {
+        const std::string file = "/etc/apt/auth.conf.d/slipway.conf";
+        append(command.argv, {R"(--setup-hook=mkdir -p "$1/etc/apt/auth.conf.d")",
+                              fmt::format("--setup-hook=upload {} {}", shell_quote(logins.apt_file().string()), file),
+                              fmt::format(R"(--customize-hook=rm "$1{}")", file)});
+    }
     append(command.argv, {"--", request.base.bootstrap, archive});
-    append(command.argv, request.base.mirrors);
+    for (const std::string& mirror : request.base.mirrors) command.argv.push_back(without_logins(mirror));
     run_logged("mmdebstrap", command, request, log,
                "it needs Debian's archive, the package debian-archive-keyring, and without root the package uidmap");
     run_logged(
@@ -85,15 +93,6 @@ void make_base_image(Engine& engine, const BaseRequest& request, Log& log) {
     } else {
         build_dockerfile(engine, request, log);
     }
-}
-
-std::string base_key(const BaseImage& base) {
-    const Dockerfile& file = base.dockerfile;
-    Variables contents;
-    if (!file.path.empty()) contents[""] = sha256_of_file(file.path);
-    for (const fs::path& path : file.depends) contents[path.lexically_relative(file.context)] = sha256_of_file(path);
-    return fingerprint(host_architecture(), base.bootstrap, base.bootstrap.empty() ? Strings{} : bootstrap_flags,
-                       base.mirrors, base.reference, contents);
 }
 
 }  // namespace slipway

@@ -18,7 +18,4 @@ struct BaseRequest {
 // Bootstraps, pulls or builds the image, and gives it the tag.
 void make_base_image(Engine& engine, const BaseRequest& request, Log& log);
 
-// The hash of its inputs; the same on every machine of one architecture.
-std::string base_key(const BaseImage& base);
-
 }  // namespace slipway

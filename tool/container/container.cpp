@@ -64,11 +64,12 @@ std::string Container::output_of(const Script& script) {
 }
 
 Variables network_variables() {
-    static const Strings names{"http_proxy",  "https_proxy",         "ftp_proxy",           "all_proxy",
-                               "no_proxy",    "pip_index_url",       "pip_extra_index_url", "pip_trusted_host",
-                               "pip_retries", "pip_default_timeout", "conda_channel_alias"};
+    static const Strings names{"http_proxy", "https_proxy",      "ftp_proxy",   "all_proxy",
+                               "no_proxy",   "pip_trusted_host", "pip_retries", "pip_default_timeout"};
     Variables variables = environment_variables();
-    std::erase_if(variables, [](const auto& entry) { return !has(names, lower(entry.first)); });
+    std::erase_if(variables, [](const auto& entry) {
+        return !has(names, lower(entry.first)) && !has(index_variables, lower(entry.first));
+    });
     return variables;
 }
 
@@ -83,6 +84,7 @@ Variables read_env_file(const fs::path& path) {
                         "write one NAME=VALUE on each line"};
         }
         variables[name] = equals == std::string::npos ? environment_variable(name) : line.substr(equals + 1);
+        add_url_passwords(variables[name]);
     }
     return variables;
 }

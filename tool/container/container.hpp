@@ -72,6 +72,8 @@ struct ContainerRequest {
     bool disposable = false;
 };
 
+// In lower case: the network variables that decide which packages a script gets, and not only how it gets them.
+inline const Strings index_variables{"pip_index_url", "pip_extra_index_url", "conda_channel_alias"};
 // The host's proxy and package index settings, which reach scripts but never an image or a command line.
 Variables network_variables();
 // NAME=VALUE lines, as docker reads them; a name alone takes the host's value. Tokens are left out.

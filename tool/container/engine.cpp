@@ -3,6 +3,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "support/console.hpp"
+#include "support/embedded.hpp"
 #include "support/error.hpp"
 
 namespace slipway {
@@ -50,8 +52,11 @@ Strings flags_for(const ContainerRequest& request, bool is_podman) {
 
 }  // namespace
 
-Engine::Engine(const std::string& choice, std::string owner)
-    : program_{choose_program(choice)}, owner_{std::move(owner)}, rootless_{is_podman() && ::geteuid() != 0} {
+Engine::Engine(const std::string& choice, std::string owner, std::function<void()> on_leftover)
+    : program_{choose_program(choice)},
+      owner_{std::move(owner)},
+      rootless_{is_podman() && ::geteuid() != 0},
+      on_leftover_{std::move(on_leftover)} {
     if (is_podman()) return;
     const ProcessResult info = run_process(command({"info", "--format={{.ServerVersion}} {{.SecurityOptions}}"}));
     if (!info.ok() || info.out.starts_with(' ')) {
@@ -110,7 +115,7 @@ std::unique_ptr<Engine::Running> Engine::start(const ContainerRequest& request) 
     for (const Mount& mount : request.mounts) {
         if (mount.target.is_relative()) fs::create_directories(request.workspace / mount.target);
     }
-    if (!request.settings.user.empty()) output_of({.argv = {"chmod", "-R", "a+rwX", "--", request.workspace}});
+    if (!request.settings.user.empty()) fs::create_directories(request.workspace / "home");
     const std::string name = "slipway-" + random_name();
     Strings arguments = flags_for(request, is_podman());
     // As process 1, bash reaps the orphans that a build leaves.
@@ -122,8 +127,11 @@ std::unique_ptr<Engine::Running> Engine::start(const ContainerRequest& request) 
     for (const Settings& settings : candidates()) {
         const ProcessResult result = try_start(settings, arguments);
         if (result.ok()) {
-            const std::scoped_lock lock{mutex_};
-            settings_ = settings;
+            {
+                const std::scoped_lock lock{mutex_};
+                settings_ = settings;
+            }
+            if (!request.settings.user.empty()) lend_workspace(*container, request);
             return container;
         }
         if (!contains(said, trim(result.err))) said += "\n  " + trim(result.err);
@@ -134,38 +142,71 @@ std::unique_ptr<Engine::Running> Engine::start(const ContainerRequest& request) 
                 "`slipway doctor` tests the engine"};
 }
 
-// Root in a rootless engine's container is the caller.
+// With a rootless engine, uid 0 in the container maps to the invoking user.
 std::string Engine::caller_inside() const { return rootless_ ? "0:0" : fmt::format("{}:{}", ::getuid(), ::getgid()); }
 
-void Engine::remove(const std::string& name, bool wait) const {
-    const auto quietly = [this](const Strings& arguments) {
-        Command clean_up = command(arguments);
-        clean_up.cancellable = false;
-        run_process(clean_up);
-    };
-    if (::geteuid() != 0) {
-        // Files go back to the caller, who could not remove them otherwise. Writers are stopped first.
-        quietly({"exec", "--user=0:0", name, "bash", "-c", R"(kill -KILL -1; find "$1" -xdev -exec chown -h "$2" {} +)",
-                 "-", workspace_inside, caller_inside()});
+Command Engine::change_owner(const std::string& name, const std::string& owner, const ContainerRequest& request) const {
+    Strings arguments{"exec", "--user=0:0", name,
+                      "bash", "-c",         std::string{embedded_files().at("tool/container/assets/change-owner.sh")},
+                      "-",    owner};
+    for (const Mount& mount : request.mounts) {
+        if (mount.read_only) arguments.push_back(workspace_inside / mount.target);
     }
-    const Strings arguments = is_podman() ? Strings{"rm", "--force", "--volumes", "--time=0", name}
-                                          : Strings{"rm", "--force", "--volumes", name};
-    if (wait) {
-        quietly(arguments);
-        return;
-    }
-    const std::scoped_lock lock{mutex_};
-    std::erase_if(removals_, [](const std::future<void>& removal) {
-        return removal.wait_for(Seconds{0}) == std::future_status::ready;
-    });
-    removals_.push_back(std::async(std::launch::async, quietly, arguments));
+    for (const Mount& mount : request.settings.mounts) arguments.push_back(mount.target.lexically_normal());
+    Command change = command(arguments);
+    change.timeout = std::chrono::hours{1};
+    return change;
 }
 
-void Engine::remove_owned_by(const std::string& owner) const {
+// The container's user becomes the owner. Slipway still writes to the top folder and to HOME, through the caller's
+// group.
+void Engine::lend_workspace(Running& container, const ContainerRequest& request) const {
+    const Strings ids = words(output_of(command({"exec", container.name(), "bash", "-c", "echo $EUID ${GROUPS[0]}"})));
+    output_of(change_owner(container.name(), join(ids, ":"), request));
+    output_of(command({"exec", "--user=0:0", container.name(), "bash", "-ec",
+                       R"(chown ":$1" "$2" "$2/home"; chmod g+rwx "$2" "$2/home")", "-",
+                       split(caller_inside(), ':').back(), workspace_inside}));
+}
+
+// Otherwise the caller could not remove the files. Whatever still writes to them is stopped first.
+void Engine::take_workspace_back(const std::string& name, const ContainerRequest& request) const {
+    if (::geteuid() == 0 && request.settings.user.empty()) return;
+    Command change = change_owner(name, caller_inside(), request);
+    std::ranges::find(change.argv, "-c")[1].insert(0, "kill -KILL -1\n");
+    change.cancellable = false;
+    // It fails if the container is gone. Files that then cannot be removed get their own warning.
+    run_process(change);
+}
+
+bool Engine::remove(const std::string& name) const {
+    Command removal = command({"rm", "--force", "--volumes"});
+    if (is_podman()) removal.argv.emplace_back("--time=0");
+    removal.argv.push_back(name);
+    removal.cancellable = false;
+    const ProcessResult result = run_process(removal);
+    if (result.ok() || contains(lower(result.err), "no such container")) return true;
+    print_warning(fmt::format("the container {} was not removed: {}", name, trim(result.err)),
+                  fmt::format("the next run tries again; or run `{} rm --force {}`", program_, name));
+    if (on_leftover_) on_leftover_();
+    return false;
+}
+
+void Engine::remove_in_background(const std::string& name) const {
+    const std::scoped_lock lock{mutex_};
+    std::erase_if(removals_, [](const std::future<bool>& removal) {
+        return removal.wait_for(Seconds{0}) == std::future_status::ready;
+    });
+    removals_.push_back(std::async(std::launch::async, [this, name] { return remove(name); }));
+}
+
+bool Engine::remove_owned_by(const std::string& owner) const {
+    bool removed_all = true;
     for (const std::string& id :
          words(output_of(command({"ps", "--all", "--quiet", "--filter=label=slipway.owner=" + owner})))) {
-        remove(id);
+        take_workspace_back(id, {});
+        removed_all = remove(id) && removed_all;
     }
+    return removed_all;
 }
 
 Variables Engine::images() const {
@@ -187,9 +228,15 @@ Engine::Running::Running(const Engine& engine, std::string name, ContainerReques
 
 Engine::Running::~Running() {
     try {
-        engine_.remove(name_, !request_.disposable);
+        engine_.take_workspace_back(name_, request_);
+        if (request_.disposable) {
+            engine_.remove_in_background(name_);
+        } else {
+            engine_.remove(name_);
+        }
     } catch (const std::exception& error) {
-        fmt::print(stderr, "warning: the container {} was not removed: {}\n", name_, error.what());
+        print_warning(fmt::format("the container {} was not removed: {}", name_, error.what()));
+        if (engine_.on_leftover_) engine_.on_leftover_();
     }
 }
 
@@ -197,10 +244,13 @@ fs::path Engine::Running::inside(const fs::path& relative) const {
     return relative == "." ? workspace_inside : workspace_inside / relative;
 }
 
-std::set<std::string> Engine::Running::added_paths() const {
+std::set<std::string> Engine::Running::added_paths() const { return paths_marked("A"); }
+
+// The engine lists "A PATH" for an added path, and "C PATH" for a changed one.
+std::set<std::string> Engine::Running::paths_marked(std::string_view marks) const {
     std::set<std::string> paths;
     for (const std::string& line : words(slipway::output_of(engine_.command({"diff", name_})), "\n")) {
-        if (line.starts_with("A /")) paths.insert(line.substr(2));
+        if (contains(marks, line.substr(0, 1)) && line.substr(1).starts_with(" /")) paths.insert(line.substr(2));
     }
     return paths;
 }

@@ -15,7 +15,8 @@ class Engine {
 public:
     // `choice` is auto, podman or docker. Containers are labelled with `owner`, so that a later run can remove
     // them if this one is killed. Throws if the engine is missing or does not answer.
-    Engine(const std::string& choice, std::string owner);
+    // `on_leftover` is called, perhaps on another thread, if a container cannot be removed.
+    Engine(const std::string& choice, std::string owner, std::function<void()> on_leftover = {});
 
     [[nodiscard]] const std::string& program() const { return program_; }
     [[nodiscard]] bool is_podman() const { return program_ == "podman"; }
@@ -30,8 +31,8 @@ public:
     // Image ids by "repository:tag".
     [[nodiscard]] Variables images() const;
     [[nodiscard]] std::string image_id(const std::string& reference) const;
-    // Removes the containers of a run that is gone.
-    void remove_owned_by(const std::string& owner) const;
+    // Removes the containers of a run that is gone. False, after a warning, if one stays.
+    [[nodiscard]] bool remove_owned_by(const std::string& owner) const;
 
 private:
     struct Settings {
@@ -41,16 +42,23 @@ private:
 
     [[nodiscard]] std::vector<Settings> candidates() const;
     [[nodiscard]] ProcessResult try_start(const Settings& settings, const Strings& arguments) const;
-    void remove(const std::string& name, bool wait = true) const;
+    [[nodiscard]] Command change_owner(const std::string& name, const std::string& owner,
+                                       const ContainerRequest& request) const;
+    void lend_workspace(Running& container, const ContainerRequest& request) const;
+    void take_workspace_back(const std::string& name, const ContainerRequest& request) const;
+    // False, after a warning, if it stays.
+    bool remove(const std::string& name) const;
+    void remove_in_background(const std::string& name) const;
     [[nodiscard]] std::string caller_inside() const;
 
     std::string program_;
     std::string owner_;
     bool rootless_ = false;
+    std::function<void()> on_leftover_;
     mutable std::mutex mutex_;
     std::optional<Settings> settings_;
     // Each is waited for when the engine ends.
-    mutable std::vector<std::future<void>> removals_;
+    mutable std::vector<std::future<bool>> removals_;
 };
 
 class Engine::Running : public Container {
@@ -61,6 +69,8 @@ public:
     [[nodiscard]] fs::path inside(const fs::path& relative) const override;
     [[nodiscard]] bool is_host() const override { return false; }
     [[nodiscard]] std::set<std::string> added_paths() const override;
+    // Those that were added or changed.
+    [[nodiscard]] std::set<std::string> changed_paths() const { return paths_marked("AC"); }
     [[nodiscard]] const std::string& name() const { return name_; }
 
 protected:
@@ -68,6 +78,8 @@ protected:
     [[nodiscard]] Variables site_variables() const override;
 
 private:
+    [[nodiscard]] std::set<std::string> paths_marked(std::string_view marks) const;
+
     const Engine& engine_;
     std::string name_;
     ContainerRequest request_;

@@ -5,10 +5,6 @@
 namespace slipway {
 namespace {
 
-// These choose the host's tools and GPUs, so they are part of its identity.
-const Strings toolchain_names{
-    "PATH", "LD_LIBRARY_PATH", "ROCM_PATH", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"};
-
 Variables callers_variables(const Strings& names) {
     Variables variables = environment_variables();
     std::erase_if(variables, [&](const auto& entry) { return !has(names, entry.first); });
@@ -39,8 +35,9 @@ protected:
 
     [[nodiscard]] Variables site_variables() const override {
         Variables variables = network_variables();
-        variables.merge(callers_variables({"SSL_CERT_FILE", "PIP_CERT", "TMPDIR"}));
-        variables.merge(callers_variables(toolchain_names));
+        variables.merge(callers_variables({"PATH", "SSL_CERT_FILE", "PIP_CERT", "TMPDIR"}));
+        variables.merge(callers_variables(host_library_variables));
+        variables.merge(callers_variables(host_gpu_variables));
         // Keeps git in a build from finding a repository that merely surrounds the cache.
         variables["GIT_CEILING_DIRECTORIES"] = request_.workspace;
         variables.merge(read_env_file(request_.settings.env_file));
@@ -55,16 +52,6 @@ private:
 
 std::unique_ptr<Container> start_on_host(const ContainerRequest& request) {
     return std::make_unique<HostContainer>(request);
-}
-
-std::string host_identity() {
-    Hash hash;
-    hash.update(fingerprint(callers_variables(toolchain_names)));
-    for (const char* path : {"/etc/os-release", "/var/lib/dpkg/status", "/var/lib/rpm", "/usr/bin"}) {
-        std::error_code ignored;
-        hash.update(std::to_string(fs::last_write_time(path, ignored).time_since_epoch().count()));
-    }
-    return "host-" + hash.hex();
 }
 
 }  // namespace slipway

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "container/container.hpp"
 
 namespace slipway {
@@ -9,7 +7,8 @@ namespace slipway {
 // Runs scripts directly on this machine, in the workspace, with few of the caller's variables.
 std::unique_ptr<Container> start_on_host(const ContainerRequest& request);
 
-// Changes when the host's system or PATH does; it stands where an image's id would.
-std::string host_identity();
+// Of the caller's variables, those that choose the host's libraries, and those that choose its GPUs.
+inline const Strings host_library_variables{"LD_LIBRARY_PATH", "ROCM_PATH"};
+inline const Strings host_gpu_variables{"HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"};
 
 }  // namespace slipway

@@ -1,10 +1,11 @@
 #include "container/images.hpp"
 
 #include "container/base_images.hpp"
+#include "container/logins.hpp"
 #include "container/package_managers.hpp"
 #include "container/registry.hpp"
 #include "support/error.hpp"
-#include "support/http.hpp"
+#include "support/web/http.hpp"
 
 namespace slipway {
 namespace {
@@ -18,18 +19,59 @@ std::string fetch_key(const PackageRepository& repository) {
                 "if that server is out of reach, name a mirror in 'environment.mirror' or SLIPWAY_ROCM_MIRROR"};
 }
 
-}  // namespace
-
-std::string image_key(const ImageSpec& spec) {
-    std::string key = base_key(spec.base);
-    for (const Layer& layer : spec.layers) key = fingerprint(key, layer_script(layer), layer.repositories);
-    return key.substr(0, 32);
+// What a layer's own commands are given. The logins of repositories are only lent, so they are not among these.
+Strings secrets_of_layer(const Layer& layer) {
+    constexpr std::size_t shortest_telling = 8;
+    std::string given = layer.before + "\n" + layer.script;
+    if (layer.name == recipe_layer && !layer.script.empty()) {
+        for (const auto& [name, value] : network_variables()) given += "\n" + value;
+    }
+    Strings secrets = secrets_in(given);
+    // Shorter ones turn up in any file by chance, and one with a `$` only names a variable.
+    std::erase_if(secrets, [&](const std::string& secret) {
+        return secret.size() < shortest_telling || (contains(secret, "$") && masked(secret) == secret);
+    });
+    return secrets;
 }
 
-std::string image_tag(const ImageSpec& spec) { return "localhost/slipway:" + image_key(spec); }
+// An image is kept and may be pushed, so a file in it that holds a secret would give that away.
+void refuse_stored_secrets(const Layer& layer, Engine::Running& container, const ContainerRequest& request,
+                           Seconds timeout) {
+    const Strings secrets = secrets_of_layer(layer);
+    if (secrets.empty()) return;
+    std::string paths;
+    for (const std::string& path : container.changed_paths()) {
+        if (std::ranges::count(request.mounts, fs::path{path}, &Mount::target) == 0) paths += path + '\0';
+    }
+    write_file(request.workspace / "changed", paths);
+    const Strings files = words(container.output_of({.text = R"sh(
+search() { grep -lF -f <(printf '%s\n' "$SECRETS") -- "${files[@]}" || (($? == 1)); }
+files=(/dev/null)
+while IFS= read -rd '' path; do
+    if [[ -f $path && ! -L $path ]]; then files+=("$path"); fi
+    if ((${#files[@]} == 200)); then search; files=(/dev/null); fi
+done <changed
+search)sh",
+                                                     .env = {{"SECRETS", join(secrets, "\n")}},
+                                                     .timeout = timeout}),
+                                "\n");
+    if (files.empty()) return;
+    throw Error{
+        fmt::format("the layer '{}' left a secret or a password in {}{}, so its image was not kept", layer.name,
+                    files.front(), files.size() > 1 ? " and " + counted(files.size() - 1, "other file") : ""),
+        "delete that at the end of 'environment.setup'; a build can get the value through 'build.env' or a mount"};
+}
 
-ImageStore::ImageStore(Engine& engine, fs::path scratch, fs::path locks, bool refresh)
-    : engine_{engine}, scratch_{std::move(scratch)}, locks_{std::move(locks)}, refresh_{refresh} {}
+}  // namespace
+
+std::string image_tag(const std::string& key) { return "localhost/slipway:" + key; }
+
+ImageStore::ImageStore(Engine& engine, fs::path scratch, fs::path locks, bool refresh, KeyOf key_of)
+    : engine_{engine},
+      scratch_{std::move(scratch)},
+      locks_{std::move(locks)},
+      refresh_{refresh},
+      key_of_{std::move(key_of)} {}
 
 std::optional<std::string> ImageStore::known(const std::string& tag, bool list_again) {
     const std::scoped_lock lock{mutex_};
@@ -46,8 +88,8 @@ Image ImageStore::provide(const ImageSpec& spec, Log& log) {
 }
 
 Image ImageStore::provide_locally(const ImageSpec& spec, bool ask_registry, Log& log) {
-    const std::string key = image_key(spec);
-    const std::string tag = image_tag(spec);
+    const std::string key = key_of_(spec);
+    const std::string tag = image_tag(key);
     if (const auto id = known(tag, false)) return {*id};
     const FileLock lock{locks_ / ("image-" + key)};
     if (const auto id = known(tag, true)) return {*id};
@@ -55,7 +97,11 @@ Image ImageStore::provide_locally(const ImageSpec& spec, bool ask_registry, Log&
     std::optional<RegistrySession> registry;
     if (ask_registry) registry.emplace(engine_, spec, log);
     if (refresh_ || !registry || !registry->pull(key, tag)) {
-        spec.layers.empty() ? make_base(spec, tag, log) : add_layer(spec, tag, log);
+        if (spec.layers.empty()) {
+            make_base(spec, tag, log);
+        } else {
+            add_layer(spec, tag, log);
+        }
         if (registry && spec.registry.push) registry->push(key, tag);
     }
     const std::string id = engine_.image_id(tag);
@@ -73,7 +119,9 @@ void ImageStore::make_base(const ImageSpec& spec, const std::string& tag, Log& l
 void ImageStore::add_layer(const ImageSpec& spec, const std::string& tag, Log& log) {
     const Layer& layer = spec.layers.back();
     const TempDir work{scratch_};
-    ContainerRequest request{.image = provide_locally(spec.parent(), false, log).id, .workspace = work.path()};
+    const RepositoryLogins logins{spec};
+    ContainerRequest request{
+        .image = provide_locally(spec.parent(), false, log).id, .workspace = work.path(), .mounts = logins.mounts()};
     for (const PackageRepository& repository : layer.repositories) {
         write_file(work / "keys" / repository.name, fetch_key(repository));
     }
@@ -85,6 +133,7 @@ void ImageStore::add_layer(const ImageSpec& spec, const std::string& tag, Log& l
     container->must(fmt::format("the layer '{}'", layer.name), {.text = layer_script(layer), .timeout = spec.timeout},
                     log);
 
+    refuse_stored_secrets(layer, *container, request, spec.timeout);
     Command commit = engine_.command({"commit", "--change=LABEL slipway.owner=", container->name(), tag});
     commit.timeout = spec.timeout;
     output_of(commit);

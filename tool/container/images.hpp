@@ -14,11 +14,20 @@ struct Image {
     bool made = false;
 };
 
+// The name in the engine of the image with this key.
+std::string image_tag(const std::string& key);
+
 // Makes images and keeps them in the engine, each tagged by the hash of its inputs. Safe to share between threads.
 class ImageStore {
 public:
+    using KeyOf = std::function<std::string(const ImageSpec&)>;
+
     // `scratch` is for this run alone; `locks` is shared with other runs. `refresh` makes each image anew, once.
-    ImageStore(Engine& engine, fs::path scratch, fs::path locks, bool refresh);
+    // `key_of` gives the key of an image's record, which becomes its tag.
+    ImageStore(Engine& engine, fs::path scratch, fs::path locks, bool refresh, KeyOf key_of);
+
+    // The image's id, if the engine has it.
+    std::optional<std::string> find(const ImageSpec& spec) { return known(image_tag(key_of_(spec)), false); }
 
     // Takes the image from the engine, else from its registry, else builds it on top of its parent.
     Image provide(const ImageSpec& spec, Log& log);
@@ -33,14 +42,10 @@ private:
     fs::path scratch_;
     fs::path locks_;
     bool refresh_;
+    KeyOf key_of_;
     std::mutex mutex_;
     std::optional<Variables> ids_;
     std::set<std::string> made_;
 };
-
-// The hash of everything that goes into an image.
-std::string image_key(const ImageSpec& spec);
-// Its name in the engine.
-std::string image_tag(const ImageSpec& spec);
 
 }  // namespace slipway

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "container/logins.hpp"
 #include "support/embedded.hpp"
+#include "support/secrets.hpp"
 
 namespace slipway {
 namespace {
@@ -29,9 +31,10 @@ std::string package_functions(PackageManager manager) {
 std::string layer_commands(const Layer& layer) {
     std::string text = layer.before.empty() ? "" : trim(layer.before) + "\n";
     for (const PackageRepository& repository : layer.repositories) {
-        text += shell_line(
-                    {"add_repository", repository.name, repository.url, repository.suite, "keys/" + repository.name}) +
-                "\n";
+        Strings call{"add_repository", repository.name, without_logins(repository.url), repository.suite,
+                     "keys/" + repository.name};
+        if (!login_name(repository.url).empty()) call.push_back(login_name(repository.url));
+        text += shell_line(call) + "\n";
     }
     if (!layer.packages.empty()) text += fmt::format("install_packages {}\n", shell_line(layer.packages));
     for (const auto& [manager, packages] : layer.packages_by_manager) {
@@ -90,7 +93,7 @@ std::string containerfile(const ImageSpec& image) {
     for (const Layer& layer : image.layers) {
         text += fmt::format("\n# {}\n", layer.name);
         for (const PackageRepository& repository : layer.repositories) {
-            text += fmt::format("ADD {} keys/{}\n", repository.key, repository.name);
+            text += fmt::format("ADD {} keys/{}\n", without_logins(repository.key), repository.name);
         }
         text += fmt::format("RUN <<'SLIPWAY_END'\n. ./functions.sh\n{}SLIPWAY_END\n", layer_commands(layer));
     }

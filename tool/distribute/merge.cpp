@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/record_changes.hpp"
 #include "output/output_folder.hpp"
 #include "output/shard_record.hpp"
 #include "report/report_files.hpp"
@@ -40,6 +41,11 @@ Manifest manifest_for(const Plan& part, const fs::path& folder) {
     std::erase_if(manifest->kept, [&](const KeptFiles& each) {
         return std::ranges::count(part.kept, each.folder, &KeptFiles::folder) == 0;
     });
+    // A folder may have been another shard before. Migrated checks have other keys than the shard's old record.
+    std::erase_if(manifest->passed_checks, [&](const auto& checks) {
+        const bool is_migrated = checks.second && checks.second->inputs.revision == migrated_revision;
+        return !is_migrated && std::ranges::count(part.steps, checks.first, &Step::verdict_key) == 0;
+    });
     return *manifest;
 }
 
@@ -68,28 +74,65 @@ void require_agreement(const ShardRecord& one, const ShardRecord& other) {
         throw Error{fmt::format("{} are shards of {} and of {}", both, a.count, b.count),
                     "run all with the same N in --shard I/N"};
     if (a.plan != b.plan) {
-        throw Error{fmt::format("{} come from different plans, of {} and {}", both, one.report.plan.version.text(),
-                                other.report.plan.version.text()),
+        const bool are_summed_up = !a.summary.empty() && !b.summary.empty();
+        throw Error{fmt::format("{} come from different plans{}", both,
+                                are_summed_up ? ": " + summary_of_changes(changed_values(a.summary, b.summary))
+                                              : fmt::format(", of {} and {}", one.report.plan.version.text(),
+                                                            other.report.plan.version.text())),
                     "run all shards with the same recipe, Slipway, --set, --only, --tag, --channel and --date"};
     }
 }
 
+// The sources and images that shards share, as the first shard to have each one saw it.
+class SharedInputs {
+public:
+    // Throws, naming what differs, unless the shard agrees with those before it.
+    void add(const ShardRecord& shard) {
+        const fs::path& folder = shard.report.out;
+        // The commits first, which say more than a list of files.
+        add_facts(shard, "commit");
+        shard.report.manifest.for_each_record([&](const StepRecord& record) {
+            if (!traits_of(record.inputs.kind).runs_on_every_shard || record.inputs.revision == migrated_revision)
+                return;
+            const auto& [first, where] = records_.try_emplace(record.step, record, folder).first->second;
+            const Strings changes = changes_of_project(first, record);
+            if (changes.empty()) return;
+            throw Error{fmt::format("{} and {} were built from different inputs: {}", where.string(), folder.string(),
+                                    summary_of_changes(changes)),
+                        hint};
+        });
+        add_facts(shard, "digest");
+    }
+
+private:
+    static constexpr const char* hint =
+        "build all shards from one commit, with the same patches and archives; name a commit or a "
+        "tag, not a branch that moves";
+
+    void add_facts(const ShardRecord& shard, std::string_view kind) {
+        for (const auto& [what, value] : shard.sources) {
+            if (!what.starts_with(kind)) continue;
+            const auto& [first, where] = facts_.try_emplace(what, value, shard.report.out).first->second;
+            if (first == value) continue;
+            throw Error{fmt::format("the {} is {} in {}, and {} in {}", what, first, where.string(), value,
+                                    shard.report.out.string()),
+                        hint};
+        }
+    }
+
+    std::map<std::string, std::pair<std::string, fs::path>> facts_;
+    std::map<std::string, std::pair<StepRecord, fs::path>> records_;
+};
+
 ShardRecords read_shards(const std::vector<fs::path>& folders) {
     ShardRecords shards;
-    std::map<std::string, std::pair<std::string, fs::path>> sources;
+    SharedInputs shared;
     for (const fs::path& given : folders) {
         for (const fs::path& folder : shard_folders(given)) {
             ShardRecord record = read_shard_record(folder);
             if (!shards.empty()) require_agreement(shards.begin()->second, record);
-            for (const auto& [what, value] : record.sources) {
-                const auto& [first, where] = sources.emplace(what, std::pair{value, folder}).first->second;
-                if (first == value) continue;
-                throw Error{fmt::format("the {} is {} in {}, and {} in {}", what, first, where.string(), value,
-                                        folder.string()),
-                            "build all shards from one commit, with the same patches and archives; name a commit or a "
-                            "tag, not a branch that moves"};
-            }
             record.report.manifest = manifest_for(record.report.plan, folder);
+            shared.add(record);
             require_whole(record.report);
             const std::size_t index = record.report.plan.shard->index;
             if (const auto [twin, is_new] = shards.emplace(index, record); !is_new) {
@@ -114,6 +157,7 @@ void deliver_all(const Manifest& manifest, const fs::path& from, OutputFolder& o
     for (const Artifact& artifact : manifest.artifacts) output.deliver(artifact, from / artifact.file);
     for (const KeptFiles& kept : manifest.kept) output.keep(kept, from / kept_folder / kept.folder);
     for (const CellRecord& cell : manifest.cells) output.record_cell(cell, manifest.images);
+    for (const auto& [key, record] : manifest.passed_checks) output.record_passed_checks(key, record);
 }
 
 }  // namespace
@@ -125,8 +169,7 @@ RunReport merge_shards(const std::vector<fs::path>& folders, const fs::path& out
     Plan delivered = report.plan;
     for (const auto& [index, shard] : shards) {
         const RunReport& part = shard.report;
-        std::error_code absent;
-        if (fs::equivalent(part.out, out, absent))
+        if (fs::exists(out) && fs::equivalent(part.out, out))
             throw UsageError{out.string() + " is one of the shards", "merge into another folder, with --out"};
         append(report.plan.cells, part.plan.cells);
         append(report.plan.artifacts, part.plan.artifacts);
@@ -141,8 +184,6 @@ RunReport merge_shards(const std::vector<fs::path>& folders, const fs::path& out
     output.begin_build(report.plan);
     for (const auto& [index, shard] : shards) deliver_all(shard.report.manifest, shard.report.out, output);
     for (StepEvent& event : report.steps) {
-        if (event.kind == "checks" && event.succeeded())
-            output.record_passed_checks(report.plan.steps[event.index].checks_key);
         const fs::path from = std::exchange(event.log, step_log(out, report.plan.steps[event.index]));
         if (fs::is_regular_file(fs::symlink_status(from))) write_file(event.log, read_file(from));
     }

@@ -4,30 +4,45 @@
 
 #include <numeric>
 
-#include "support/url.hpp"
+#include "output/first_format.hpp"
+#include "plan/step_settings.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {
 
 constexpr std::uint64_t most_shards = 10'000;
 
-// Without paths, which differ between machines.
-std::string plan_digest(const Plan& plan) {
-    Hash hash;
-    hash.update(fingerprint(SLIPWAY_VERSION, plan.name, plan.version, plan.tag, plan.channel, plan.inputs));
-    for (const Cell& cell : plan.cells) hash.update(fingerprint(cell.id, cell.runner));
-    for (const Artifact& artifact : plan.artifacts) hash.update(fingerprint(artifact.file, artifact.settings));
+// Small, however large the plan: each setting is summed up over all steps of its kind. It has no paths, which differ
+// between machines.
+Variables plan_summary(const Plan& plan) {
+    Variables summary{{"Slipway's version", SLIPWAY_VERSION},
+                      {"the name", plan.name},
+                      {"the version", plan.version.text()},
+                      {"the tag", plan.tag},
+                      {"the channel", plan.channel}};
+    for (const auto& [name, value] : plan.inputs) summary["--set " + name] = value;
+    for (const Cell& cell : plan.cells) encode_value(summary["the list of cells"], std::tie(cell.id, cell.runner));
+    for (const Artifact& artifact : plan.artifacts) encode_value(summary["the list of files"], artifact.file);
+    std::map<std::string, Variables> settings;
     for (const Step& step : plan.steps) {
-        hash.update(fingerprint(step.id(), step.checks_key));
-        if (const auto* verify = std::get_if<VerifySpec>(&step.work)) {
-            hash.update(step.test_key());
-            for (const VerifyEntry& entry : verify->entries)
-                hash.update(entry.install ? public_url(entry.install->index_url) : "");
-        } else if (const auto* build = std::get_if<BuildSpec>(&step.work)) {
-            hash.update(fingerprint(*build));
+        encode_value(summary["the list of steps"], step.id());
+        for (const auto& [name, value] : portable_settings(step.work, step.container))
+            settings[fmt::format("{}: {}", to_text(step.kind()), name)][step.planned_id] = value;
+        const auto* verify = std::get_if<VerifySpec>(&step.work);
+        for (const VerifyEntry& entry : verify != nullptr ? verify->entries : std::vector<VerifyEntry>{}) {
+            if (entry.install) settings["verify: index-url"][step.planned_id] += public_url(entry.install->index_url);
         }
     }
-    return hash.hex().substr(0, 16);
+    for (auto& [name, value] : summary) {
+        if (name.starts_with("the list of ")) value = sha256_of(value);
+    }
+    for (const auto& [name, values] : settings)
+        summary[name] = values.size() == 1 ? values.begin()->second : fingerprint(values);
+    Variables recorded;
+    for (const auto& [name, value] : summary)
+        recorded[recorded_name(name)] = recorded_value(value, plan.private_values);
+    return recorded;
 }
 
 }  // namespace
@@ -44,8 +59,10 @@ std::vector<CellGroup> cell_groups(const Plan& plan) {
         return at;
     };
     for (const Step& step : plan.steps) {
-        if (step.kind() == "source" || step.kind() == "image") continue;
+        if (step.traits().runs_on_every_shard) continue;
         for (const std::string& id : step.cells) {
+            // The checks of a cell that is not selected go with the steps that wait for them.
+            if (!position.contains(id)) continue;
             const auto [low, high] = std::minmax({first_of(id), first_of(step.cells.front())});
             earlier[high] = low;
         }
@@ -106,7 +123,9 @@ Shard parse_shard(const std::string& text) {
 Plan only_shard(const Plan& plan, Shard shard) {
     const Strings cells = split_groups(cell_groups(plan), shard.count).at(shard.index - 1).cells;
     Plan part = with_cells(plan, {cells.begin(), cells.end()});
-    shard.plan = plan_digest(plan);
+    shard.summary = plan_summary(plan);
+    shard.plan = digest_of_values(shard.summary).substr(0, 16);
+    shard.first_format_plan = first_format_plan_digest(plan);
     part.shard = shard;
     return part;
 }

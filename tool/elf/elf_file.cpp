@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "elf/elf_handle.hpp"
-#include "support/hash.hpp"
+#include "support/hashing/hash.hpp"
 
 namespace slipway {
 namespace {

@@ -4,7 +4,7 @@
 #include "elf/elf_handle.hpp"
 #include "elf/offload_bundle.hpp"
 #include "support/error.hpp"
-#include "support/hash.hpp"
+#include "support/hashing/hash.hpp"
 
 namespace slipway {
 namespace {

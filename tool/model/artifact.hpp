@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/format.hpp"
+#include "model/step_record.hpp"
 #include "support/text.hpp"
 
 namespace slipway {
@@ -17,12 +18,14 @@ Verified parse_verified(std::string_view text);
 struct Verdict {
     Verified result = Verified::not_run;
     std::string reason;
+    // The run of the test that gave this result. For the gate, a plan holds the record that it expects.
+    RecordPtr record;
 };
 
 // One file of a release. A plan knows its name, format and cells; a build adds the rest.
 struct Artifact {
     std::string file;
-    Format format = Format::archive;
+    Format format{};
     Strings cells;
     std::uint64_t size = 0;
     std::string sha256;
@@ -36,6 +39,10 @@ struct Artifact {
     std::string settings;
     // By the hash of what each install test does. A plan lists those that the artifact must pass.
     std::map<std::string, Verdict> tests;
+    // The chain of steps that made it. Null in a manifest of format 1. For the gate, a plan holds the one it expects.
+    RecordPtr record;
+    // In a plan: the keys of the checks that must pass on the build that it is made from.
+    Strings checks;
 
     // Sets `verified` and `reason` by the tests that `planned` lists, and forgets the others.
     void judge(const Artifact& planned);

@@ -23,11 +23,13 @@ struct TestResult {
     bool optional = false;
 };
 
+void mask(std::vector<TestResult>& tests);
+
 // A step's state, sent to the reporter at each change.
 struct StepEvent {
     std::size_t index = 0;
-    // "build", and "verify-deb".
-    std::string kind;
+    StepKind kind{};
+    // As in "build" or "verify-deb".
     std::string name;
     Strings cells;
     StepState state = StepState::waiting;
@@ -46,7 +48,13 @@ struct StepEvent {
     std::string retry;
     // The command that enters its container, if it has one.
     std::string shell;
+    // Why it ran. Empty if the cache had its result.
+    std::string reason;
+    // Null if it did not finish.
+    RecordPtr record;
 
+    // Masks the secrets in its texts, before they go to any report.
+    void mask();
     [[nodiscard]] bool succeeded() const { return state == StepState::done || state == StepState::cached; }
 };
 

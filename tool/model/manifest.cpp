@@ -1,14 +1,14 @@
 #include "model/manifest.hpp"
 
+#include "model/record_json.hpp"
 #include "support/error.hpp"
-#include "support/json.hpp"
 
 namespace slipway {
 namespace {
 
 constexpr int manifest_schema = 1;
 
-Json artifact_json(const Artifact& artifact) {
+Json artifact_json(const Artifact& artifact, RecordWriter& records) {
     Json json{{"file", artifact.file},   {"format", to_text(artifact.format)},
               {"size", artifact.size},   {"sha256", artifact.sha256},
               {"cells", artifact.cells}, {"verified", to_text(artifact.verified)}};
@@ -16,12 +16,15 @@ Json artifact_json(const Artifact& artifact) {
     if (!artifact.system_requires.empty()) json["system_requires"] = artifact.system_requires;
     if (!artifact.gpu_targets.empty()) json["gpu_targets"] = artifact.gpu_targets;
     if (!artifact.settings.empty()) json["settings"] = artifact.settings;
-    for (const auto& [key, test] : artifact.tests)
+    if (artifact.record) json["record"] = records.add(artifact.record);
+    for (const auto& [key, test] : artifact.tests) {
         json["tests"][key] = {{"result", to_text(test.result)}, {"reason", test.reason}};
+        if (test.record) json["tests"][key]["record"] = records.add(test.record);
+    }
     return json;
 }
 
-Artifact artifact_from(const Json& json) {
+Artifact artifact_from(const Json& json, RecordReader& records) {
     Artifact artifact{.file = json.at("file"),
                       .format = parse_format(json.at("format").get<std::string>()),
                       .cells = json.at("cells"),
@@ -31,10 +34,12 @@ Artifact artifact_from(const Json& json) {
                       .reason = json.value("reason", ""),
                       .system_requires = json.value("system_requires", Strings{}),
                       .gpu_targets = json.value("gpu_targets", Strings{}),
-                      .settings = json.value("settings", "")};
+                      .settings = json.value("settings", ""),
+                      .record = records.get(json.value("record", ""))};
     const Json tests = json.value("tests", Json::object());
     for (const auto& [key, test] : tests.items()) {
-        artifact.tests[key] = {parse_verified(test.at("result").get<std::string>()), test.at("reason")};
+        artifact.tests[key] = {parse_verified(test.at("result").get<std::string>()), test.at("reason"),
+                               records.get(test.value("record", ""))};
     }
     if (!is_portable_file_name(artifact.file)) {
         throw Error{fmt::format("'{}' is not a plain file name", printable(artifact.file))};
@@ -82,14 +87,17 @@ Manifest manifest_from(const Json& json) {
             fmt::format("it has schema {}, and this Slipway reads {}", json.at("schema").dump(), manifest_schema)};
     }
     Manifest manifest{.name = json.at("name"), .version = json.at("version")};
-    for (const Json& artifact : json.at("artifacts")) manifest.artifacts.push_back(artifact_from(artifact));
+    RecordReader records{json.value("records", Json::object())};
+    for (const Json& artifact : json.at("artifacts")) manifest.artifacts.push_back(artifact_from(artifact, records));
     for (const Json& artifact : json.value("withdrawn", Json::array()))
-        manifest.withdrawn.push_back(artifact_from(artifact));
+        manifest.withdrawn.push_back(artifact_from(artifact, records));
     for (const Json& cell : json.value("cells", Json::array())) manifest.cells.push_back(cell_from(cell));
     for (const Json& image : json.value("images", Json::array())) {
         manifest.images.push_back({.name = image.at("name"), .id = image.at("id"), .packages = image.at("packages")});
     }
-    manifest.passed_checks = json.value("passed_checks", std::set<std::string>{});
+    Variables check_records = json.value("check_records", Variables{});
+    for (const std::string& key : json.value("passed_checks", Strings{}))
+        manifest.passed_checks[key] = records.get(check_records[key]);
     for (const Json& kept : json.value("kept", Json::array())) {
         manifest.kept.push_back({kept.at("folder"), kept.at("cells"), kept.at("checks"), kept.at("digest")});
         if (!std::ranges::all_of(split(manifest.kept.back().folder, '/'), is_portable_file_name)) {
@@ -106,20 +114,34 @@ const Artifact* Manifest::find(std::string_view file) const {
     return found == artifacts.end() ? nullptr : &*found;
 }
 
+void Manifest::for_each_record(const std::function<void(const StepRecord&)>& visit) const {
+    for (const Artifact& artifact : artifacts) {
+        if (artifact.record) artifact.record->for_each(visit);
+    }
+    for (const auto& [key, record] : passed_checks) {
+        if (record) record->for_each(visit);
+    }
+}
+
 std::string to_json_text(const Manifest& manifest) {
     Json json{{"schema", manifest_schema},  {"name", manifest.name},  {"version", manifest.version},
               {"artifacts", Json::array()}, {"cells", Json::array()}, {"images", Json::array()}};
-    for (const Artifact& artifact : manifest.artifacts) json["artifacts"].push_back(artifact_json(artifact));
-    for (const Artifact& artifact : manifest.withdrawn) json["withdrawn"].push_back(artifact_json(artifact));
+    RecordWriter records;
+    for (const Artifact& artifact : manifest.artifacts) json["artifacts"].push_back(artifact_json(artifact, records));
+    for (const Artifact& artifact : manifest.withdrawn) json["withdrawn"].push_back(artifact_json(artifact, records));
     for (const CellRecord& cell : manifest.cells) json["cells"].push_back(cell_json(cell));
     for (const ImageRecord& image : manifest.images) {
         json["images"].push_back({{"name", image.name}, {"id", image.id}, {"packages", image.packages}});
     }
-    if (!manifest.passed_checks.empty()) json["passed_checks"] = manifest.passed_checks;
+    for (const auto& [key, record] : manifest.passed_checks) {
+        json["passed_checks"].push_back(key);
+        if (record) json["check_records"][key] = records.add(record);
+    }
     for (const KeptFiles& kept : manifest.kept) {
         json["kept"].push_back(
             {{"folder", kept.folder}, {"cells", kept.cells}, {"checks", kept.checks}, {"digest", kept.digest}});
     }
+    json["records"] = records.json();
     return json_text(json);
 }
 

@@ -35,10 +35,12 @@ struct Manifest {
     // Earlier artifacts that are still in the folder, because the build that was to replace them did not finish.
     std::vector<Artifact> withdrawn;
     std::vector<KeptFiles> kept;
-    // For each step of checks that passed, the hash of what the recipe said about it.
-    std::set<std::string> passed_checks;
+    // The record of each step of checks that passed, by the step's `verdict_key`. Null in a manifest of format 1.
+    std::map<std::string, RecordPtr> passed_checks;
 
     [[nodiscard]] const Artifact* find(std::string_view file) const;
+    // Visits every record in the chains of its artifacts and checks.
+    void for_each_record(const std::function<void(const StepRecord&)>& visit) const;
 };
 
 inline constexpr std::string_view manifest_name = "manifest.json";

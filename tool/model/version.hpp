@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "support/fingerprint.hpp"
+#include "support/hashing/fingerprint.hpp"
 
 namespace slipway {
 

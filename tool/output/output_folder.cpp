@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "output/first_format.hpp"
 #include "remote/git.hpp"
+#include "support/console.hpp"
 #include "support/error.hpp"
 
 namespace slipway {
@@ -28,8 +30,7 @@ void put(std::vector<Record>& records, const Record& record, std::string Record:
 }  // namespace
 
 bool holds_bytes_of(const fs::path& path, const Artifact& artifact) {
-    std::error_code missing;
-    return fs::file_size(path, missing) == artifact.size && sha256_of_file(path) == artifact.sha256;
+    return fs::is_regular_file(path) && fs::file_size(path) == artifact.size && sha256_of_file(path) == artifact.sha256;
 }
 
 OutputFolder::OutputFolder(const fs::path& path, const Plan& whole) : path_{path}, whole_{whole} {
@@ -40,7 +41,7 @@ OutputFolder::OutputFolder(const fs::path& path, const Plan& whole) : path_{path
                          "choose another with --out"};
     lock_ = FileLock::try_lock(path);
     if (!lock_) {
-        fmt::print(stderr, "waiting for another run that is using {}\n", path.string());
+        print_message(fmt::format("waiting for another run that is using {}\n", path.string()));
         lock_.emplace(path);
     }
     remove_partial_files(path);
@@ -50,6 +51,7 @@ OutputFolder::OutputFolder(const fs::path& path, const Plan& whole) : path_{path
         throw UsageError{fmt::format("{} holds a release of {}, not of {}", path.string(), manifest_.name, whole.name),
                          "choose another folder with --out, or move this one away"};
     }
+    add_missing_records(manifest_, whole);
 }
 
 const Artifact& OutputFolder::planned_as(const std::string& file) const {
@@ -71,9 +73,10 @@ void OutputFolder::begin_build(const Plan& part) {
         return std::ranges::none_of(manifest_.artifacts,
                                     [&](const Artifact& kept) { return has(kept.cells, cell.id); });
     });
-    std::erase_if(manifest_.passed_checks, [&](const std::string& key) {
+    std::erase_if(manifest_.passed_checks, [&](const auto& passed) {
+        const std::string& key = passed.first;
         return !same_release || !whole_.publish.checks.contains(key) ||
-               std::ranges::count(part.steps, key, &Step::checks_key) > 0;
+               std::ranges::count(part.steps, key, &Step::verdict_key) > 0;
     });
     const std::vector<KeptFiles> kept = std::exchange(manifest_.kept, {});
     Strings outdated;
@@ -81,8 +84,11 @@ void OutputFolder::begin_build(const Plan& part) {
         const auto planned_in = [&](const Plan& plan) {
             return std::ranges::count(plan.kept, old.folder, &KeptFiles::folder) > 0;
         };
-        same_release&& planned_in(whole_) && !planned_in(part) ? manifest_.kept.push_back(old)
-                                                               : outdated.push_back(old.folder);
+        if (same_release && planned_in(whole_) && !planned_in(part)) {
+            manifest_.kept.push_back(old);
+        } else {
+            outdated.push_back(old.folder);
+        }
     }
     manifest_.name = whole_.name;
     manifest_.version = whole_.version.text();
@@ -90,16 +96,30 @@ void OutputFolder::begin_build(const Plan& part) {
     for (const std::string& folder : outdated) remove_tree(path_ / kept_folder / folder);
 }
 
+void OutputFolder::withdraw_verdicts(const Plan& part) {
+    std::set<std::string> keys;
+    for (const Step& step : part.steps) keys.insert(step.verdict_key);
+    for (std::vector<Artifact>* list : {&manifest_.artifacts, &manifest_.withdrawn}) {
+        for (Artifact& artifact : *list) {
+            const auto is_withdrawn = [&](const auto& test) {
+                return keys.contains(test.first) && test.second.result == Verified::passed;
+            };
+            const Artifact before{.tests = artifact.tests};
+            if (std::erase_if(artifact.tests, is_withdrawn) > 0) artifact.judge(before);
+        }
+    }
+}
+
 void OutputFolder::deliver(const Artifact& artifact, const fs::path& from) {
     if (!holds_bytes_of(path_ / artifact.file, artifact)) {
-        PendingFile file{path_ / artifact.file, artifact.format == Format::stgz ? 0755U : 0644U};
+        PendingFile file{path_ / artifact.file, traits_of(artifact.format).mode};
         read_blocks(from, [&](std::string_view block) { file.write(block); });
         file.commit();
     }
     const Artifact& planned = planned_as(artifact.file);
     Artifact entry = artifact;
     entry.cells = planned.cells;
-    entry.settings = planned.settings;
+    if (entry.record) entry.settings = entry.record->settings_digest();
     const std::scoped_lock lock{mutex_};
     const auto old = std::ranges::find(manifest_.withdrawn, artifact.file, &Artifact::file);
     if (old != manifest_.withdrawn.end()) {
@@ -126,9 +146,9 @@ void OutputFolder::keep(KeptFiles kept, const fs::path& from) {
     put(manifest_.kept, kept, &KeptFiles::folder);
 }
 
-void OutputFolder::record_passed_checks(const std::string& key) {
+void OutputFolder::record_passed_checks(const std::string& key, const RecordPtr& record) {
     const std::scoped_lock lock{mutex_};
-    manifest_.passed_checks.insert(key);
+    manifest_.passed_checks[key] = record;
 }
 
 void OutputFolder::record_cell(const CellRecord& cell, const std::vector<ImageRecord>& images) {
@@ -142,10 +162,9 @@ Strings OutputFolder::end_build() {
     Strings removed;
     for (const Artifact& old : std::exchange(manifest_.withdrawn, {})) {
         const fs::path file = path_ / old.file;
-        std::error_code missing;
         // Only what this folder's manifest listed, and only if nobody has put something else there.
-        if (manifest_.find(old.file) != nullptr || fs::file_size(file, missing) != old.size) continue;
-        if (sha256_of_file(file) == old.sha256 && fs::remove(file)) removed.push_back(old.file);
+        if (manifest_.find(old.file) == nullptr && holds_bytes_of(file, old) && fs::remove(file))
+            removed.push_back(old.file);
     }
     return removed;
 }

@@ -20,10 +20,12 @@ public:
     // Takes the artifacts that are about to be built off the manifest, so that no failure or kill can leave an
     // older one looking current.
     void begin_build(const Plan& part);
+    // Takes back the passes of the install tests that are about to run, for the same reason. Call `save` after it.
+    void withdraw_verdicts(const Plan& part);
     void deliver(const Artifact& artifact, const fs::path& from);
     // Copies the regular files of `from` to the folder that `kept` names.
     void keep(KeptFiles kept, const fs::path& from);
-    void record_passed_checks(const std::string& key);
+    void record_passed_checks(const std::string& key, const RecordPtr& record);
     void record_cell(const CellRecord& cell, const std::vector<ImageRecord>& images);
     // After a build that succeeded: deletes what an earlier run left and this release does not have. Returns the names.
     Strings end_build();

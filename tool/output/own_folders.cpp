@@ -1,14 +1,16 @@
 #include "output/own_folders.hpp"
 
+#include <unistd.h>
+
+#include "cache/cache.hpp"
 #include "model/manifest.hpp"
 
 namespace slipway {
 namespace {
 
 bool holds_release_of(const fs::path& folder, const std::string& name) {
-    std::error_code unreadable;
     try {
-        return fs::exists(folder / manifest_name, unreadable) && read_manifest(folder)->name == name;
+        return fs::exists(folder / manifest_name) && read_manifest(folder)->name == name;
     } catch (const Error&) {
         return false;
     }
@@ -16,25 +18,32 @@ bool holds_release_of(const fs::path& folder, const std::string& name) {
 
 }  // namespace
 
-std::vector<fs::path> own_folders(const Plan& plan, const fs::path& out, const fs::path& cache) {
+OwnFolders::OwnFolders(const Plan& plan, const fs::path& out, const fs::path& cache) : release_{plan.name} {
     fs::path top = fs::weakly_canonical(fs::absolute(out) / "x").parent_path();
     if (has(repro_folders, top.filename().string())) top = top.parent_path();
     if (top.parent_path().filename() == shards_folder && fs::exists(top.parent_path() / "lock"))
         top = top.parent_path().parent_path();
-    std::vector<fs::path> folders{cache, top};
-    // Earlier runs with another --out, as for other shards.
-    std::error_code unreadable;
-    for (const fs::path& parent : {top.parent_path(), fs::current_path()}) {
-        for (const auto& entry : fs::directory_iterator{parent, unreadable}) {
-            if (holds_release_of(entry.path(), plan.name)) folders.push_back(fs::canonical(entry.path()));
-        }
+    paths_ = {top};
+    if (!cache.empty()) paths_.push_back(fs::weakly_canonical(fs::absolute(cache)));
+    // As in `slipway publish >result.json`.
+    for (const char* stream : {"/proc/self/fd/1", "/proc/self/fd/2"}) {
+        if (fs::is_regular_file(stream)) paths_.push_back(fs::read_symlink(stream));
     }
     std::vector<StoreTarget> stores = plan.publish.stores;
     for (const RepositoryTarget& repository : plan.publish.repositories) stores.push_back(repository.store);
     for (const StoreTarget& store : stores) {
-        if (!is_bucket_url(store.location)) folders.push_back(fs::weakly_canonical(store.location));
+        if (!is_bucket_url(store.location)) paths_.push_back(fs::weakly_canonical(store.location));
     }
-    return folders;
+}
+
+bool OwnFolders::includes(const fs::path& folder) const {
+    if (has(paths_, folder)) return true;
+    return ::access((folder / ".").c_str(), X_OK) == 0 &&
+           (Cache::exists_at(folder) || holds_release_of(folder, release_));
+}
+
+bool OwnFolders::lie_below(const fs::path& folder) const {
+    return std::ranges::any_of(paths_, [&](const fs::path& path) { return is_within(path, folder); });
 }
 
 }  // namespace slipway

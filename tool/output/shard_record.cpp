@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/record_changes.hpp"
 #include "support/json.hpp"
 
 namespace slipway {
@@ -10,8 +11,8 @@ namespace {
 constexpr int shard_schema = 1;
 
 Json shard_step_json(const RunReport& report, const StepEvent& event) {
-    Json json{{"kind", event.kind},
-              {"checks", report.plan.steps[event.index].checks_key},
+    Json json{{"kind", traits_of(event.kind).json_name},
+              {"checks", report.plan.steps[event.index].verdict_key},
               {"name", event.name},
               {"cells", event.cells},
               {"needs", report.plan.steps[event.index].needs},
@@ -24,6 +25,7 @@ Json shard_step_json(const RunReport& report, const StepEvent& event) {
               {"files", event.files},
               {"log_tail", event.log_tail},
               {"retry", event.retry},
+              {"reason", event.reason},
               {"tests", Json::array()}};
     for (const TestResult& test : event.tests)
         json["tests"].push_back({test.name, to_text(test.result), test.message, test.optional});
@@ -40,7 +42,7 @@ StepState parse_step_state(const std::string& text) {
 
 void add_shard_step(RunReport& report, const Json& json) {
     StepEvent event{.index = report.steps.size(),
-                    .kind = json.at("kind"),
+                    .kind = parse_step_kind(json.at("kind").get<std::string>()),
                     .name = json.at("name"),
                     .cells = json.at("cells"),
                     .state = parse_step_state(json.at("state")),
@@ -51,11 +53,12 @@ void add_shard_step(RunReport& report, const Json& json) {
                     .warnings = json.at("warnings"),
                     .files = json.at("files"),
                     .log_tail = json.at("log_tail"),
-                    .retry = json.at("retry")};
+                    .retry = json.at("retry"),
+                    .reason = json.value("reason", "")};
     for (const Json& row : json.at("tests"))
         event.tests.push_back({row.at(0), parse_verified(row.at(1).get<std::string>()), row.at(2), row.at(3)});
     const Step step{
-        .name = event.name, .needs = json.at("needs"), .cells = event.cells, .checks_key = json.at("checks")};
+        .name = event.name, .needs = json.at("needs"), .cells = event.cells, .verdict_key = json.at("checks")};
     if (!is_portable_file_name(event.cells.at(0)) ||
         std::ranges::any_of(step.needs, [&](std::size_t need) { return need >= event.index; })) {
         throw Error{fmt::format("step {} is not one of a plan", event.index + 1)};
@@ -70,7 +73,8 @@ ShardRecord shard_record_from(const Json& json, const fs::path& folder) {
         throw Error{fmt::format("it has schema {}, and this Slipway reads {}", json.at("schema").dump(), shard_schema)};
     RunReport report{.plan = {.name = json.at("name"),
                               .version = Version::parse(json.at("version").get<std::string>()),
-                              .shard = Shard{json.at("index"), json.at("count"), json.at("plan")}},
+                              .shard = Shard{json.at("index"), json.at("count"), json.at("plan"),
+                                             json.value("summary", Variables{})}},
                      .out = folder,
                      .took = std::chrono::duration<double>{json.at("seconds").get<double>()}};
     for (const Json& cell : json.at("cells"))
@@ -85,7 +89,8 @@ ShardRecord shard_record_from(const Json& json, const fs::path& folder) {
 RunReport without_tests(RunReport report) {
     std::vector<bool> wanted(report.steps.size());
     for (std::size_t i = report.steps.size(); i-- > 0;) {
-        if (report.steps[i].kind != "image") wanted[i] = report.steps[i].kind != "verify";
+        const Stage stage = traits_of(report.steps[i].kind).stage;
+        if (stage != Stage::either) wanted[i] = stage == Stage::build;
         for (const std::size_t need : report.plan.steps[i].needs) wanted[need] = wanted[need] || wanted[i];
     }
     keep_steps(report.plan, wanted);
@@ -107,7 +112,8 @@ void append_steps(RunReport& report, const RunReport& more) {
 
 void write_shard_record(const ShardRecord& record, const std::optional<ShardRecord>& built) {
     const Plan& plan = record.report.plan;
-    const Shard& shard = plan.shard.value();
+    // That of the build, which an earlier Slipway may have written, so that it still fits the other shards.
+    const Shard& shard = (built ? built->report.plan : plan).shard.value();
     ShardRecord all =
         built ? ShardRecord{without_tests(built->report), built->sources} : ShardRecord{.sources = record.sources};
     append_steps(all.report, record.report);
@@ -116,6 +122,7 @@ void write_shard_record(const ShardRecord& record, const std::optional<ShardReco
               {"version", plan.version.text()}, {"index", shard.index},
               {"count", shard.count},           {"plan", shard.plan},
               {"sources", all.sources},         {"seconds", (all.report.took + record.report.took).count()}};
+    if (!shard.summary.empty()) json["summary"] = shard.summary;
     for (const char* list : {"cells", "files", "kept", "steps"}) json[list] = Json::array();
     for (const Cell& cell : plan.cells)
         json["cells"].push_back({{"id", cell.id}, {"distro", cell.distro}, {"rocm", cell.rocm}});
@@ -135,13 +142,17 @@ ShardRecord read_shard_record(const fs::path& folder) {
 }
 
 ShardRecord record_of_build(const Shard& shard, const fs::path& folder) {
+    std::string changes;
     if (fs::exists(folder / shard_record_name)) {
         ShardRecord record = read_shard_record(folder);
         const Shard& built = *record.report.plan.shard;
-        if (std::tie(built.index, built.count, built.plan) == std::tie(shard.index, shard.count, shard.plan))
-            return record;
+        const std::string& plan = built.summary.empty() ? shard.first_format_plan : shard.plan;
+        if (std::tie(built.index, built.count, built.plan) == std::tie(shard.index, shard.count, plan)) return record;
+        if (!built.summary.empty() && built.plan != plan)
+            changes = ": " + summary_of_changes(changed_values(built.summary, shard.summary));
     }
-    throw Error{fmt::format("{} holds no build of shard {}/{} of this plan", folder.string(), shard.index, shard.count),
+    throw Error{fmt::format("{} holds no build of shard {}/{} of this plan{}", folder.string(), shard.index,
+                            shard.count, changes),
                 "run `slipway build` with the same recipe and flags first"};
 }
 

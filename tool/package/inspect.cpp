@@ -3,7 +3,7 @@
 #include "elf/gpu_code.hpp"
 #include "package/reader.hpp"
 #include "support/error.hpp"
-#include "support/hash.hpp"
+#include "support/hashing/hash.hpp"
 
 namespace slipway {
 namespace {

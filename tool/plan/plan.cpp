@@ -71,7 +71,9 @@ private:
             const auto by_cpack = [](const PackageOutput& output) {
                 const bool is_whole_tgz =
                     output.file.ends_with(".tar.gz") && output.include.empty() && output.exclude.empty();
-                return output.format == Format::archive ? is_whole_tgz : output.format != Format::wheel;
+                const FormatTraits traits = traits_of(output.format);
+                return !traits.cpack_generator.empty() &&
+                       (traits.installed_by != InstalledBy::unpacking || is_whole_tgz);
             };
             CPackRun run{native, cell_.toolchain, *cell_.packages.cpack};
             std::erase_if(run.packaging.outputs, std::not_fn(by_cpack));
@@ -90,7 +92,7 @@ private:
         std::vector<Delivery> deliveries;
         for (const PackageOutput& output : outputs) {
             // Signed before it is verified, so that the tested bytes are the shipped bytes.
-            const bool is_signed = output.format == Format::rpm && !signing_key_.empty();
+            const bool is_signed = traits_of(output.format).holds_signature && !signing_key_.empty();
             const std::size_t step =
                 is_signed ? graph_.add({.name = "sign", .work = Signing{signing_key_}, .needs = {audited}}) : audited;
             graph_.add_artifact(step, output.file, output.format);
@@ -136,7 +138,7 @@ void place_kept_files(Plan& plan) {
             if (sharers.count(check.folder) > 1) check.benchmark->suite += " " + step.cells.front();
         }
         if (steps.at(check.folder) > 1) check.folder += "/" + step.cells.front();
-        plan.kept.push_back({check.folder, step.cells, step.checks_key});
+        plan.kept.push_back({check.folder, step.cells, step.verdict_key});
         plan.publish.kept.push_back(check.folder);
         if (check.benchmark) plan.publish.benchmarks[check.folder] = *check.benchmark;
     });
@@ -144,28 +146,14 @@ void place_kept_files(Plan& plan) {
 
 }  // namespace
 
-std::string Step::kind() const {
-    static const Strings kinds{"source",  "image", "build", "checks", "package",
-                               "package", "wheel", "audit", "sign",   "verify"};
-    return kinds.at(work.index());
-}
+static_assert(std::variant_size_v<Work> == static_cast<std::size_t>(StepKind::verify) + 1);
 
-std::string Step::test_key() const {
-    const auto& spec = std::get<VerifySpec>(work);
-    std::vector<std::tuple<NamedScript, Strings, bool, bool>> entries;
-    entries.reserve(spec.entries.size());
-    for (const VerifyEntry& entry : spec.entries) {
-        entries.emplace_back(entry.command, entry.install ? entry.install->requirements : Strings{}, entry.needs_gpu,
-                             entry.optional);
+const ImageSpec* Plan::image_of(const Step& step) const {
+    if (step.kind() == StepKind::image) return nullptr;
+    for (const std::size_t need : step.needs) {
+        if (const auto* image = std::get_if<ImageSpec>(&steps[need].work)) return image;
     }
-    return fingerprint(name, spec.python, entries, spec.host_libraries, spec.leftovers, spec.relocatable,
-                       spec.previous.has_value())
-        .substr(0, 16);
-}
-
-bool Plan::runs_scripts(const Step& step) const {
-    return step.kind() != "image" &&
-           std::ranges::any_of(step.needs, [&](std::size_t need) { return steps[need].kind() == "image"; });
+    return nullptr;
 }
 
 Plan make_plan(const RecipeSettings& settings) {
@@ -174,7 +162,10 @@ Plan make_plan(const RecipeSettings& settings) {
               .tag = settings.tag,
               .channel = settings.channel,
               .publish = settings.publish,
-              .inputs = settings.inputs};
+              .inputs = settings.inputs,
+              .folder = settings.folder,
+              .private_values = settings.environment_values,
+              .has_fixed_source_path = settings.has_fixed_source_path};
     StepGraph graph{plan};
     plan.steps.reserve(settings.cells.size() * 8);
     plan.cells.reserve(settings.cells.size());

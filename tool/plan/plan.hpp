@@ -9,6 +9,7 @@
 
 namespace slipway {
 
+// The settings of each kind of step, in the order of StepKind.
 using Work = std::variant<SourceSpec, ImageSpec, BuildSpec, CheckList, Packaging, CPackRun, WheelBuild, AuditSpec,
                           Signing, VerifySpec>;
 
@@ -24,13 +25,13 @@ struct Step {
     // The artifacts that are final after this step, and go to the output folder.
     Strings delivers;
     Strings cells;
-    // For checks: their key among a manifest's `passed_checks`, the same on every machine.
-    std::string checks_key;
+    // Its id in the whole plan, whichever cells are selected. Records name their step by this.
+    std::string planned_id;
+    // For checks and install tests: the key of their verdict in the manifest. It is the same on every machine.
+    std::string verdict_key;
 
-    // "source", "image", "build", "checks", "package", "wheel", "audit", "sign" or "verify".
-    [[nodiscard]] std::string kind() const;
-    // For a verify step: its key among its artifacts' `tests`, the same on every machine.
-    [[nodiscard]] std::string test_key() const;
+    [[nodiscard]] StepKind kind() const { return static_cast<StepKind>(work.index()); }
+    [[nodiscard]] StepKindTraits traits() const { return traits_of(kind()); }
     // Unique within the plan.
     [[nodiscard]] std::string id() const { return cells.front() + "/" + name; }
 };
@@ -40,8 +41,12 @@ struct Shard {
     // From 1.
     std::size_t index = 0;
     std::size_t count = 0;
-    // The hash of the plan that was split, the same on every machine.
+    // The hash of `summary`.
     std::string plan;
+    // What all shards must agree on about the plan that was split, by name.
+    Variables summary;
+    // What format 1 of the shard record had as `plan`.
+    std::string first_format_plan;
 };
 
 struct Plan {
@@ -59,9 +64,17 @@ struct Plan {
     Variables inputs;
     // Set if this is one shard.
     std::optional<Shard> shard;
+    // The recipe's.
+    fs::path folder;
+    // Texts that came from the environment. They may be secrets that nobody declared, so no record shows them.
+    Strings private_values;
+    // Whether `source.path` is written out, with no expression.
+    bool has_fixed_source_path = false;
 
     // Whether the step works in an image, or on the host that stands for one.
-    [[nodiscard]] bool runs_scripts(const Step& step) const;
+    [[nodiscard]] bool runs_scripts(const Step& step) const { return image_of(step) != nullptr; }
+    // Null if it runs no scripts.
+    [[nodiscard]] const ImageSpec* image_of(const Step& step) const;
 };
 
 // Pure. Throws UsageError if two different builds would have one file name.
@@ -71,6 +84,7 @@ Plan make_plan(const RecipeSettings& settings);
 // A pattern that matches nothing is a UsageError.
 Plan only_cells(const Plan& plan, const Strings& patterns, std::string_view called = "--only");
 
+// With the checks of other cells that a shared file waits for. Such a step keeps its own cells.
 Plan with_cells(const Plan& plan, const std::set<std::string>& ids);
 
 // Needs on steps that are left out are dropped.

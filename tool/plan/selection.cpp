@@ -40,28 +40,33 @@ Plan with_cells(const Plan& plan, const std::set<std::string>& ids) {
     std::erase_if(part.cells, [&](const Cell& cell) { return is_left_out(cell.id); });
     std::erase_if(part.artifacts,
                   [&](const Artifact& artifact) { return std::ranges::all_of(artifact.cells, is_left_out); });
-    std::erase_if(part.kept, [&](const KeptFiles& kept) { return std::ranges::all_of(kept.cells, is_left_out); });
-    std::vector<bool> wanted;
-    for (Step& step : part.steps) {
-        std::erase_if(step.cells, is_left_out);
-        wanted.push_back(!step.cells.empty());
-        // A check that runs once speaks for all cells.
+    std::vector<bool> wanted(part.steps.size());
+    std::set<std::string> skipped_checks;
+    for (std::size_t i = part.steps.size(); i-- > 0;) {
+        Step& step = part.steps[i];
+        if (!std::ranges::all_of(step.cells, is_left_out)) {
+            std::erase_if(step.cells, is_left_out);
+            wanted[i] = true;
+        }
+        for (const std::size_t need : step.needs) wanted[need] = wanted[need] || wanted[i];
         const auto* list = std::get_if<CheckList>(&step.work);
-        if (list != nullptr && step.cells.empty() && std::ranges::none_of(list->checks, &Check::once))
-            part.publish.checks.erase(step.checks_key);
+        if (list == nullptr || wanted[i]) continue;
+        skipped_checks.insert(step.verdict_key);
+        // A check that runs once speaks for all cells, so the gate still asks for it.
+        if (std::ranges::none_of(list->checks, &Check::once)) part.publish.checks.erase(step.verdict_key);
     }
+    std::erase_if(part.kept, [&](const KeptFiles& kept) { return skipped_checks.contains(kept.checks); });
     keep_steps(part, wanted);
     return part;
 }
 
 Plan only_stages(const Plan& plan, bool build, bool verify) {
-    const auto is_image = [&](std::size_t index) { return std::holds_alternative<ImageSpec>(plan.steps[index].work); };
     std::vector<bool> wanted(plan.steps.size());
     for (std::size_t i = plan.steps.size(); i-- > 0;) {
         const Step& step = plan.steps[i];
-        if (!is_image(i)) wanted[i] = std::holds_alternative<VerifySpec>(step.work) ? verify : build;
+        if (step.traits().stage != Stage::either) wanted[i] = step.traits().stage == Stage::verify ? verify : build;
         for (const std::size_t need : step.needs) {
-            if (wanted[i] && is_image(need)) wanted[need] = true;
+            if (wanted[i] && plan.steps[need].traits().stage == Stage::either) wanted[need] = true;
         }
     }
     Plan part = plan;

@@ -14,7 +14,7 @@ public:
 
     // The cells are elements of one list, and each may be begun more than once.
     void begin_cell(const CellSettings& cell) { cell_ = &cell; }
-    // Gives each step its cells, and each artifact its settings and tests.
+    // Gives each step its cells and its keys, and each artifact its checks and install tests.
     void finish();
     // Returns the step's index.
     std::size_t add(Step&& step);
@@ -28,14 +28,8 @@ public:
 
 private:
     void share(std::size_t step);
-    const std::string& settings_of(std::size_t step);
-
-    template <class... Values>
-    std::string identity_of(const Values&... values) {
-        encoded_.clear();
-        (encode_value(encoded_, values), ...);
-        return hash_.update(encoded_).raw();
-    }
+    void name_steps();
+    void add_checks_of(std::size_t step, Strings& keys) const;
 
     Plan& plan_;
     const CellSettings* cell_ = nullptr;
@@ -43,10 +37,6 @@ private:
     std::vector<std::set<const CellSettings*>> sharers_;
     std::unordered_map<std::string, std::size_t> steps_;
     std::unordered_map<std::string, std::size_t> images_;
-    Strings settings_;
-    // Used again for each step, of which a large matrix has very many.
-    std::string encoded_;
-    Hash hash_;
     // By lower-case name, since GitHub ignores case: the artifact's index, and its step's.
     std::unordered_map<std::string, std::pair<std::size_t, std::size_t>> files_;
 };

@@ -5,15 +5,18 @@
 namespace slipway {
 namespace {
 
-bool is_system_package(Format format) { return format == Format::deb || format == Format::rpm; }
+bool is_system_package(const std::optional<Format>& format) {
+    return is_installed_by(format, InstalledBy::package_manager);
+}
+bool is_only_unpacked(const std::optional<Format>& format) { return is_installed_by(format, InstalledBy::unpacking); }
 
 bool applies(const VerifySettings& settings, const Delivery& delivery) {
     if (!delivery.step) return true;
-    if (settings.formats.empty() ? delivery.format == Format::archive : !has(settings.formats, delivery.format))
+    if (settings.formats.empty() ? is_only_unpacked(delivery.format) : !has(settings.formats, delivery.format))
         return false;
-    const std::string installs =
-        settings.elsewhere && settings.elsewhere->distro->format ? to_text(*settings.elsewhere->distro->format) : "";
-    return !is_system_package(delivery.format) || installs.empty() || installs == to_text(delivery.format);
+    if (!settings.elsewhere || !is_system_package(delivery.format)) return true;
+    const std::optional<Format>& installs = settings.elsewhere->distro->format;
+    return !installs || installs == delivery.format;
 }
 
 bool installs_any(const std::vector<VerifyEntry>& entries, const Strings& extensions) {
@@ -32,7 +35,7 @@ bool uses_pip(const std::vector<VerifyEntry>& entries) {
 
 // A native package is shared by all Pythons, so it is tested with one only if an entry asks.
 std::string venv_python(const CellSettings& cell, const Environment& environment, const VerifySpec& spec, bool is_own) {
-    const bool is_wheel = !spec.files.empty() && spec.format == Format::wheel;
+    const bool is_wheel = is_installed_by(spec.format, InstalledBy::pip);
     if (!is_own && !environment.python.empty()) return environment.python;
     if (is_wheel && cell.packages.wheel) return cell.packages.wheel->python;
     const bool needed = is_wheel || uses_pip(spec.entries);
@@ -68,12 +71,12 @@ void add_verify_steps(StepGraph& graph, const CellSettings& cell, const Delivery
         Step step{.name = "verify", .container = environment.container};
         if (delivery.step) std::erase_if(step.container.mounts, [](const Mount& mount) { return !mount.in_verify; });
         if (delivery.step)
-            step.name += "-" + (spec.format == Format::archive ? spec.files.front() : to_text(delivery.format));
+            step.name += "-" + (is_only_unpacked(spec.format) ? spec.files.front() : to_text(*delivery.format));
         if (!name.empty()) step.name += "-" + name;
         if (delivery.step) step.needs.push_back(*delivery.step);
 
         // An archive with no commands is only unpacked and compared, which needs no container.
-        const bool runs_nothing = spec.format == Format::archive && spec.entries.empty();
+        const bool runs_nothing = is_only_unpacked(spec.format) && spec.entries.empty();
         if (environment.arch != machine_arch && environment.arch != "noarch" && !runs_nothing) {
             spec.obstacle = fmt::format("it is built for {}, and this machine is {}", environment.arch, machine_arch);
         } else if (!runs_nothing) {

@@ -6,7 +6,8 @@ namespace slipway {
 
 // The artifacts of one format, which are installed together.
 struct Delivery {
-    Format format = Format::deb;
+    // Unset if there are no files.
+    std::optional<Format> format;
     Strings files;
     // The step that delivers them. Unset if the recipe only verifies what others built.
     std::optional<std::size_t> step;

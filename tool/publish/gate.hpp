@@ -5,9 +5,22 @@
 
 namespace slipway {
 
-// The folder's manifest, with only the planned artifacts. Throws, naming every problem, unless each is there,
-// has the bytes that were tested, and either passed or is allowed to go up untested.
-Manifest pass_gate(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder);
+// One reason not to publish.
+struct Objection {
+    std::string problem;
+    std::string hint;
+};
+
+// Compares the manifest's records with those that `planned` and the spec's checks expect. It reads no file. There is an
+// objection for each artifact that was built from another source or recipe, was not tested as the recipe now asks, or
+// is not from the build that was checked; and for each source that the cells disagree on.
+std::vector<Objection> objections_to_records(const PublishSpec& spec, const std::vector<Artifact>& planned,
+                                             const Manifest& manifest);
+
+// The manifest, with only the planned artifacts. Throws, naming every problem, if there is an objection, or if a file
+// in `folder` does not have the bytes that were tested.
+Manifest pass_gate(const PublishSpec& spec, const std::vector<Artifact>& planned, const Manifest& manifest,
+                   const fs::path& folder, const std::optional<SigningKey>& key);
 
 // Throws unless the folder holds this release.
 Manifest release_manifest(const PublishSpec& spec, const fs::path& folder);

@@ -5,7 +5,7 @@
 #include "publish/store_update.hpp"
 #include "remote/tokens.hpp"
 #include "support/embedded.hpp"
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {

@@ -9,7 +9,7 @@
 #include "publish/releases/asset_names.hpp"
 #include "publish/targets.hpp"
 #include "support/error.hpp"
-#include "support/fingerprint.hpp"
+#include "support/hashing/fingerprint.hpp"
 #include "support/parallel.hpp"
 
 namespace slipway {
@@ -69,6 +69,20 @@ LocalFile artifact_file(const PublishSpec& spec, const Artifact& artifact, const
     return file;
 }
 
+// A tag that exists is never moved, so the release would claim a commit that it was not built from.
+void require_tags_on_built_commit(const PublishSpec& spec, const PublishOptions& options) {
+    for (const ReleaseTarget& target : spec.releases) {
+        if (target.tagged_commit.empty() || target.tagged_commit == target.commit) continue;
+        const std::string problem = fmt::format("the tag {} is on commit {:.12}, and the release was built from {:.12}",
+                                                target.tag, target.tagged_commit, target.commit);
+        if (!options.replace)
+            throw Error{
+                "refusing to publish: " + problem,
+                "build the tagged commit, or use a new version or --tag; to publish it all the same, add --replace"};
+        if (options.progress) options.progress("warning: " + problem);
+    }
+}
+
 bool is_checksum_list(const LocalFile& file) {
     const std::string name = lower(file.name);
     const bool named_so = name.ends_with("sums") || name.ends_with("sums.txt") || name.ends_with(".sha256");
@@ -86,13 +100,13 @@ void check_credentials(const PublishSpec& spec) {
     check_benchmark_access(spec);
 }
 
-std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder,
-                                 const PublishOptions& options) {
-    const Manifest passed = pass_gate(spec, planned, folder);
-    ReleaseFiles outgoing{.build = spec.version,
-                          .name = spec.name,
-                          .key = signing_key_of(spec),
-                          .kept = pass_kept_files(spec, passed, folder)};
+std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned,
+                                 const Manifest& manifest, const fs::path& folder, const PublishOptions& options) {
+    const std::optional<SigningKey> key = signing_key_of(spec);
+    const Manifest passed = pass_gate(spec, planned, manifest, folder, key);
+    require_tags_on_built_commit(spec, options);
+    ReleaseFiles outgoing{
+        .build = spec.version, .name = spec.name, .key = key, .kept = pass_kept_files(spec, passed, folder)};
     for (const Artifact& artifact : passed.artifacts) outgoing.files.push_back(artifact_file(spec, artifact, folder));
     if (outgoing.files.empty()) return ship(spec, outgoing, options);
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/artifact.hpp"
+#include "model/manifest.hpp"
 #include "model/specs/publish_spec.hpp"
 #include "support/files.hpp"
 
@@ -49,9 +49,9 @@ void check_signing_key(const PublishSpec& spec);
 void check_credentials(const PublishSpec& spec);
 
 // The gate, then the uploads: the planned files of `folder` and their SHA256SUMS go to each target.
-// Of `planned`, only what a plan knows is read.
-std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned, const fs::path& folder,
-                                 const PublishOptions& options);
+// `planned` has the records that the gate expects; `manifest` is the folder's.
+std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned,
+                                 const Manifest& manifest, const fs::path& folder, const PublishOptions& options);
 
 // Adds the benchmark results in `folder` that passed to their history, and comments on a regression. It is apart
 // from `publish`, because a regression is also a failed run.

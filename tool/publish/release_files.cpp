@@ -2,7 +2,7 @@
 
 #include "support/cancel.hpp"
 #include "support/error.hpp"
-#include "support/hash.hpp"
+#include "support/hashing/hash.hpp"
 #include "support/parallel.hpp"
 
 namespace slipway {

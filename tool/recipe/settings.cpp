@@ -90,6 +90,8 @@ RecipeSettings read_settings(const Recipe& recipe, const Invocation& invocation)
     settings.cells.resize(count);
     settings.inputs = invocation.inputs;
     settings.folder = recipe.folder;
+    if (const Node* source = recipe.root.find("source"); source != nullptr && source->find("path") != nullptr)
+        settings.has_fixed_source_path = !source->find("path")->compiled;
     for (const std::string& name : variables_read_by(recipe)) {
         const auto variable = invocation.environment.find(name);
         if (variable != invocation.environment.end() && !variable->second.empty())

@@ -95,6 +95,8 @@ struct RecipeSettings {
     fs::path folder;
     // The values of the environment variables that the recipe reads.
     Strings environment_values;
+    // Whether `source.path` is written out, with no expression.
+    bool has_fixed_source_path = false;
 };
 
 // Evaluates the recipe for every cell. All the mistakes that it finds are thrown together.

@@ -3,9 +3,9 @@
 
 #include "remote/object_store.hpp"
 #include "remote/tokens.hpp"
-#include "support/hash.hpp"
-#include "support/markup.hpp"
-#include "support/url.hpp"
+#include "support/hashing/hash.hpp"
+#include "support/web/markup.hpp"
+#include "support/web/url.hpp"
 
 // The S3 API, which Google Cloud Storage speaks too. libcurl signs the requests; older versions sign the URL as it
 // is, so keys are encoded and queries sorted here.

@@ -31,8 +31,11 @@ Strings version_tags(const Git& git, const std::string& filter) {
     return tags;
 }
 
-std::string origin_repository(const fs::path& folder) {
-    const std::string url = origin_url(folder);
+std::string origin_repository(const fs::path& folder) { return repository_of_url(origin_url(folder)); }
+
+}  // namespace
+
+std::string repository_of_url(const std::string& url) {
     const GitRemote remote{url};
     const Strings parts = words(remote.url(), ":/");
     if (remote.is_local() || parts.size() < (contains(url, "://") ? 4 : 3)) return {};
@@ -40,8 +43,6 @@ std::string origin_repository(const fs::path& folder) {
     if (name.ends_with(".git")) name.resize(name.size() - 4);
     return fmt::format("{}/{}", parts[parts.size() - 2], name);
 }
-
-}  // namespace
 
 std::string origin_url(const fs::path& folder) {
     if (checkout_root(folder).empty()) return {};

@@ -25,6 +25,8 @@ std::string default_tag(const fs::path& folder);
 // Empty if there is none.
 std::string origin_url(const fs::path& folder);
 
+// OWNER/NAME. Empty for a path, and for an address without them.
+std::string repository_of_url(const std::string& url);
 // OWNER/NAME from GITHUB_REPOSITORY, else from the remote `origin`. Empty if there is neither.
 std::string default_repository(const fs::path& folder);
 

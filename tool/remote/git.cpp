@@ -3,7 +3,7 @@
 #include "remote/retry.hpp"
 #include "remote/tokens.hpp"
 #include "support/error.hpp"
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "remote/release_json.hpp"
 #include "remote/tokens.hpp"
-#include "support/hash.hpp"
-#include "support/url.hpp"
+#include "support/hashing/hash.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {

@@ -1,7 +1,7 @@
 #include "remote/release_json.hpp"
 
 #include "support/json.hpp"
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {
@@ -30,6 +30,7 @@ Release release_from(const Json& json) {
             .tag = json.at("tag_name"),
             .title = text_field(json, "name"),
             .notes = text_field(json, "body"),
+            .commit = text_field(json, "target_commitish"),
             .draft = flag_field(json, "draft"),
             .prerelease = flag_field(json, "prerelease"),
             .immutable = flag_field(json, "immutable"),

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "support/error.hpp"
-#include "support/http.hpp"
+#include "support/web/http.hpp"
 
 namespace slipway {
 

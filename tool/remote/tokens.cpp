@@ -1,6 +1,6 @@
 #include "remote/tokens.hpp"
 
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 

@@ -2,6 +2,7 @@
 #include "report/report_files.hpp"
 #include "report/reporter.hpp"
 #include "report/run_report.hpp"
+#include "support/console.hpp"
 #include "support/embedded.hpp"
 #include "support/json.hpp"
 
@@ -9,9 +10,9 @@ namespace slipway {
 namespace {
 
 Json step_json(const StepEvent& step, const Step& planned) {
-    Json json{{"id", planned.id()},           {"kind", step.kind},
-              {"cells", step.cells},          {"state", to_text(step.state)},
-              {"seconds", step.took.count()}, {"log", step.log}};
+    Json json{{"id", planned.id()},           {"kind", traits_of(step.kind).json_name}, {"cells", step.cells},
+              {"state", to_text(step.state)}, {"seconds", step.took.count()},           {"log", step.log}};
+    if (!step.reason.empty()) json["reason"] = step.reason;
     if (!step.message.empty()) json["message"] = step.message;
     if (!step.warnings.empty()) json["warnings"] = step.warnings;
     for (const TestResult& test : step.tests) {
@@ -55,7 +56,7 @@ std::string html_report(const RunReport& report) {
     for (const StepEvent& step : report.steps) {
         std::string place = "host";
         for (const std::size_t need : report.plan.steps[step.index].needs) {
-            if (report.steps[need].kind == "image") place = report.steps[need].name;
+            if (report.steps[need].kind == StepKind::image) place = report.steps[need].name;
         }
         json["steps"][step.index].update(
             {{"name", step.name},
@@ -67,7 +68,7 @@ std::string html_report(const RunReport& report) {
              {"output", log_end(step, step.state == StepState::failed ? 4 * each_log : each_log)}});
     }
     // With no `<` in it, the data cannot end its script element.
-    const std::string data = replace_all(json_line(json), "<", "\\u003c");
+    const std::string data = replace_all(masked_json(json_line(json)), "<", "\\u003c");
     return replace_all(embedded_files().at("tool/report/assets/report.html"), "@DATA@", data);
 }
 

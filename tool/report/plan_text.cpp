@@ -4,7 +4,7 @@
 
 namespace slipway {
 
-std::string to_json_text(const Plan& plan) {
+std::string to_json_text(const Plan& plan, const std::vector<StepForecast>& forecasts) {
     Json cells = Json::array();
     for (const Cell& cell : plan.cells) {
         Json matrix = Json::object();
@@ -25,7 +25,11 @@ std::string to_json_text(const Plan& plan) {
     for (const Step& step : plan.steps) {
         Strings needs;
         for (const std::size_t need : step.needs) needs.push_back(plan.steps[need].id());
-        steps.push_back({{"id", step.id()}, {"kind", step.kind()}, {"cells", step.cells}, {"needs", needs}});
+        steps.push_back(
+            {{"id", step.id()}, {"kind", step.traits().json_name}, {"cells", step.cells}, {"needs", needs}});
+        if (forecasts.empty()) continue;
+        const StepForecast& forecast = forecasts[steps.size() - 1];
+        steps.back().update({{"cached", forecast.cached}, {"reason", forecast.reason}});
     }
     return json_text({{"name", plan.name},
                       {"version", plan.version.text()},
@@ -36,7 +40,7 @@ std::string to_json_text(const Plan& plan) {
                       {"steps", std::move(steps)}});
 }
 
-std::string to_text(const Plan& plan) {
+std::string to_text(const Plan& plan, const std::vector<StepForecast>& forecasts) {
     std::string text =
         fmt::format("{} {}: {}, {}, {}\n\nCells\n", plan.name, plan.version.text(), counted(plan.cells.size(), "cell"),
                     counted(plan.steps.size(), "step"), counted(plan.artifacts.size(), "file"));
@@ -46,11 +50,18 @@ std::string to_text(const Plan& plan) {
     const auto sharers = [](const Strings& cells) {
         return cells.size() > 3 ? fmt::format("{} and {} more", cells.front(), cells.size() - 1) : join(cells, ", ");
     };
-    const auto title = [](const Step& step) { return step.kind() == "image" ? "image " + step.name : step.name; };
+    const auto title = [](const Step& step) {
+        return step.kind() == StepKind::image ? "image " + step.name : step.name;
+    };
     std::size_t width = 0;
     for (const Step& step : plan.steps) width = std::max(width, title(step).size());
     text += "\nSteps\n";
-    for (const Step& step : plan.steps) text += fmt::format("  {:{}}  {}\n", title(step), width, sharers(step.cells));
+    for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+        const char* state = "";
+        if (!forecasts.empty()) state = forecasts[i].cached ? "cached  " : "to run  ";
+        text += fmt::format("  {}{:{}}  {}\n", state, title(plan.steps[i]), width, sharers(plan.steps[i].cells));
+        if (!forecasts.empty() && !forecasts[i].cached) text += fmt::format("            {}\n", forecasts[i].reason);
+    }
     if (!plan.artifacts.empty()) text += "\nFiles\n";
     for (const Artifact& artifact : plan.artifacts) text += fmt::format("  {}\n", artifact.file);
     return printable(text);

@@ -3,7 +3,8 @@
 #include <fstream>
 
 #include "report/reporter.hpp"
-#include "support/markup.hpp"
+#include "support/console.hpp"
+#include "support/web/markup.hpp"
 
 namespace slipway {
 namespace {
@@ -109,12 +110,12 @@ void report_to_actions(const RunReport& report) {
         const std::string log = step.state == StepState::cached ? "" : log_end(step, std::size_t{256} << 10U);
         if (!log.empty()) {
             // A line of a log must not be taken for a command to the runner.
-            fmt::print(stderr, "::group::{0}\n::stop-commands::{1}\n{2}\n::{1}::\n::endgroup::\n",
-                       workflow_data(step_title(step)), random_name(), log);
+            print_message(fmt::format("::group::{0}\n::stop-commands::{1}\n{2}\n::{1}::\n::endgroup::\n",
+                                      workflow_data(step_title(step)), random_name(), log));
         }
         if (step.state != StepState::failed && step.state != StepState::not_run) continue;
-        fmt::print(stderr, "::{} title={}::{}\n", step.state == StepState::failed ? "error" : "warning",
-                   workflow_property(step_title(step)), workflow_data(step.message));
+        print_message(fmt::format("::{} title={}::{}\n", step.state == StepState::failed ? "error" : "warning",
+                                  workflow_property(step_title(step)), workflow_data(step.message)));
     }
     write_actions_summary(report);
 }

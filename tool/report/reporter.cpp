@@ -4,6 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "support/console.hpp"
+
 namespace slipway {
 
 bool is_terminal(int descriptor) { return ::isatty(descriptor) == 1 && environment_variable("TERM") != "dumb"; }
@@ -16,7 +18,7 @@ std::string coloured(int descriptor, StepState state, const std::string& word) {
 }
 
 std::string step_title(const StepEvent& event) {
-    if (event.kind == "image") return "image " + event.name;
+    if (event.kind == StepKind::image) return "image " + event.name;
     const std::string others = event.cells.size() > 1 ? fmt::format(" (+{})", event.cells.size() - 1) : "";
     return fmt::format("{} {}{}", event.name, event.cells.front(), others);
 }
@@ -86,7 +88,7 @@ void Reporter::print(const std::string& text) {
     const Strings lines = is_live_ ? live_lines() : Strings{};
     for (const std::string& line : lines) frame += line + "\n";
     drawn_lines_ = lines.size();
-    std::fputs(frame.c_str(), stderr);
+    print_message(frame);
 }
 
 }  // namespace slipway

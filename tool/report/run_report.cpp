@@ -13,7 +13,7 @@ bool any_step(const CellReport& cell, StepState state) {
 
 void judge(CellReport& cell) {
     const bool has_failed_file = std::ranges::count(cell.artifacts, Verified::failed, &Artifact::verified) > 0 &&
-                                 std::ranges::count(cell.steps, "verify", &StepEvent::kind) > 0;
+                                 std::ranges::count(cell.steps, StepKind::verify, &StepEvent::kind) > 0;
     for (const StepState state : {StepState::failed, StepState::cancelled, StepState::not_run}) {
         const bool applies = any_step(cell, state) || (state == StepState::failed && has_failed_file);
         if (!applies) continue;
@@ -22,9 +22,9 @@ void judge(CellReport& cell) {
         return;
     }
     const bool was_verified =
-        std::ranges::any_of(cell.steps, [](const StepEvent* step) { return step->kind == "verify"; });
+        std::ranges::any_of(cell.steps, [](const StepEvent* step) { return step->kind == StepKind::verify; });
     const bool was_checked =
-        std::ranges::any_of(cell.steps, [](const StepEvent* step) { return step->kind == "checks"; });
+        std::ranges::any_of(cell.steps, [](const StepEvent* step) { return step->kind == StepKind::checks; });
     cell.result = was_verified || (was_checked && cell.artifacts.empty()) ? "passed" : "built";
     if (cell.steps.empty()) {
         cell.state = StepState::not_run;
@@ -36,7 +36,7 @@ void judge(CellReport& cell) {
 std::string cell_detail(const CellReport& cell) {
     Strings parts;
     for (const StepEvent* step : cell.steps) {
-        if (step->state == StepState::failed && step->kind != "verify")
+        if (step->state == StepState::failed && step->kind != StepKind::verify)
             parts.push_back(fmt::format("stopped at {}", step->name));
     }
     for (const Artifact* artifact : cell.artifacts) {
@@ -84,6 +84,14 @@ std::vector<CellReport> cell_reports(const RunReport& report) {
     std::map<std::string, CellReport> by_id;
     for (const StepEvent& step : report.steps) {
         for (const std::string& id : step.cells) by_id[id].steps.push_back(&step);
+        // A file that cells share also waits for the checks of the others.
+        for (const std::size_t need :
+             step.state == StepState::blocked ? report.plan.steps[step.index].needs : std::vector<std::size_t>{}) {
+            const StepEvent* cause = &report.steps[need];
+            for (const std::string& id : step.cells) {
+                if (cause->state == StepState::failed && !has(by_id[id].steps, cause)) by_id[id].steps.push_back(cause);
+            }
+        }
     }
     for (const Artifact& artifact : report.manifest.artifacts) {
         for (const std::string& id : artifact.cells) by_id[id].artifacts.push_back(&artifact);
@@ -108,8 +116,9 @@ std::string summary_table(const RunReport& report) {
                 "\n";
     }
     const auto count = [&](StepState state) {
-        return std::ranges::count_if(
-            report.steps, [&](const StepEvent& step) { return step.state == state && step.kind != "source"; });
+        return std::ranges::count_if(report.steps, [&](const StepEvent& step) {
+            return step.state == state && (step.kind != StepKind::source || state == StepState::failed);
+        });
     };
     return text + fmt::format("{} in {}; {} run, {} cached, {} failed, in {}\n",
                               counted(report.manifest.artifacts.size(), "artifact"), report.out.string(),

@@ -3,12 +3,13 @@
 #include <atomic>
 #include <shared_mutex>
 
+#include "builder/build_container.hpp"
 #include "output/own_folders.hpp"
 #include "output/shard_record.hpp"
 #include "report/report_files.hpp"
 #include "run/scheduler.hpp"
 #include "run/step_records.hpp"
-#include "steps/step_context.hpp"
+#include "steps/execute.hpp"
 #include "support/cancel.hpp"
 #include "support/parallel.hpp"
 #include "verify/verify.hpp"
@@ -18,16 +19,15 @@ namespace {
 
 constexpr std::size_t tail_lines = 15;
 
-bool compiles(const Step& step) { return step.kind() == "build" || step.kind() == "wheel"; }
+bool compiles(const Step& step) { return step.traits().compiles; }
 
 bool builds_anything(const Plan& plan) {
-    return std::ranges::any_of(plan.steps,
-                               [](const Step& step) { return step.kind() != "image" && step.kind() != "verify"; });
+    return std::ranges::any_of(plan.steps, [](const Step& step) { return step.traits().stage == Stage::build; });
 }
 
 int weight_of(const Step& step) {
     if (contains(step.name, "+rocm") && !contains(step.name.substr(step.name.find("+rocm") + 1), "+")) return 20;
-    return compiles(step) || step.kind() == "image" ? 5 : 1;
+    return compiles(step) || step.kind() == StepKind::image ? 5 : 1;
 }
 
 class Runner {
@@ -38,7 +38,8 @@ public:
           options_{options},
           reporter_{reporter},
           cache_{options.cache},
-          machine_{cache_, options.engine, options.refresh},
+          observer_{whole, OwnFolders{whole, options.out, cache_.root()}},
+          machine_{cache_, observer_, options.engine, options.refresh},
           output_{options.out, whole},
           results_(plan.steps.size()),
           events_(plan.steps.size()),
@@ -56,6 +57,7 @@ public:
     }
 
     RunReport run() {
+        sweep_dead_runs(cache_);
         std::vector<Task> tasks;
         for (const Step& step : plan_.steps) {
             tasks.push_back({step.needs, weight_of(step)});
@@ -65,9 +67,12 @@ public:
         std::optional<ShardRecord> built;
         if (plan_.shard && !options_.build && builds_anything(whole_))
             built = record_of_build(*plan_.shard, options_.out);
+        output_.withdraw_verdicts(plan_);
         if (options_.build) {
             fs::remove(options_.out / shard_record_name);
             output_.begin_build(plan_);
+        } else {
+            output_.save();
         }
         reporter_.begin(plan_.steps.size());
         schedule(
@@ -77,8 +82,9 @@ public:
 
         const FinishedSteps steps{plan_, events_, results_};
         if (options_.build) record_cells(steps, output_);
-        record_verdicts(steps, output_);
-        const auto is_built = [](const StepEvent& event) { return event.succeeded() || event.kind == "verify"; };
+        const auto is_built = [](const StepEvent& event) {
+            return event.succeeded() || event.kind == StepKind::verify;
+        };
         if (options_.build && std::ranges::all_of(events_, is_built)) {
             for (const std::string& file : output_.end_build())
                 reporter_.note(fmt::format("removed {}, which an earlier run left", file));
@@ -107,10 +113,22 @@ private:
         return event;
     }
 
+    // The scheduler's threads cannot throw. A manifest that cannot be written fails the run at its end.
+    void save_verdict(const Step& step, StepEvent& event) {
+        event.mask();
+        try {
+            record_verdict(step, event, output_);
+        } catch (const std::exception& error) {
+            event.warnings.emplace_back(as_error(error).what());
+        }
+    }
+
     bool finish(std::size_t index, StepState state) {
         StepEvent& event = describe(index);
         event.state = state;
         event.took = elapsed() - event.started;
+        if (event.kind == StepKind::verify) save_verdict(plan_.steps[index], event);
+        event.mask();
         if (compiles(plan_.steps[index])) builds_left_ += waiting_wheels_[index] - 1;
         reporter_.report(event);
         if (state == StepState::failed && options_.fail_fast) request_cancel();
@@ -121,7 +139,11 @@ private:
         const auto* checks = std::get_if<CheckList>(&plan_.steps[index].work);
         std::unique_lock alone{machine_time_, std::defer_lock};
         std::shared_lock together{machine_time_, std::defer_lock};
-        checks != nullptr && checks->has_benchmark() ? alone.lock() : together.lock();
+        if (checks != nullptr && checks->has_benchmark()) {
+            alone.lock();
+        } else {
+            together.lock();
+        }
         if (cancel_requested()) return finish(index, StepState::cancelled);
         StepEvent& event = describe(index);
         event.state = StepState::running;
@@ -133,51 +155,61 @@ private:
                 state = attempt(index, log);
             } catch (const Cancelled&) {
                 state = StepState::cancelled;
-            } catch (const Error& error) {
+            } catch (const std::exception& thrown) {
+                const Error error = as_error(thrown);
                 event.message = error.what();
                 event.hint = error.hint();
-            } catch (const std::exception& error) {
-                event.message = error.what();
             }
             if (state == StepState::failed) {
                 event.log_tail = log.tail(tail_lines);
+                log.flush();
                 log.line("error: " + event.message);
             }
         }
         return finish(index, state);
     }
 
+    // A source can hold a file that grows with our own progress, as with `slipway build | tee build.log`.
+    static StepResult execute(const StepContext& context, StepEvent& event) {
+        constexpr int most_attempts = 5;
+        for (int attempt = 1;; ++attempt) {
+            StepRun run{context};
+            try {
+                return run.execute(event.log, [&](const std::string& reason) { event.reason = reason; });
+            } catch (const SourceChanged&) {
+                if (attempt == most_attempts) throw;
+            }
+        }
+    }
+
     StepState attempt(std::size_t index, Log& log) {
         const Step& step = plan_.steps[index];
         StepEvent& event = events_[index];
-        std::error_code none;
-        if (step.kind() != "image") fs::remove(event.log, none);
-        StepContext context{.step = step,
-                            .cache = cache_,
-                            .machine = machine_,
-                            .output = &output_,
-                            .own_folders = own_folders_,
+        // An image that is there already keeps the log of its making.
+        if (step.kind() != StepKind::image && fs::is_regular_file(event.log)) fs::remove(event.log);
+        StepContext context{.run = context_,
+                            .step = step,
                             .log = log,
-                            .log_file = event.log,
-                            .jobs = options_.compile_jobs > 0 ? options_.compile_jobs : share_of_cores(),
-                            .refresh = options_.refresh,
-                            .shift_clock = options_.shift_clock};
-        for (const std::size_t need : step.needs) context.needs[plan_.steps[need].kind()] = &results_[need];
-        results_[index] = std::visit([&](const auto& work) { return perform(work, context); }, step.work);
-
-        const StepResult& result = results_[index];
+                            .jobs = options_.compile_jobs > 0 ? options_.compile_jobs : share_of_cores()};
+        for (const std::size_t need : step.needs) {
+            if (!plan_.steps[need].traits().gives_verdict) context.needs[plan_.steps[need].kind()] = &results_[need];
+        }
+        const StepResult& result = results_[index] = execute(context, event);
+        event.record = result.record;
         event.tests = result.tests;
         event.warnings = result.warnings;
         const TestResult outcome = verdict(result.tests);
         event.message = outcome.message;
         if (const auto* list = std::get_if<CheckList>(&step.work)) {
             keep_files(*list, result);
-            if (outcome.result == Verified::passed) output_.record_passed_checks(step.checks_key);
+            if (outcome.result == Verified::passed) output_.record_passed_checks(step.verdict_key, result.record);
         }
         if (outcome.result != Verified::passed)
             return outcome.result == Verified::failed ? StepState::failed : StepState::not_run;
-        for (const Artifact& artifact : result.artifacts) {
-            if (has(step.delivers, artifact.file)) output_.deliver(artifact, result.folder / "out" / artifact.file);
+        for (Artifact artifact : result.artifacts) {
+            artifact.record = result.record;
+            if (has(step.delivers, artifact.file))
+                output_.deliver(artifact, result.folder / workspace::out / artifact.file);
         }
         return result.cached ? StepState::cached : StepState::done;
     }
@@ -187,7 +219,7 @@ private:
         for (const Check& check : list.checks) {
             if (check.folder.empty()) continue;
             output_.keep(*std::ranges::find(whole_.kept, check.folder, &KeptFiles::folder),
-                         result.folder / "out" / check.folder);
+                         result.folder / workspace::out / check.folder);
         }
     }
 
@@ -197,9 +229,17 @@ private:
     Reporter& reporter_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     Cache cache_;
+    Observer observer_;
     Machine machine_;
     OutputFolder output_;
-    std::vector<fs::path> own_folders_ = own_folders(whole_, options_.out, cache_.root());
+    RunContext context_{.plan = plan_,
+                        .cache = cache_,
+                        .observer = observer_,
+                        .machine = machine_,
+                        .out = options_.out,
+                        .artifact_digest = [this](const std::string& file) { return output_.intact(file).sha256; },
+                        .refresh = options_.refresh,
+                        .shift_clock = options_.shift_clock};
     // A benchmark holds it alone, so that no other step takes its time.
     std::shared_mutex machine_time_;
     std::vector<StepResult> results_;

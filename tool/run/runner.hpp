@@ -23,9 +23,6 @@ struct RunOptions {
     Strings command;
 };
 
-// The warning of a step whose clock could not be shifted.
-inline const std::string clock_not_shifted = "libfaketime cannot be had here, so the clock was not shifted";
-
 // Throws if there are artifacts to verify, and no manifest of them.
 void require_built(const Plan& part, const fs::path& out);
 

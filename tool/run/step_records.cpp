@@ -6,7 +6,8 @@ namespace slipway {
 namespace {
 
 bool serves_only_tests(const Plan& plan, std::size_t index) {
-    if (plan.steps[index].kind() != "image") return plan.steps[index].kind() == "verify";
+    const Stage stage = plan.steps[index].traits().stage;
+    if (stage != Stage::either) return stage == Stage::verify;
     for (std::size_t later = index + 1; later < plan.steps.size(); ++later) {
         if (has(plan.steps[later].needs, index) && !serves_only_tests(plan, later)) return false;
     }
@@ -46,7 +47,7 @@ Variables source_facts(const FinishedSteps& run, const Plan& whole) {
         if (spec == nullptr || !event.succeeded()) continue;
         const SourceRecord& source = run.results[event.index].source;
         const auto in_whole = std::ranges::find_if(whole.steps, [&](const Step& step) {
-            return step.kind() == "source" && has(step.cells, event.cells.front());
+            return step.kind() == StepKind::source && has(step.cells, event.cells.front());
         });
         if (!source.commit.empty())
             facts[trim(fmt::format("commit of {} {}", source.origin.empty() ? "the checkout" : source.origin,
@@ -58,14 +59,17 @@ Variables source_facts(const FinishedSteps& run, const Plan& whole) {
 
 void record_cells(const FinishedSteps& run, OutputFolder& output) {
     std::map<std::string, CellRecord> cells;
+    std::set<std::string> selected;
+    for (const Cell& cell : run.plan.cells) selected.insert(cell.id);
     std::map<std::string, std::vector<ImageRecord>> images;
     for (std::size_t i = 0; i < run.plan.steps.size(); ++i) {
         const Step& step = run.plan.steps[i];
-        if (!run.events[i].succeeded() || step.kind() == "image" || step.kind() == "verify") continue;
+        if (!run.events[i].succeeded() || step.traits().stage != Stage::build) continue;
         for (const std::string& id : step.cells) {
+            if (!selected.contains(id)) continue;
             CellRecord& cell = cells[id];
             cell.id = id;
-            if (step.kind() == "source") cell.source = run.results[i].source;
+            if (step.kind() == StepKind::source) cell.source = run.results[i].source;
             for (const std::size_t need : step.needs) {
                 const ImageRecord& image = run.results[need].image;
                 if (image.id.empty() || has(cell.images, image.id)) continue;
@@ -77,20 +81,19 @@ void record_cells(const FinishedSteps& run, OutputFolder& output) {
     for (const auto& [id, cell] : cells) output.record_cell(cell, images[id]);
 }
 
-void record_verdicts(const FinishedSteps& run, OutputFolder& output) {
-    for (const StepEvent& event : run.events) {
-        const Step& step = run.plan.steps[event.index];
-        const auto* spec = std::get_if<VerifySpec>(&step.work);
-        if (spec == nullptr || event.state == StepState::cancelled) continue;
-        Verdict outcome{Verified::passed};
-        if (!event.succeeded()) {
-            outcome = {event.state == StepState::failed ? Verified::failed : Verified::not_run,
-                       step.name + ": " +
-                           (event.state == StepState::blocked ? "its clean image could not be made" : event.message)};
-        }
-        for (const std::string& file : spec->files)
-            output.record_verdict(file, step.test_key(), outcome, spec->system_requires);
+void record_verdict(const Step& step, const StepEvent& event, OutputFolder& output) {
+    if (event.state == StepState::cancelled) return;
+    Verdict outcome{.result = Verified::passed, .record = event.record};
+    if (!event.succeeded()) {
+        outcome.result = event.state == StepState::failed ? Verified::failed : Verified::not_run;
+        outcome.reason = step.name + ": " +
+                         (event.state == StepState::blocked ? "its clean image could not be made" : event.message);
     }
+    const auto& spec = std::get<VerifySpec>(step.work);
+    for (const std::string& file : spec.files)
+        output.record_verdict(file, step.verdict_key, outcome, spec.system_requires);
+    // At once, or after a kill the file would count as merely untested, which a recipe may allow.
+    if (outcome.result == Verified::failed) output.save();
 }
 
 }  // namespace slipway

@@ -20,7 +20,8 @@ struct FinishedSteps {
 
 // The source of each cell, and the images that it was built in.
 void record_cells(const FinishedSteps& run, OutputFolder& output);
-void record_verdicts(const FinishedSteps& run, OutputFolder& output);
+// For an install test that has ended.
+void record_verdict(const Step& step, const StepEvent& event, OutputFolder& output);
 // What all shards of `whole` must agree on, by a name that is the same in each.
 Variables source_facts(const FinishedSteps& run, const Plan& whole);
 

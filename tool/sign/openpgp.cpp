@@ -1,8 +1,8 @@
 #include "sign/openpgp.hpp"
 
 #include "support/error.hpp"
-#include "support/markup.hpp"
 #include "support/process.hpp"
+#include "support/web/markup.hpp"
 
 namespace slipway {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "support/fingerprint.hpp"
+#include "support/hashing/fingerprint.hpp"
 #include "support/text.hpp"
 
 // OpenPGP signatures, made by gpg with the user's keyring. A passphrase comes from SLIPWAY_SIGNING_PASSPHRASE.

@@ -1,7 +1,7 @@
 #include "source/download.hpp"
 #include "source/unpacker.hpp"
 #include "source/upstream.hpp"
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {

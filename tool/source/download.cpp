@@ -2,7 +2,7 @@
 
 #include "remote/object_store.hpp"
 #include "remote/retry.hpp"
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {

@@ -1,5 +1,7 @@
 #include <map>
+#include <set>
 
+#include "model/step_record.hpp"
 #include "source/history.hpp"
 #include "source/upstream.hpp"
 #include "support/cancel.hpp"
@@ -18,28 +20,63 @@ struct FolderEntry {
     SLIPWAY_FIELDS(kind, content)
 };
 
+using FolderEntries = std::map<std::string, FolderEntry>;
+
+// A digest for each file, or for each folder at `depth` that has files below it.
+Variables digests_at_depth(const FolderEntries& entries, std::size_t depth) {
+    Variables groups;
+    for (const auto& [name, entry] : entries) {
+        const auto next = entries.lower_bound(name + "/");
+        if (next != entries.end() && next->first.starts_with(name + "/")) continue;
+        Strings parts = split(name, '/');
+        const bool is_folder = parts.size() > depth || entry.kind == EntryKind::folder;
+        parts.resize(std::min(parts.size(), depth));
+        const std::string path = parts.empty() ? "." : recorded_name(join(parts, "/"));
+        encode_value(groups[(is_folder ? "the folder " : "the file ") + path], std::tie(name, entry));
+    }
+    for (auto& [name, text] : groups) text = sha256_of(text).substr(0, 32);
+    return groups;
+}
+
+// As fine as a record has room for, so that a change can be named.
+Variables file_digests(const FolderEntries& entries) {
+    constexpr std::size_t most_digests = 200;
+    constexpr std::size_t deepest = 6;
+    Variables chosen = digests_at_depth(entries, 0);
+    for (std::size_t depth = 1; depth <= deepest; ++depth) {
+        Variables finer = digests_at_depth(entries, depth);
+        if (finer.size() > most_digests) break;
+        chosen = std::move(finer);
+    }
+    return chosen;
+}
+
 // What belongs to a source folder. Paths are relative to it.
 class FolderListing {
 public:
-    FolderListing(const fs::path& folder, const SourceOptions& options)
-        : root_{fs::canonical(folder)}, timeout_{options.timeout} {
+    FolderListing(const SourceSpec& spec, const SourceOptions& options)
+        : spec_{spec},
+          options_{options},
+          root_{fs::canonical(spec.path)},
+          recipe_{spec.recipe.lexically_relative(root_)} {
         std::vector<fs::path> left_out = options.excluded;
         append(left_out, {options.store, options.scratch});
         for (const fs::path& path : left_out) exclude(path);
-
-        const fs::path top = checkout_root(root_);
-        // A folder that its checkout ignores, such as an unpacked download, is no part of that checkout.
-        if (top.empty() || (top != root_ && git_in({}).attempt({"check-ignore", "-q", "."}).ok())) {
-            add_plain({});
-        } else {
-            add_checkout({}, top == root_);
-        }
+        const std::size_t known = excluded_.size();
+        list();
+        // Another output folder or cache turned up, and the folders above it may have been listed for it alone.
+        if (excluded_.size() > known) list();
         hash_files();
     }
 
     [[nodiscard]] Upstream describe() const {
-        return {.record = {.commit = head_.commit, .modified = modified_},
-                .identity = fingerprint("folder", entries_, histories_, epoch())};
+        Upstream upstream{.record = {.commit = head_.commit, .modified = modified_},
+                          .identity = fingerprint("folder", entries_, histories_, spec_.epoch.value_or(epoch())),
+                          .files = file_digests(entries_),
+                          .first_format_identity = fingerprint("folder", entries_, histories_, epoch())};
+        if (!head_.commit.empty()) upstream.files[commit_name] = head_.commit;
+        for (const auto& [name, history] : histories_) history.describe(name, upstream.files, upstream.observed);
+        return upstream;
     }
 
     [[nodiscard]] WrittenTree write(const fs::path& tree) const {
@@ -49,13 +86,50 @@ public:
         for (const auto& [name, history] : histories_) {
             written.repositories.push_back(name.empty() ? tree : tree / name);
             write_history(history, git_in(name), written.repositories.back());
+            restore_committed_recipe(name, written.repositories.back());
         }
         return written;
     }
 
 private:
     [[nodiscard]] std::int64_t epoch() const { return head_.commit.empty() ? fixed_epoch : head_.time; }
-    [[nodiscard]] Git git_in(const fs::path& name) const { return {root_ / name, GitSettings::users, timeout_}; }
+    [[nodiscard]] Git git_in(const fs::path& name) const {
+        return {root_ / name, GitSettings::users, options_.timeout};
+    }
+
+    // The build gets the recipe as it was committed, if it was, so that git finds nothing missing.
+    void restore_committed_recipe(const fs::path& repository, const fs::path& tree) const {
+        if (spec_.recipe.empty() || !is_within(spec_.recipe, root_ / repository) || is_excluded(spec_.exclude, recipe_))
+            return;
+        const Git git{.folder = tree, .env = {{"GIT_LITERAL_PATHSPECS", "1"}}};
+        std::ignore =
+            git.attempt({"checkout", "-q", "HEAD", "--", spec_.recipe.lexically_relative(root_ / repository)});
+    }
+
+    void list() {
+        entries_.clear();
+        histories_.clear();
+        const fs::path top = checkout_root(root_);
+        // A folder that its checkout ignores, such as an unpacked download, is no part of that checkout.
+        if (top.empty() || (top != root_ && git_in({}).attempt({"check-ignore", "-q", "."}).ok())) {
+            add_plain({});
+        } else {
+            add_checkout({}, top == root_);
+        }
+    }
+
+    // Looks at `folder` and those above it, each once.
+    void exclude_own_folders(fs::path folder) {
+        for (; options_.is_own_folder && !folder.empty() && examined_.insert(folder).second;
+             folder = folder.parent_path()) {
+            if (options_.is_own_folder(root_ / folder)) excluded_.push_back(folder);
+        }
+    }
+
+    [[nodiscard]] bool is_left_out(const fs::path& name) const {
+        return name == recipe_ || is_excluded(spec_.exclude, name) ||
+               std::ranges::any_of(excluded_, [&](const fs::path& path) { return is_within(name, path); });
+    }
 
     void exclude(const fs::path& path) {
         if (path.empty()) return;
@@ -88,7 +162,7 @@ private:
         };
         if (const std::string commit = git.commit_of("HEAD"); !commit.empty()) {
             const History history = read_history(git, commit);
-            if (is_root) histories_[folder] = history;
+            if (is_root && keeps_history(spec_)) histories_[folder] = history;
             if (folder.empty()) {
                 head_ = history;
                 modified_ = !git.output(with_paths({"status", "--porcelain", "--untracked-files=all"})).empty();
@@ -107,9 +181,12 @@ private:
 
     void add(const fs::path& name) {
         throw_if_cancelled();
-        if (std::ranges::any_of(excluded_, [&](const fs::path& path) { return is_within(name, path); })) return;
+        if (is_left_out(name)) return;
         const fs::path path = root_ / name;
         const fs::file_status status = fs::symlink_status(path);
+        const std::size_t known = excluded_.size();
+        exclude_own_folders(fs::is_directory(status) ? name : name.parent_path());
+        if (excluded_.size() > known) return;
         if (fs::is_symlink(status)) {
             entries_[name] = {EntryKind::link, fs::read_symlink(path)};
         } else if (fs::is_regular_file(status)) {
@@ -155,17 +232,21 @@ private:
             hash.update(block);
         });
         if (hash.hex() != entry.content) {
-            throw Error{fmt::format("{} changed while the source was being copied", from.string()),
-                        "run the same command again; if something keeps writing to the file, let git ignore it"};
+            throw SourceChanged{
+                fmt::format("{} changed while the source was being copied", from.string()),
+                "run the same command again; if something keeps writing to the file, let git ignore it"};
         }
         file.commit();
     }
 
+    const SourceSpec& spec_;
+    const SourceOptions& options_;
     fs::path root_;
-    Seconds timeout_;
+    fs::path recipe_;
+    std::set<fs::path> examined_;
     std::vector<fs::path> excluded_;
     fs::path last_real_folder_;
-    std::map<std::string, FolderEntry> entries_;
+    FolderEntries entries_;
     std::map<std::string, History> histories_;
     History head_;
     bool modified_ = false;
@@ -177,7 +258,7 @@ Upstream folder_upstream(const SourceSpec& spec, const SourceOptions& options, L
     if (!fs::is_directory(spec.path)) {
         throw Error{fmt::format("the source folder {} does not exist", spec.path.string()), "correct `source.path`"};
     }
-    const auto listing = std::make_shared<const FolderListing>(spec.path, options);
+    const auto listing = std::make_shared<const FolderListing>(spec, options);
     Upstream upstream = listing->describe();
     upstream.write = [listing, &spec, &log](const fs::path& tree) {
         log.line("copying " + spec.path.string());

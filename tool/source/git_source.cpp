@@ -1,7 +1,7 @@
 #include "source/mirror.hpp"
 #include "source/upstream.hpp"
 #include "support/error.hpp"
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {
@@ -109,13 +109,15 @@ Upstream git_upstream(const SourceSpec& spec, const SourceOptions& options, Log&
     Strings wanted;
     for (const fs::path path : spec.submodules)
         wanted.push_back(without_final_slashes(path.lexically_normal().string()));
-    return {.record = {.origin = remote.url(), .commit = source.history.commit},
-            .identity = fingerprint("git", source.history, spec.all_submodules, wanted),
-            .write = [source, wanted, &spec, &options, &log](const fs::path& tree) {
-                GitCheckout checkout{options, log};
-                checkout.write(spec.git, source, tree, spec.all_submodules, wanted);
-                return WrittenTree{.epoch = source.history.time, .repositories = checkout.repositories};
-            }};
+    Upstream upstream{.record = {.origin = remote.url(), .commit = source.history.commit},
+                      .identity = fingerprint("git", source.history, spec.all_submodules, wanted),
+                      .write = [source, wanted, &spec, &options, &log](const fs::path& tree) {
+                          GitCheckout checkout{options, log};
+                          checkout.write(spec.git, source, tree, spec.all_submodules, wanted);
+                          return WrittenTree{.epoch = source.history.time, .repositories = checkout.repositories};
+                      }};
+    source.history.describe("", upstream.files, upstream.observed);
+    return upstream;
 }
 
 }  // namespace slipway

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "remote/git.hpp"
-#include "support/fingerprint.hpp"
+#include "support/hashing/fingerprint.hpp"
 
 namespace slipway {
 
@@ -16,6 +16,9 @@ struct History {
     // Where the history of a shallow clone ends.
     std::string shallow;
     SLIPWAY_FIELDS(commit, time, tags, shallow)
+
+    // Adds the commit to a source's `files`, and the rest to its `observed`. `folder` is empty for the top.
+    void describe(const std::string& folder, Variables& files, Variables& observed) const;
 };
 
 History read_history(const Git& repository, const std::string& commit);
@@ -25,6 +28,7 @@ void write_history(const History& history, const Git& repository, const fs::path
 
 // The last step of making a tree. Patches and uncommitted changes stay uncommitted, so HEAD never depends on them,
 // but the files they add are entered, for build systems that package what `git ls-files` shows.
-void index_working_tree(const fs::path& tree);
+// Files for which `is_left_out` holds do not show as deleted. The index has the same bytes on every machine.
+void index_working_tree(const fs::path& tree, const std::function<bool(const std::string&)>& is_left_out);
 
 }  // namespace slipway

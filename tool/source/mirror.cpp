@@ -3,7 +3,6 @@
 #include "support/error.hpp"
 
 namespace slipway {
-namespace {
 
 bool looks_like_commit(std::string_view ref) {
     return ref.size() >= 4 && ref.size() <= 64 && ref.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos;
@@ -18,6 +17,8 @@ std::string full_ref_name(const Variables& refs, const std::string& ref) {
     }
     return {};
 }
+
+namespace {
 
 [[noreturn]] void throw_unknown_ref(const GitRemote& remote, const Variables& refs, const std::string& ref) {
     Strings known;

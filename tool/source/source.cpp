@@ -5,14 +5,16 @@
 
 #include <array>
 
+#include "model/step_kind.hpp"
+#include "model/step_record.hpp"
 #include "source/download.hpp"
 #include "source/history.hpp"
 #include "source/patch.hpp"
 #include "source/unpacker.hpp"
 #include "source/upstream.hpp"
 #include "support/error.hpp"
-#include "support/tree_stamp.hpp"
-#include "support/url.hpp"
+#include "support/hashing/tree_stamp.hpp"
+#include "support/web/url.hpp"
 
 // The store:
 //   git/HASH/         a bare mirror for each URL
@@ -21,9 +23,6 @@
 // Each entry has its lock beside it.
 namespace slipway {
 namespace {
-
-// Raise it when the same inputs would give another tree.
-constexpr int tree_layout = 1;
 
 Upstream upstream_of(const SourceSpec& spec, const SourceOptions& options, Log& log) {
     if (!spec.git.empty()) return git_upstream(spec, options, log);
@@ -61,6 +60,20 @@ void normalise_tree(const fs::path& path, std::int64_t epoch) {
     }
 }
 
+// A folder source never copies these, but git and archives write all that they have.
+void remove_excluded(const fs::path& tree, const SourceSpec& spec, WrittenTree& written) {
+    std::vector<fs::path> unwanted;
+    for (fs::recursive_directory_iterator entry{tree}; entry != fs::recursive_directory_iterator{}; ++entry) {
+        const bool is_history = entry->path().filename() == ".git";
+        const bool goes =
+            is_history ? !keeps_history(spec) : is_excluded(spec.exclude, entry->path().lexically_relative(tree));
+        if (goes) unwanted.push_back(entry->path());
+        if (goes || is_history) entry.disable_recursion_pending();
+    }
+    std::ranges::for_each(unwanted, remove_tree);
+    std::erase_if(written.repositories, [](const fs::path& folder) { return !fs::exists(folder / ".git"); });
+}
+
 // Nothing if the entry is missing or has been changed.
 std::optional<std::int64_t> stored_epoch(const fs::path& entry) {
     const Strings stored = fs::exists(entry / "epoch") ? words(read_file(entry / "epoch")) : Strings{};
@@ -74,7 +87,8 @@ std::optional<std::int64_t> stored_epoch(const fs::path& entry) {
 std::int64_t make_entry(const fs::path& entry, const Upstream& upstream, const SourceSpec& spec,
                         const std::vector<fs::path>& archives, const std::vector<Patch>& patches, Log& log) {
     const fs::path tree = entry / "tree";
-    const WrittenTree written = upstream.write(tree);
+    WrittenTree written = upstream.write(tree);
+    if (!spec.exclude.empty()) remove_excluded(tree, spec, written);
     for (std::size_t i = 0; i < archives.size(); ++i) {
         log.line("unpacking " + public_url(spec.archives[i].url));
         unpack_archive(archives[i], spec.archives[i], tree);
@@ -85,7 +99,13 @@ std::int64_t make_entry(const fs::path& entry, const Upstream& upstream, const S
     }
     const std::int64_t epoch = spec.epoch.value_or(written.epoch);
     normalise_tree(tree, epoch);
-    for (const fs::path& repository : written.repositories) index_working_tree(repository);
+    for (const fs::path& repository : written.repositories) {
+        index_working_tree(repository, [&](const std::string& name) {
+            return is_excluded(spec.exclude, (repository / name).lexically_relative(tree));
+        });
+        // Git reads the content of each file that is not older than the index.
+        normalise_tree(repository / ".git", epoch + 1);
+    }
     write_file(
         entry / "epoch",
         fmt::format("{} {}\n", epoch, fingerprint(std::to_string(epoch), tree_stamp(tree, StampBy::size_and_time))));
@@ -94,35 +114,63 @@ std::int64_t make_entry(const fs::path& entry, const Upstream& upstream, const S
 
 }  // namespace
 
-SourceTree prepare_source(const SourceSpec& spec, const SourceOptions& options, Log& log) {
+bool is_excluded(const Strings& patterns, const std::string& path) {
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+        return glob_match(pattern, path) || glob_match(pattern + "/*", path);
+    });
+}
+
+IdentifiedSource identify_source(const SourceSpec& spec, const SourceOptions& options, Log& log) {
     const Upstream upstream = upstream_of(spec, options, log);
-    SourceRecord record = upstream.record;
-    std::vector<Patch> patches;
-    record.digest = fingerprint(tree_layout, upstream.identity, spec.epoch);
+    IdentifiedSource source{upstream.record, upstream.files, upstream.observed};
+    if (spec.epoch) source.observed["SOURCE_DATE_EPOCH"] = std::to_string(*spec.epoch);
+    SourceRecord& record = source.record;
+    record.digest = fingerprint(traits_of(StepKind::source).revision, upstream.identity, spec.epoch, spec.exclude,
+                                spec.recipe.empty());
     std::vector<fs::path> archives;
     for (const InputArchive& archive : spec.archives) {
         archives.push_back(download(archive.url, archive.sha256, options, log));
-        record.archives.emplace_back(public_url(archive.url), archives.back().filename());
-        record.digest = fingerprint(record.digest, record.archives.back().second, archive.only, archive.into);
+        const std::string sha256 = archives.back().filename();
+        source.files[archive_fact(record.archives.size())] = sha256;
+        record.archives.emplace_back(masked(public_url(archive.url)), sha256);
+        record.digest = fingerprint(record.digest, sha256, archive.only, archive.into);
     }
+    std::vector<Patch> patches;
     for (const PatchSpec& patch : spec.patches) {
         patches.push_back(load_patch(patch, options, log));
-        record.patches.emplace_back(patch.name, sha256_of(patches.back().text));
-        record.digest = fingerprint(record.digest, record.patches.back().second, patch.strip);
+        const std::string sha256 = sha256_of(patches.back().text);
+        source.files[patch_fact(record.patches.size(), patch.name)] = sha256;
+        record.patches.emplace_back(patch.name, sha256);
+        record.digest = fingerprint(record.digest, sha256, patch.strip);
     }
+    record.origin = masked(record.origin);
 
     const fs::path entry = options.store / "trees" / record.digest;
-    const FileLock lock{entry.string() + ".lock"};
-    std::optional<std::int64_t> epoch = stored_epoch(entry);
-    if (!epoch) {
+    const auto stored = [entry, record](std::int64_t epoch) {
+        SourceTree tree{entry / "tree", record};
+        tree.record.epoch = epoch;
+        mark_used(entry);
+        return tree;
+    };
+    source.find = [entry, stored]() -> std::optional<SourceTree> {
+        const FileLock lock{entry.string() + ".lock"};
+        const std::optional<std::int64_t> epoch = stored_epoch(entry);
+        return epoch ? std::optional{stored(*epoch)} : std::nullopt;
+    };
+    source.make = [entry, stored, upstream, archives, patches, &spec, &options, &log] {
+        const FileLock lock{entry.string() + ".lock"};
+        if (const std::optional<std::int64_t> epoch = stored_epoch(entry)) return stored(*epoch);
         const TempDir work{options.scratch};
-        epoch = make_entry(work / "entry", upstream, spec, archives, patches, log);
-        remove_tree(entry);
+        const std::int64_t epoch = make_entry(work / "entry", upstream, spec, archives, patches, log);
+        if (fs::exists(entry)) fs::rename(entry, work / "damaged");
         fs::rename(work / "entry", entry);
-    }
-    record.epoch = *epoch;
-    mark_used(entry);
-    return {.path = entry / "tree", .record = record};
+        return stored(epoch);
+    };
+    return source;
+}
+
+SourceTree prepare_source(const SourceSpec& spec, const SourceOptions& options, Log& log) {
+    return identify_source(spec, options, log).make();
 }
 
 }  // namespace slipway

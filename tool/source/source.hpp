@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "model/specs/source_spec.hpp"
+#include "support/error.hpp"
 #include "support/log.hpp"
 
 namespace slipway {
@@ -16,6 +18,14 @@ struct SourceOptions {
     std::vector<fs::path> excluded;
     // For each download and each git command.
     Seconds timeout = std::chrono::hours{1};
+    // Finds more folders to leave out by what they hold, wherever they are in the source.
+    std::function<bool(const fs::path&)> is_own_folder;
+};
+
+// A file of a folder source changed between its hash and its copy.
+class SourceChanged : public Error {
+public:
+    using Error::Error;
 };
 
 struct SourceTree {
@@ -24,7 +34,23 @@ struct SourceTree {
     SourceRecord record;
 };
 
-// Fetches and patches the source, unless the store already has the result.
+// A source whose content is known, which is quick, but whose tree may not be written yet, which is slow.
+struct IdentifiedSource {
+    // All but the epoch.
+    SourceRecord record;
+    // For the step's record: the commit, the files, the patches and the archives, by name.
+    Variables files;
+    // What a build can see although it is no part of the commit: the tags, and SOURCE_DATE_EPOCH.
+    Variables observed;
+    // The tree, if the store has it.
+    std::function<std::optional<SourceTree>()> find;
+    // The same, but writes and patches it if the store does not.
+    std::function<SourceTree()> make;
+};
+
+// Resolves refs, hashes a folder, and downloads patches and archives. The arguments must outlive the result.
+IdentifiedSource identify_source(const SourceSpec& spec, const SourceOptions& options, Log& log);
+
 SourceTree prepare_source(const SourceSpec& spec, const SourceOptions& options, Log& log);
 
 }  // namespace slipway

@@ -7,8 +7,8 @@
 #include "package/archive/archive_reader.hpp"
 #include "support/cancel.hpp"
 #include "support/error.hpp"
-#include "support/url.hpp"
 #include "support/utf8_locale.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {

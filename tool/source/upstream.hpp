@@ -23,7 +23,17 @@ struct Upstream {
     std::string identity;
     // Creates the folder.
     std::function<WrittenTree(const fs::path&)> write;
+    // Its part of an IdentifiedSource's fields of these names.
+    Variables files;
+    Variables observed;
+    // For a folder: what `identity` was in manifests of format 1.
+    std::string first_format_identity;
 };
+
+// Whether one of the patterns matches the path, which is relative to the source, or a folder above it.
+bool is_excluded(const Strings& patterns, const std::string& path);
+// `exclude: [.git]` gives a tree without history.
+inline bool keeps_history(const SourceSpec& spec) { return !has(spec.exclude, ".git"); }
 
 // The results refer to the arguments.
 Upstream folder_upstream(const SourceSpec& spec, const SourceOptions& options, Log& log);

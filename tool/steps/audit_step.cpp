@@ -29,25 +29,20 @@ void judge_findings(const std::vector<Finding>& findings, StepResult& result, Lo
     }
     if (!open.empty())
         throw Error{join(open, "\n"),
-                    fmt::format("mend the build, or if it is meant, list '{}' under 'packages.waive'", example)};
+                    fmt::format("fix the build, or if this is intended, list '{}' under 'packages.waive'", example)};
 }
 
 }  // namespace
 
 // Passes its artifacts on, so that only audited ones reach the output folder.
-StepResult perform(const AuditSpec& spec, const StepContext& context) {
+PreparedStep prepare(const AuditSpec& spec, const StepContext& context) {
     const StepResult& made = *context.needs.begin()->second;
-    return context.cached(context.key(), [&](const fs::path& entry) {
+    const auto run = [&](const fs::path& /*folder*/) {
         StepResult result{.artifacts = made.artifacts};
         std::vector<AuditedFile> files;
-        fs::create_directories(entry / workspace::out);
         for (Artifact& artifact : result.artifacts) {
-            const fs::path file = made.folder / workspace::out / artifact.file;
-            files.push_back({artifact.file, inspect_file(file)});
+            files.push_back({artifact.file, inspect_file(made.folder / workspace::out / artifact.file)});
             artifact.gpu_targets = files.back().content.gpu_targets;
-            std::error_code no_links;
-            fs::create_hard_link(file, entry / workspace::out / artifact.file, no_links);
-            if (no_links) fs::copy_file(file, entry / workspace::out / artifact.file);
         }
         const Strings& targets = result.artifacts.front().gpu_targets;
         if (spec.gpu_targets.empty() && !spec.without_rocm && !targets.empty()) {
@@ -56,7 +51,8 @@ StepResult perform(const AuditSpec& spec, const StepContext& context) {
         }
         judge_findings(audit(spec, files), result, context.log);
         return result;
-    });
+    };
+    return {.inputs = {{"the packages", made.digest}}, .run = run, .passes_on = &made};
 }
 
 }  // namespace slipway

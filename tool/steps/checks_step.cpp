@@ -10,7 +10,7 @@ namespace slipway {
 namespace {
 
 MeasuredCommit measured_commit(const BenchmarkGate& gate, const StepContext& context) {
-    const StepResult* source = context.need("source");
+    const StepResult* source = context.need(StepKind::source);
     if (source == nullptr || source->source.commit.empty()) return {};
     MeasuredCommit commit{.id = source->source.commit};
     if (!gate.comment_on.empty())
@@ -42,22 +42,11 @@ void judge_check(const Check& check, const fs::path& folder, const StepContext& 
     if (!verdict.regressions.empty()) test = {test.name, Verified::failed, join(verdict.regressions, "\n")};
 }
 
-}  // namespace
-
-StepResult perform(const CheckList& checks, const StepContext& context) {
-    const auto run_into = [&](const fs::path& entry) {
-        return at_finished_build(
-            context, entry, [&](const BuildContainer& site) { return StepResult{.tests = run_checks(checks, site)}; });
-    };
-    if (!checks.has_benchmark()) return context.cached(build_key(context), run_into);
-
-    const fs::path entry = context.cache.scratch() / random_name();
-    fs::create_directories(entry);
-    StepResult result = run_into(entry);
-    result.folder = entry;
+void judge_benchmark_checks(const CheckList& checks, const fs::path& output, const StepContext& context,
+                            StepResult& result) {
     for (std::size_t i = 0; i < checks.checks.size(); ++i) {
         const Check& check = checks.checks[i];
-        const fs::path folder = entry / workspace::out / check.folder;
+        const fs::path folder = output / workspace::out / check.folder;
         TestResult& test = result.tests[i];
         if (!check.benchmark) continue;
         // Only a verdict of ours may reach the history.
@@ -68,7 +57,21 @@ StepResult perform(const CheckList& checks, const StepContext& context) {
             test = {test.name, Verified::failed, fmt::format("{}; {}", error.what(), error.hint())};
         }
     }
-    return result;
+}
+
+}  // namespace
+
+PreparedStep prepare(const CheckList& checks, const StepContext& context) {
+    const auto run = [&](const fs::path& folder) {
+        StepResult result = in_finished_build(context, folder, [&](const BuildContainer& container) {
+            return StepResult{.tests = run_checks(checks, container)};
+        });
+        judge_benchmark_checks(checks, folder, context, result);
+        return result;
+    };
+    return {.inputs = workspace_inputs(context),
+            .run = run,
+            .always_runs = checks.has_benchmark() ? "a benchmark is measured every time" : ""};
 }
 
 }  // namespace slipway

@@ -5,38 +5,43 @@
 
 #include "cache/cache.hpp"
 #include "container/images.hpp"
+#include "container/logins.hpp"
+#include "steps/observer.hpp"
 
 namespace slipway {
 
 // The engine of one run. It is looked for only when a step first needs an image.
 class Machine {
 public:
-    // `engine` is auto, podman, docker or host. Clears away what killed runs have left.
-    Machine(const Cache& cache, std::string engine, bool refresh);
+    // `engine` is auto, podman, docker or host.
+    Machine(const Cache& cache, const Observer& observer, std::string engine, bool refresh);
 
     // A cell that names no distro or image runs on the host, whatever the engine.
     [[nodiscard]] bool uses_host(const ImageSpec& image) const { return choice_ == "host" || image.base.empty(); }
     // Throws now if the engine is missing, rather than once for each step.
     void require_engine() { engine(); }
 
+    // The image's id, if there is no need to make it.
+    std::optional<std::string> find(const ImageSpec& spec);
     // The image, with its installed packages.
     StepResult provide(const ImageSpec& spec, Log& log);
     // `request.image` is the id that `provide` gave.
-    std::unique_ptr<Container> start(const ContainerRequest& request);
+    std::unique_ptr<Container> start(ContainerRequest request);
 
 private:
     Engine& engine();
     Variables installed_packages(const std::string& image);
 
     const Cache& cache_;
+    const Observer& observer_;
     std::string choice_;
     bool refresh_;
     std::mutex mutex_;
+    // By image id. Before the engine, whose containers have these files mounted.
+    std::map<std::string, RepositoryLogins> logins_;
     std::optional<Engine> engine_;
     std::optional<ImageStore> images_;
 };
-
-bool is_host_image(const std::string& id);
 
 // Removes the containers and the scratch space of runs that were killed.
 void sweep_dead_runs(const Cache& cache);

@@ -31,7 +31,7 @@ Strings counterparts(const VerifySpec& spec, const Strings& names) {
     if (found.empty()) return {};
     Strings chosen{found.rbegin()->second};
     const std::size_t at = file.find(ours);
-    if (at == std::string::npos || at == 0 || (spec.format != Format::deb && spec.format != Format::rpm)) return chosen;
+    if (at == std::string::npos || at == 0 || !traits_of(*spec.format).is_system_package()) return chosen;
     // NAME-COMPONENT_VERSION...deb by default, and STEM-COMPONENT.deb after a recipe's own `file`.
     const fs::path main = chosen.front();
     for (const std::string& name : names) {
@@ -45,7 +45,7 @@ Strings counterparts(const VerifySpec& spec, const Strings& names) {
 }
 
 std::vector<fs::path> files_in_folder(const VerifySpec& spec, const fs::path& folder, const fs::path& out) {
-    if (!fs::is_directory(folder) || fs::equivalent(folder, out)) {
+    if (!fs::is_directory(folder) || (fs::exists(out) && fs::equivalent(folder, out))) {
         throw Error{fmt::format("{} is not a folder with an earlier release", folder.string()),
                     "correct 'packages.upgrade-from'"};
     }
@@ -77,8 +77,8 @@ std::vector<fs::path> files_on_github(const VerifySpec& spec, const PreviousRele
 std::vector<fs::path> previous_files(const VerifySpec& spec, const StepContext& context) {
     if (!spec.previous || spec.files.empty()) return {};
     const PreviousRelease& previous = *spec.previous;
-    return previous.github.empty() ? files_in_folder(spec, previous.folder, context.output->path())
-                                   : files_on_github(spec, previous, context.cache);
+    return previous.github.empty() ? files_in_folder(spec, previous.folder, context.run.out)
+                                   : files_on_github(spec, previous, context.run.cache);
 }
 
 }  // namespace slipway

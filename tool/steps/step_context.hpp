@@ -1,50 +1,72 @@
 #pragma once
 
-#include "output/output_folder.hpp"
 #include "plan/plan.hpp"
 #include "steps/machine.hpp"
 
 namespace slipway {
 
-// All that one step can see while it runs.
-struct StepContext {
-    const Step& step;
-    // The results of its needs, by their kind.
-    std::map<std::string, const StepResult*> needs;
+// What all steps of one run share.
+struct RunContext {
+    const Plan& plan;
     const Cache& cache;
+    const Observer& observer;
     Machine& machine;
-    // Null where no artifact is read, as in a shell.
-    const OutputFolder* output;
-    const std::vector<fs::path>& own_folders;
-    Log& log;
-    fs::path log_file;
-    // Its share of the cores.
-    int jobs = 1;
-    // Whether it runs even if the cache has its result.
+    fs::path out;
+    // The SHA-256 of an artifact in `out`. Throws if it is missing or has changed.
+    std::function<std::string(const std::string&)> artifact_digest;
+    // Whether steps run even if the cache has their results.
     bool refresh = false;
     bool shift_clock = false;
-
-    // Null if it has no such need.
-    [[nodiscard]] const StepResult* need(const std::string& kind) const {
-        return needs.contains(kind) ? needs.at(kind) : nullptr;
-    }
-    // The hash of its settings, of its needs' results, of Slipway itself, and of `more`.
-    [[nodiscard]] std::string key(const std::string& more = {}) const;
-    // The cached result, or else what `make` gives, which is stored unless a test in it did not pass.
-    // `make` gets an empty folder, which becomes the entry, or else lasts until the run ends.
-    StepResult cached(const std::string& key, const std::function<StepResult(const fs::path&)>& make) const;
 };
 
-// Does a step's work, or finds it done. Each throws an Error if the work fails.
-StepResult perform(const SourceSpec& source, const StepContext& context);
-StepResult perform(const ImageSpec& image, const StepContext& context);
-StepResult perform(const BuildSpec& build, const StepContext& context);
-StepResult perform(const CheckList& checks, const StepContext& context);
-StepResult perform(const Packaging& packaging, const StepContext& context);
-StepResult perform(const CPackRun& cpack, const StepContext& context);
-StepResult perform(const WheelBuild& wheel, const StepContext& context);
-StepResult perform(const AuditSpec& spec, const StepContext& context);
-StepResult perform(const Signing& signing, const StepContext& context);
-StepResult perform(const VerifySpec& spec, const StepContext& context);
+// All that one step can see while it runs.
+struct StepContext {
+    const RunContext& run;
+    const Step& step;
+    Log& log;
+    // Its share of the cores.
+    int jobs = 1;
+    // The results that it reads. Checks must pass first, but are not among these.
+    std::map<StepKind, const StepResult*> needs;
+
+    // Null if it has no such need.
+    [[nodiscard]] const StepResult* need(StepKind kind) const {
+        return needs.contains(kind) ? needs.at(kind) : nullptr;
+    }
+    // For a step that runs scripts, and for an image.
+    [[nodiscard]] bool on_host() const {
+        const ImageSpec* image =
+            step.kind() == StepKind::image ? &std::get<ImageSpec>(step.work) : run.plan.image_of(step);
+        return image != nullptr && run.machine.uses_host(*image);
+    }
+};
+
+// What a kind of step adds to its record, and how it does its work. It refers to the spec and the context.
+struct PreparedStep {
+    Variables files;
+    Variables inputs;
+    Variables observed;
+    // Gets an empty folder, which becomes the step's output. Throws an Error if the work fails.
+    std::function<StepResult(const fs::path&)> run;
+    // If set, its result is never cached, and this says why.
+    std::string always_runs;
+    // If set, it makes no files, and its output is this one's.
+    const StepResult* passes_on = nullptr;
+    // For sources and images, which have stores of their own: the digest, if that is known without the work, and
+    // whether the store has the result. `run` then gets no folder, and does only what is missing.
+    std::function<std::optional<StepResult>()> find;
+};
+
+// One for each kind of step. None of them does any work.
+PreparedStep prepare(const SourceSpec& source, const StepContext& context);
+PreparedStep prepare(const ImageSpec& image, const StepContext& context);
+PreparedStep prepare(const BuildSpec& build, const StepContext& context);
+PreparedStep prepare(const CheckList& checks, const StepContext& context);
+PreparedStep prepare(const Packaging& packaging, const StepContext& context);
+PreparedStep prepare(const CPackRun& cpack, const StepContext& context);
+PreparedStep prepare(const WheelBuild& wheel, const StepContext& context);
+PreparedStep prepare(const AuditSpec& spec, const StepContext& context);
+PreparedStep prepare(const Signing& signing, const StepContext& context);
+PreparedStep prepare(const VerifySpec& spec, const StepContext& context);
 
 }  // namespace slipway

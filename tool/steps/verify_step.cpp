@@ -1,4 +1,3 @@
-#include "container/host.hpp"
 #include "steps/previous_release.hpp"
 #include "steps/step_context.hpp"
 #include "verify/entries.hpp"
@@ -20,15 +19,15 @@ ContainerSettings with_gpu_if_needed(ContainerSettings settings, const VerifySpe
 }
 
 StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, const StepContext& context) {
-    const TempDir scratch{context.cache.scratch()};
+    const TempDir scratch{context.run.cache.scratch()};
     const fs::path folder = scratch / "workspace";
     fs::create_directories(folder / "home");
     for (const auto& [inside, outside] : inputs) copy_tree(fs::canonical(outside), folder / inside);
     // Whatever the caller's umask, the container's other users must be able to read them.
     output_of({.argv = {"chmod", "-R", "a+rX", "--", folder}});
-    const StepResult* image = context.need("image");
-    const auto container = context.machine.start(
-        {.image = image != nullptr ? image->digest : host_identity(),
+    const StepResult* image = context.need(StepKind::image);
+    const auto container = context.run.machine.start(
+        {.image = image != nullptr ? image->digest : context.run.observer.host_id(),
          .workspace = folder,
          .settings = image != nullptr ? with_gpu_if_needed(context.step.container, spec) : ContainerSettings{},
          .disposable = true});
@@ -37,27 +36,32 @@ StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, const S
 
 }  // namespace
 
-StepResult perform(const VerifySpec& spec, const StepContext& context) {
+PreparedStep prepare(const VerifySpec& spec, const StepContext& context) {
+    PreparedStep prepared;
     VerifyInputs inputs;
-    Strings digests;
     for (const std::string& file : spec.files) {
-        digests.push_back(context.output->intact(file).sha256);
-        inputs[verify_folder::artifacts / file] = context.output->path() / file;
+        prepared.inputs[file] = context.run.artifact_digest(file);
+        inputs[verify_folder::artifacts / file] = context.run.out / file;
     }
-    if (!spec.obstacle.empty()) return {.tests = {{"install", Verified::not_run, spec.obstacle}}};
+    if (!spec.obstacle.empty()) {
+        prepared.always_runs = spec.obstacle;
+        prepared.run = [&](const fs::path& /*folder*/) {
+            return StepResult{.tests = {{"install", Verified::not_run, spec.obstacle}}};
+        };
+        return prepared;
+    }
+    if (const StepResult* image = context.need(StepKind::image)) prepared.inputs["the image"] = image->digest;
+    prepared.observed["the installer"] = to_text(spec.installer);
     for (const fs::path& file : previous_files(spec, context)) {
-        digests.push_back(sha256_of_file(file));
+        prepared.observed["the previous release's " + recorded_name(file.filename().string())] = sha256_of_file(file);
         inputs[verify_folder::previous / file.filename()] = file;
     }
     for (const fs::path& path : entry_inputs(spec)) inputs[entry_input(path)] = path;
-
-    // What an index or somebody's folder holds can change at any time.
-    const bool is_repeatable = !spec.files.empty() && std::ranges::none_of(spec.entries, [](const VerifyEntry& entry) {
-        return entry.install.has_value();
-    });
-    if (!is_repeatable) return run_tests(spec, inputs, context);
-    return context.cached(context.key(join(digests, " ")),
-                          [&](const fs::path& /*entry*/) { return run_tests(spec, inputs, context); });
+    const auto installs = [](const VerifyEntry& entry) { return entry.install.has_value(); };
+    if (spec.files.empty() || std::ranges::any_of(spec.entries, installs))
+        prepared.always_runs = "it tests packages that this release did not build, which can change at any time";
+    prepared.run = [inputs, &spec, &context](const fs::path& /*folder*/) { return run_tests(spec, inputs, context); };
+    return prepared;
 }
 
 }  // namespace slipway

@@ -5,22 +5,28 @@
 
 namespace slipway {
 
-// Laying out the folder that a step's scripts run in.
+// Laying out the folder that a step's scripts run in. A step never works in a stored output, only in a copy or in a
+// read-only mount of it.
 
-using SiteWork = std::function<StepResult(const BuildContainer&)>;
+using ContainerWork = std::function<StepResult(const BuildContainer&)>;
 
-std::int64_t epoch_of(const StepContext& context);
-std::string build_key(const StepContext& context);
+// The warning of a step whose clock could not be shifted.
+inline const std::string clock_not_shifted = "libfaketime cannot be had here, so the clock was not shifted";
+
+// For the record of a step that sees all of its needs' outputs.
+Variables workspace_inputs(const StepContext& context);
+
 void copy_source(const StepContext& context, const fs::path& folder);
 
 // Runs `work` in the step's container, which is gone, and has given its files back, when this returns.
-StepResult at_site(const StepContext& context, const fs::path& folder, std::vector<Mount> mounts, const SiteWork& work);
+StepResult in_container(const StepContext& context, const fs::path& folder, std::vector<Mount> mounts,
+                        const ContainerWork& work);
 
-// In a copy of the finished build, at the path where it was built, since CMake and CTest have written that down.
-// With no build, in a copy of the source. What is left in `out` moves to `entry`.
-StepResult at_finished_build(const StepContext& context, const fs::path& entry, const SiteWork& work);
+// Runs it in a copy of the finished build, at the path where that was built, since CMake and CTest have written that
+// down. With no build, in a copy of the source. What it leaves in `out` moves to `output`.
+StepResult in_finished_build(const StepContext& context, const fs::path& output, const ContainerWork& work);
 
-// The finished native build, as a wheel's build sees it.
-std::vector<Mount> native_build_mounts(const StepContext& context);
+// Lets a wheel's build in `folder` see the native build: by the mounts that this returns, or on the host by a copy.
+std::vector<Mount> lend_native_build(const StepContext& context, const fs::path& folder);
 
 }  // namespace slipway

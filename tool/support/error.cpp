@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 #include <tuple>
 
@@ -40,6 +41,32 @@ std::string excerpt(const Location& place) {
     const std::size_t width = character_count(std::string_view{line}.substr(start, place.length));
     return fmt::format("{:5} | {}\n      | {}^{}\n", place.line, printable(replace_all(line, "\t", " ")),
                        std::string(indent, ' '), std::string(std::max<std::size_t>(width, 1) - 1, '~'));
+}
+
+std::string hint_for_errno(int code) {
+    switch (code) {
+        case ENOSPC:
+        case EDQUOT: return "free some disk space and run the same command again";
+        case EACCES: return "check its owner and permissions, and those of the folders above it";
+        case EPERM: return "check its owner; if `lsattr` shows an immutable file there, clear that with `chattr -R -i`";
+        case EROFS: return "the file system is read-only; choose a folder that can be written to";
+        case ENOENT: return "check the path; if something else deleted it meanwhile, run the same command again";
+        case ENOTDIR:
+        case EISDIR:
+        case EEXIST:
+        case ENOTEMPTY: return "a file or folder of that name is in the way; move it away, or choose another path";
+        case ELOOP: return "symlinks on this path form a loop; correct one of them";
+        case ENAMETOOLONG: return "choose a shorter name, or a folder with a shorter path";
+        case EMFILE:
+        case ENFILE: return "raise the limit on open files with `ulimit -n`, or lower --jobs";
+        case EFBIG: return "raise the limit on file sizes with `ulimit -f`, or choose another file system";
+        case EXDEV: return "keep all of that folder on one file system";
+        case EBUSY:
+        case ETXTBSY: return "it is mounted or in use; stop what uses it and run the same command again";
+        case ENOMEM:
+        case EAGAIN: return "the machine is short of memory or processes; lower --jobs";
+        default: return "check the path and its file system, then run the same command again";
+    }
 }
 
 }  // namespace
@@ -91,10 +118,17 @@ void Mistakes::throw_if_any() const {
 
 void throw_errno(const std::string& action) {
     const int code = errno;
-    std::string hint;
-    if (code == ENOSPC || code == EDQUOT) hint = "free some disk space and run the same command again";
-    if (code == EACCES || code == EROFS) hint = "check its owner and permissions";
-    throw Error{fmt::format("cannot {}: {}", action, std::generic_category().message(code)), hint};
+    throw Error{fmt::format("cannot {}: {}", action, std::generic_category().message(code)), hint_for_errno(code)};
+}
+
+Error as_error(const std::exception& error) {
+    if (const auto* ours = dynamic_cast<const Error*>(&error)) return Error{ours->what(), ours->hint()};
+    const auto* failure = dynamic_cast<const std::filesystem::filesystem_error*>(&error);
+    if (failure == nullptr) return Error{error.what()};
+    std::string paths = failure->path1().empty() ? "a file or folder" : failure->path1().string();
+    if (!failure->path2().empty()) paths += " or " + failure->path2().string();
+    return Error{fmt::format("cannot use {}: {}", paths, failure->code().message()),
+                 hint_for_errno(failure->code().value())};
 }
 
 }  // namespace slipway

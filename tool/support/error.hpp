@@ -26,7 +26,7 @@ struct Location {
     int length = 1;
 };
 
-// Work failed. The message names the cause, the hint names the cure.
+// Work failed. The message names the cause, the hint names the fix.
 class Error : public std::runtime_error {
 public:
     explicit Error(const std::string& message, std::string hint = {});
@@ -80,5 +80,7 @@ private:
 
 // Throws "cannot ACTION: REASON" from errno.
 [[noreturn]] void throw_errno(const std::string& action);
+// Any exception as a message and a hint. An error of std::filesystem gets both in plain words.
+Error as_error(const std::exception& error);
 
 }  // namespace slipway

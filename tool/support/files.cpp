@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "support/cancel.hpp"
+#include "support/console.hpp"
 #include "support/error.hpp"
 #include "support/process.hpp"
 
@@ -31,6 +32,15 @@ void make_removable(const fs::path& folder) {
     fs::permissions(folder, fs::perms::owner_all, fs::perm_options::add, ignored);
     for (const auto& entry : fs::directory_iterator{folder, ignored}) make_removable(entry.path());
 }
+
+std::vector<fs::path> shared_temporary_folders() {
+    std::error_code unusable;
+    const fs::path folder = fs::temp_directory_path(unusable);
+    if (unusable) return {"/dev/shm"};
+    return {folder, "/dev/shm"};
+}
+
+fs::path lock_beside(const fs::path& folder) { return folder.string() + ".in-use"; }
 
 }  // namespace
 
@@ -123,14 +133,27 @@ void remove_partial_files(const fs::path& folder) {
 
 TempDir::TempDir(const fs::path& parent) : path_{fs::absolute(parent) / ("slipway-" + random_name())} {
     create_folder(parent);
+    // A sweep may delete the file between its creation and our lock.
+    while (has(shared_temporary_folders(), parent) && !(in_use_ && fs::exists(lock_beside(path_))))
+        in_use_.emplace(lock_beside(path_));
     if (::mkdir(path_.c_str(), 0700) != 0) throw_errno("create a folder in " + parent.string());
 }
 
 TempDir::~TempDir() {
-    try {
-        remove_tree(path_);
-    } catch (const std::exception& error) {
-        fmt::print(stderr, "warning: {}\n", error.what());
+    if (remove_tree_or_warn(path_) && in_use_) ::unlink(lock_beside(path_).c_str());
+}
+
+void sweep_temporary_folders() {
+    for (const fs::path& parent : shared_temporary_folders()) {
+        if (::access(parent.c_str(), R_OK | W_OK) != 0 || !fs::is_directory(parent)) continue;
+        for (const auto& entry : fs::directory_iterator{parent}) {
+            if (!glob_match("slipway-????????????????.in-use", entry.path().filename())) continue;
+            const Descriptor file{::open(entry.path().c_str(), O_RDWR | O_NOFOLLOW | O_CLOEXEC)};
+            struct stat facts{};
+            const bool is_ours = file.is_open() && ::fstat(file.get(), &facts) == 0 && facts.st_uid == ::geteuid();
+            if (!is_ours || ::flock(file.get(), LOCK_EX | LOCK_NB) != 0) continue;
+            if (remove_tree_or_warn(parent / entry.path().stem())) ::unlink(entry.path().c_str());
+        }
     }
 }
 
@@ -158,9 +181,24 @@ void remove_tree(const fs::path& path) {
     if (error) throw_errno("remove " + path.string());
 }
 
+bool remove_tree_or_warn(const fs::path& path) {
+    try {
+        remove_tree(path);
+        return true;
+    } catch (const std::exception& error) {
+        const Error shown = as_error(error);
+        print_warning(shown.what(), shown.hint());
+        return false;
+    }
+}
+
 void copy_tree(const fs::path& from, const fs::path& to) {
     create_folder(folder_of(to));
-    output_of({.argv = {"cp", "-RPT", "--preserve=mode,timestamps,links", "--reflink=auto", "--", from, to}});
+    const ProcessResult result =
+        run_process({.argv = {"cp", "-RPT", "--preserve=mode,timestamps,links", "--reflink=auto", "--", from, to}});
+    if (result.ok()) return;
+    throw Error{fmt::format("cannot copy {}: {}", from.string(), split(trim(result.err), '\n').front()),
+                "check that the disk has room, and that no script has left a file that its owner cannot read"};
 }
 
 std::vector<fs::path> regular_files_in(const fs::path& folder) {

@@ -65,21 +65,6 @@ private:
 // Removes those hidden files, which only a kill leaves. Nobody else may be writing to the folder.
 void remove_partial_files(const fs::path& folder);
 
-// A new folder that is removed with everything in it.
-class TempDir {
-public:
-    explicit TempDir(const fs::path& parent = fs::temp_directory_path());
-    TempDir(const TempDir&) = delete;
-    TempDir& operator=(const TempDir&) = delete;
-    ~TempDir();
-
-    [[nodiscard]] const fs::path& path() const { return path_; }
-    fs::path operator/(const fs::path& name) const { return path_ / name; }
-
-private:
-    fs::path path_;
-};
-
 // Excludes other threads and other processes; the kernel releases it when its holder dies.
 class FileLock {
 public:
@@ -92,8 +77,30 @@ private:
     Descriptor file_;
 };
 
+// A new folder that is removed with everything in it. In TMPDIR and /dev/shm it has a locked file beside it, by which
+// `sweep_temporary_folders` tells whether its process still lives.
+class TempDir {
+public:
+    explicit TempDir(const fs::path& parent = fs::temp_directory_path());
+    TempDir(const TempDir&) = delete;
+    TempDir& operator=(const TempDir&) = delete;
+    ~TempDir();
+
+    [[nodiscard]] const fs::path& path() const { return path_; }
+    fs::path operator/(const fs::path& name) const { return path_ / name; }
+
+private:
+    fs::path path_;
+    std::optional<FileLock> in_use_;
+};
+
+// Removes the folders that killed runs have left in TMPDIR and /dev/shm.
+void sweep_temporary_folders();
+
 // Also removes folders that lack write permission. Does not follow links.
 void remove_tree(const fs::path& path);
+// For clean-up that must not fail the work: warns, with a hint, and returns false.
+bool remove_tree_or_warn(const fs::path& path);
 // Keeps modes, times and both kinds of link. `to` must not exist.
 void copy_tree(const fs::path& from, const fs::path& to);
 // Relative to it, and sorted. Does not follow links; none if it is missing.

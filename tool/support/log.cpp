@@ -26,6 +26,7 @@ std::string without_terminal_codes(std::string_view line) {
 Log::Log(fs::path file, std::size_t limit) : path_{std::move(file)}, limit_{limit} {}
 
 Log::~Log() {
+    flush();
     if (written_ <= start_size()) return;
     const std::size_t unsaved = written_ - start_size();
     const std::size_t kept = std::min(unsaved, end_size());
@@ -44,6 +45,16 @@ void Log::store(std::string_view bytes) {
 
 void Log::write(std::string_view bytes) {
     const std::scoped_lock lock{mutex_};
+    add(masker_.take(bytes));
+}
+
+void Log::flush() {
+    const std::scoped_lock lock{mutex_};
+    add(masker_.finish());
+}
+
+void Log::add(std::string_view bytes) {
+    if (bytes.empty()) return;
     if (written_ == 0 && !path_.empty()) {
         std::error_code ignored;
         fs::create_directories(path_.parent_path(), ignored);
@@ -63,7 +74,7 @@ Strings Log::tail(std::size_t count) const {
     const std::scoped_lock lock{mutex_};
     const std::size_t start = end_.size() - std::min(end_.size(), count * 4096);
     Strings lines;
-    for (const std::string& line : words(std::string_view{end_}.substr(start), "\r\n")) {
+    for (const std::string& line : words(end_.substr(start) + masker_.held_back(), "\r\n")) {
         if (!trim(line).empty()) lines.push_back(without_terminal_codes(line.substr(0, longest_line)));
     }
     lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(std::min(count, lines.size())));

@@ -11,7 +11,8 @@
 
 namespace slipway {
 
-// What a piece of work printed. The file keeps the start and the end, and never grows past `limit`.
+// What a piece of work printed, with secrets masked. The file keeps the start and the end, and never grows past
+// `limit`.
 class Log {
 public:
     static constexpr std::size_t default_limit = std::size_t{16} << 20U;
@@ -26,10 +27,13 @@ public:
 
     void write(std::string_view bytes);
     void line(std::string_view text);
+    // Writes a last line that has no line break yet.
+    void flush();
     // The last lines that are not blank, without terminal codes.
     [[nodiscard]] Strings tail(std::size_t count) const;
 
 private:
+    void add(std::string_view bytes);
     void store(std::string_view bytes);
     [[nodiscard]] std::size_t end_size() const { return limit_ / 16; }
     [[nodiscard]] std::size_t start_size() const { return limit_ - 2 * end_size(); }
@@ -40,6 +44,7 @@ private:
     std::size_t limit_ = default_limit;
     std::size_t written_ = 0;
     std::string end_;
+    StreamMasker masker_;
 };
 
 }  // namespace slipway

@@ -3,7 +3,7 @@
 #include <shared_mutex>
 
 #include "support/json.hpp"
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {
@@ -60,6 +60,22 @@ std::vector<Stretch> secret_stretches(std::string_view text) {
     return joined;
 }
 
+std::string with_backslashes(const std::string& text, std::string_view special) {
+    std::string escaped;
+    for (const char c : text) escaped += contains(special, {&c, 1}) ? std::string{'\\', c} : std::string{c};
+    return escaped;
+}
+
+Strings spellings_of(const std::string& text) {
+    const std::string json = json_line(text);
+    return {text, json.substr(1, json.size() - 2),
+            // In a URL's query, in its path, and in a form.
+            url_encode(text), url_encode(text, "/"), replace_all(url_encode(text), "%20", "+"),
+            // As bash prints it in single quotes, in double quotes, and for `printf %q`.
+            replace_all(text, "'", "'\\''"), with_backslashes(text, "\"$`\\"),
+            with_backslashes(text, " !\"$&'()*,;<>?[\\]^`{|}")};
+}
+
 }  // namespace
 
 void add_secret(std::string_view value) {
@@ -68,9 +84,7 @@ void add_secret(std::string_view value) {
     for (const std::string& untrimmed : words(value, "\r\n")) {
         const std::string line = trim(untrimmed);
         if (line.size() < shortest_secret) continue;
-        const std::string quoted = json_line(line);
-        known_secrets().texts.insert(
-            {line, url_encode(line), replace_all(line, "'", "'\\''"), quoted.substr(1, quoted.size() - 2)});
+        for (std::string& spelling : spellings_of(line)) known_secrets().texts.insert(std::move(spelling));
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "support/hash.hpp"
+#include "support/hashing/hash.hpp"
 #include "verify/difference.hpp"
 
 namespace slipway {

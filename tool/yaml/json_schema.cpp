@@ -1,6 +1,6 @@
 #include "yaml/json_schema.hpp"
 
-#include "support/hash.hpp"
+#include "support/hashing/hash.hpp"
 #include "support/json.hpp"
 
 namespace slipway {

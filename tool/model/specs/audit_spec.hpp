@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/fingerprint.hpp"
+#include "support/hashing/fingerprint.hpp"
 #include "support/text.hpp"
 
 namespace slipway {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "support/fingerprint.hpp"
+#include "support/hashing/fingerprint.hpp"
 #include "support/text.hpp"
 
 namespace slipway {
@@ -43,10 +43,13 @@ struct Layer {
     }
 };
 
+// The name of the layer that has the recipe's `environment.packages` and `environment.setup`.
+inline constexpr std::string_view recipe_layer = "packages";
+
 struct Dockerfile {
     fs::path path;
     fs::path context;
-    // With the Dockerfile itself, the files whose content decides whether the image is built again.
+    // The files whose content decides whether the image is built again. If there are none, those that it copies do.
     std::vector<fs::path> depends;
     SLIPWAY_FIELDS(path, context, depends)
 };

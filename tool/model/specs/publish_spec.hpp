@@ -5,7 +5,7 @@
 
 #include "model/artifact.hpp"
 #include "model/specs/check_spec.hpp"
-#include "support/fingerprint.hpp"
+#include "support/hashing/fingerprint.hpp"
 #include "support/text.hpp"
 
 namespace slipway {
@@ -24,6 +24,8 @@ struct ReleaseTarget {
     std::string notes;
     // Above 0, the release is a rolling one that holds this many builds.
     std::size_t keep = 0;
+    // Where the tag is, if it is known to exist already.
+    std::string tagged_commit;
 };
 
 // A folder or a bucket.
@@ -37,7 +39,7 @@ struct StoreTarget {
 
 // An apt repository (deb), an rpm repository (rpm) or a pip index (wheel).
 struct RepositoryTarget {
-    Format format = Format::deb;
+    Format format{};
     StoreTarget store;
 };
 
@@ -72,6 +74,14 @@ struct Signing {
     SLIPWAY_FIELDS(key)
 };
 
+// A step of checks that must have passed before anything is published.
+struct RequiredChecks {
+    // One of those that run it.
+    std::string cell;
+    // What its record must say about the recipe and the source.
+    RecordPtr expected;
+};
+
 // With no targets, the output folder is the release.
 struct PublishSpec {
     // What the manifest must say, with the version as `Version::text` gives it.
@@ -88,8 +98,8 @@ struct PublishSpec {
     std::string signing_key;
     // By cell id.
     std::map<std::string, Platform> platforms;
-    // What must be among the manifest's `passed_checks`, each with a cell that runs it.
-    Variables checks;
+    // What must be among the manifest's `passed_checks`, by key.
+    std::map<std::string, RequiredChecks> checks;
     // The folders of all kept files.
     Strings kept;
     // By such a folder.

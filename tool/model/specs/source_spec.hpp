@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "support/fingerprint.hpp"
+#include "support/hashing/fingerprint.hpp"
 #include "support/text.hpp"
 
 namespace slipway {
@@ -49,7 +49,10 @@ struct SourceSpec {
     Strings exclude;
     // The recipe's file, if the build does not read it. Edits to it are then no change of a `path` source.
     fs::path recipe;
-    SLIPWAY_FIELDS(path, git, ref, all_submodules, submodules, url, sha256, patches, epoch, archives, exclude, recipe)
+    // `source.epoch`, even if SOURCE_DATE_EPOCH overrides it.
+    std::string stated_epoch;
+    SLIPWAY_FIELDS(path, git, ref, all_submodules, submodules, url, sha256, patches, epoch, archives, exclude, recipe,
+                   stated_epoch)
 };
 
 // What went into a build, for the manifest.

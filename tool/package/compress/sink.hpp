@@ -1,7 +1,7 @@
 #pragma once
 
 #include "package/compress/chunk_store.hpp"
-#include "support/hash.hpp"
+#include "support/hashing/hash.hpp"
 
 namespace slipway {
 

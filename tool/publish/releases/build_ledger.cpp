@@ -1,6 +1,6 @@
 #include "publish/releases/build_ledger.hpp"
 
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {

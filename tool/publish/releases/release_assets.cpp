@@ -1,6 +1,6 @@
 #include "publish/releases/release_assets.hpp"
 
-#include "support/hash.hpp"
+#include "support/hashing/hash.hpp"
 
 namespace slipway {
 namespace {

@@ -179,7 +179,8 @@ private:
         ReleaseChange change{.publish = !target_.draft};
         const bool was_redone = std::ranges::count(result_.files, FileAction::replaced, &PublishedFile::action) > 0;
         // The tag must land on the commit whose files these are now.
-        if (!is_rolling() && (was_redone || change.publish)) change.commit = target_.commit;
+        const bool names_other_commit = is_whole_release_ && release.commit != target_.commit;
+        if (!is_rolling() && (was_redone || names_other_commit || change.publish)) change.commit = target_.commit;
         // Only a recipe can take the mark off; `upload` has no flag that says so.
         const bool may_mark = (change.publish || options_.replace) && (target_.prerelease || is_whole_release_);
         if (may_mark && release.prerelease != target_.prerelease) change.prerelease = target_.prerelease;

@@ -4,8 +4,8 @@
 #include "package/mail_headers.hpp"
 #include "package/reader.hpp"
 #include "publish/repositories/repositories.hpp"
-#include "support/markup.hpp"
-#include "support/url.hpp"
+#include "support/web/markup.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {

@@ -9,7 +9,7 @@
 #include "package/compress/deflate.hpp"
 #include "publish/repositories/repositories.hpp"
 #include "publish/repositories/rpm_metadata.hpp"
-#include "support/markup.hpp"
+#include "support/web/markup.hpp"
 
 namespace slipway {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "package/reader.hpp"
 #include "package/rpm/rpm_header.hpp"
-#include "support/markup.hpp"
+#include "support/web/markup.hpp"
 
 namespace slipway {
 namespace {

@@ -1,6 +1,6 @@
 #include "recipe/sections/publish.hpp"
 
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {

@@ -1,6 +1,6 @@
 #include "recipe/sections/sections.hpp"
 #include "support/encoding.hpp"
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {
@@ -158,6 +158,7 @@ std::optional<SourceSpec> read_source(const View& root, RecipeContext& context) 
     SourceSpec source;
     Mistakes mistakes;
     mistakes.attempt([&] { read_origin(section, context, source); });
+    mistakes.attempt([&] { source.stated_epoch = section["epoch"].text(); });
     mistakes.attempt([&] { source.epoch = read_epoch(section["epoch"], context.invocation.environment); });
     if (section["submodules"].is(Node::Kind::list)) {
         source.submodules = section["submodules"].texts();

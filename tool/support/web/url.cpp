@@ -1,4 +1,4 @@
-#include "support/url.hpp"
+#include "support/web/url.hpp"
 
 #include <fmt/format.h>
 

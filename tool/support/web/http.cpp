@@ -1,4 +1,4 @@
-#include "support/http.hpp"
+#include "support/web/http.hpp"
 
 #include <curl/curl.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "support/markup.hpp"
+#include "support/web/markup.hpp"
 
 namespace slipway {
 

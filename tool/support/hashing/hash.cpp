@@ -1,4 +1,4 @@
-#include "support/hash.hpp"
+#include "support/hashing/hash.hpp"
 
 #include <openssl/evp.h>
 

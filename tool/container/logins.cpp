@@ -1,0 +1,50 @@
+#include "container/logins.hpp"
+
+#include "support/secrets.hpp"
+#include "support/web/url.hpp"
+
+namespace slipway {
+
+std::string login_name(const std::string& url) {
+    return url_credentials(url).empty() ? "" : "slipway_" + sha256_of(public_url(url)).substr(0, 8);
+}
+
+RepositoryLogins::RepositoryLogins(const ImageSpec& image) {
+    std::set<std::string> urls;
+    for (const std::string& word : words(join(image.base.mirrors, " "))) urls.insert(word);
+    for (const Layer& layer : image.layers) {
+        for (const PackageRepository& repository : layer.repositories) urls.insert(repository.url);
+    }
+    std::erase_if(urls, [](const std::string& url) { return url_credentials(url).empty(); });
+    if (urls.empty()) return;
+
+    std::string apt;
+    std::string zypper;
+    Variables dnf;
+    for (const std::string& url : urls) {
+        add_url_passwords(url);
+        const std::string login = url_credentials(url);
+        const std::size_t colon = std::min(login.find(':'), login.size());
+        const std::string user = url_decode(login.substr(0, colon));
+        const std::string password = url_decode(login.substr(std::min(colon + 1, login.size())));
+        // apt decodes these words, so no character in them can end one.
+        apt += fmt::format("machine {} login {} password {}\n", without_final_slashes(public_url(url)),
+                           url_encode(user), password.empty() ? "\"\"" : url_encode(password));
+        zypper += fmt::format("[{}]\nusername = {}\npassword = {}\n", public_url(url), user, password);
+        dnf[login_name(url) + "_user"] = user;
+        dnf[login_name(url) + "_password"] = password;
+    }
+    // In memory, and private to the caller.
+    folder_.emplace(fs::is_directory("/dev/shm") ? "/dev/shm" : fs::temp_directory_path());
+    lend(apt, {"/etc/apt/auth.conf.d/slipway.conf"});
+    lend(zypper, {"/etc/zypp/credentials.cat"});
+    for (const auto& [name, value] : dnf) lend(value + "\n", {"/etc/dnf/vars/" + name, "/etc/yum/vars/" + name});
+}
+
+void RepositoryLogins::lend(const std::string& text, const std::vector<fs::path>& targets) {
+    const fs::path file = *folder_ / std::to_string(mounts_.size());
+    write_file(file, text, 0600);
+    for (const fs::path& target : targets) mounts_.push_back({file, target, true});
+}
+
+}  // namespace slipway

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "model/step_record.hpp"
+#include "support/json.hpp"
+
+namespace slipway {
+
+// Records in JSON: an object of them by id, in which each names its needs by id. A shared record is stored once.
+
+class RecordWriter {
+public:
+    // Returns the id.
+    std::string add(const RecordPtr& record);
+    [[nodiscard]] Json json() const;
+
+private:
+    std::map<std::string, RecordPtr> records_;
+};
+
+class RecordReader {
+public:
+    explicit RecordReader(Json records) : records_(std::move(records)) {}
+    // Null for an empty id. Throws if the record or one below it is missing or damaged.
+    RecordPtr get(const std::string& id) { return id.empty() ? nullptr : read(id, 0); }
+
+private:
+    RecordPtr read(const std::string& id, int depth);
+
+    // Sorted, for quick look-ups.
+    nlohmann::json records_;
+    std::map<std::string, RecordPtr> read_;
+};
+
+}  // namespace slipway

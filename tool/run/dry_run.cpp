@@ -1,0 +1,111 @@
+#include "run/dry_run.hpp"
+
+#include <deque>
+
+#include "model/record_changes.hpp"
+#include "plan/step_settings.hpp"
+#include "steps/execute.hpp"
+
+namespace slipway {
+namespace {
+
+// A first dry run must not start a long download only to say that nothing is cached.
+bool needs_download(const Step& step) {
+    const auto* source = std::get_if<SourceSpec>(&step.work);
+    if (source == nullptr) return false;
+    Strings urls{source->git, source->url};
+    for (const PatchSpec& patch : source->patches) urls.push_back(patch.url);
+    for (const InputArchive& archive : source->archives) urls.push_back(archive.url);
+    return std::ranges::any_of(urls, [](const std::string& url) { return !url.empty() && !is_on_this_machine(url); });
+}
+
+class DryRun {
+public:
+    DryRun(const Plan& whole, const Plan& plan, const RunOptions& options)
+        : plan_{plan},
+          options_{options},
+          cache_{options.cache},
+          observer_{whole, OwnFolders{whole, options.out, cache_.root()}},
+          machine_{cache_, observer_, options.engine, options.refresh} {
+        for (const Artifact& artifact : read_manifest(options.out).value_or(Manifest{}).artifacts)
+            artifacts_[artifact.file] = artifact.sha256;
+    }
+
+    std::vector<StepForecast> run() {
+        for (const Step& step : plan_.steps) {
+            results_.emplace_back();
+            try {
+                forecasts_.push_back(forecast(step));
+            } catch (const Error& error) {
+                forecasts_.push_back({false, fmt::format("its inputs cannot be read: {}", error.what())});
+            }
+        }
+        return forecasts_;
+    }
+
+private:
+    StepForecast forecast(const Step& step) {
+        Log log;
+        StepContext context{.run = context_, .step = step, .log = log};
+        const RecordPtr last = cache_.last_record(plan_.name, step.planned_id);
+        if (!last && needs_download(step)) return {false, first_run_reason};
+        std::vector<std::size_t> unknown;
+        for (const std::size_t need : step.needs) {
+            // An image is found by its own key, whatever becomes of the layers below it.
+            if (plan_.steps[need].traits().gives_verdict || step.kind() == StepKind::image) continue;
+            if (!results_[need]) unknown.push_back(need);
+            if (results_[need]) context.needs[plan_.steps[need].kind()] = &*results_[need];
+        }
+        if (!unknown.empty()) return {false, last ? reason_after(unknown, *last, context) : first_run_reason};
+        StepRun run{context};
+        const std::optional<StepResult>& result = results_.back() = run.look_up();
+        for (const Artifact& artifact : result ? result->artifacts : std::vector<Artifact>{}) {
+            if (has(step.delivers, artifact.file)) artifacts_[artifact.file] = artifact.sha256;
+        }
+        return {run.reason().empty(), run.reason()};
+    }
+
+    // Its key depends on outputs that do not exist yet.
+    [[nodiscard]] std::string reason_after(const std::vector<std::size_t>& needs, const StepRecord& last,
+                                           const StepContext& context) const {
+        StepRecord now = own_record(context);
+        // What only the prepared step knows cannot be compared yet.
+        StepRecord then = last;
+        std::erase_if(then.inputs.observed,
+                      [&](const auto& fact) { return !now.inputs.observed.contains(fact.first); });
+        Strings reasons = changes_of_step(then, now);
+        if (options_.refresh) return "--refresh was given";
+        if (!reasons.empty()) return summary_of_changes(reasons);
+        return fmt::format("'{}' runs first, and may give it other input", plan_.steps[needs.front()].name);
+    }
+
+    [[nodiscard]] std::string artifact_digest(const std::string& file) const {
+        if (!artifacts_.contains(file)) throw Error{file + " has not been built"};
+        return artifacts_.at(file);
+    }
+
+    const Plan& plan_;
+    const RunOptions& options_;
+    Cache cache_;
+    Observer observer_;
+    Machine machine_;
+    RunContext context_{.plan = plan_,
+                        .cache = cache_,
+                        .observer = observer_,
+                        .machine = machine_,
+                        .out = options_.out,
+                        .artifact_digest = [this](const std::string& file) { return artifact_digest(file); },
+                        .refresh = options_.refresh};
+    Variables artifacts_;
+    std::deque<std::optional<StepResult>> results_;
+    std::vector<StepForecast> forecasts_;
+};
+
+}  // namespace
+
+std::vector<StepForecast> forecast_steps(const Plan& whole, const Plan& part, const RunOptions& options) {
+    if (!Cache::exists_at(options.cache)) return {part.steps.size(), {false, first_run_reason}};
+    return DryRun{whole, part, options}.run();
+}
+
+}  // namespace slipway

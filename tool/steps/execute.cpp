@@ -1,0 +1,120 @@
+#include "steps/execute.hpp"
+
+#include "model/record_changes.hpp"
+#include "plan/step_settings.hpp"
+
+namespace slipway {
+
+StepRecord own_record(const StepContext& context) {
+    return context.run.observer.own_record(context.step, context.run.plan.runs_scripts(context.step),
+                                           context.on_host());
+}
+
+StepRun::StepRun(const StepContext& context)
+    : context_{context},
+      prepared_{std::visit([&](const auto& spec) { return prepare(spec, context); }, context.step.work)},
+      record_{own_record(context)} {
+    record_.inputs.files.merge(prepared_.files);
+    record_.inputs.observed.merge(prepared_.observed);
+    record_.inputs.inputs = prepared_.inputs;
+    for (const auto& [kind, result] : context.needs) {
+        if (is_in_chain(context.step.kind(), kind)) record_.needs[kind] = result->record;
+    }
+    key_ = record_.inputs.key();
+}
+
+std::string StepRun::explain_miss() const {
+    const RecordPtr last = context_.run.cache.last_record(context_.run.plan.name, record_.step);
+    if (!last) return first_run_reason;
+    if (last->inputs.key() != key_) return summary_of_changes(changes_of_key(*last, record_));
+    return last->output.empty() ? "it did not succeed last time" : "its result is no longer in the cache";
+}
+
+std::optional<StepResult> StepRun::find_in_cache() {
+    std::optional<StepResult> found = context_.run.cache.find(key_);
+    if (!found || found->host_programs.empty()) return found;
+    // The key has only the likely programs, but a Makefile may have run any. One that is new cannot have been run.
+    const Variables programs = context_.run.observer.host_programs(context_.step);
+    for (const auto& [name, digest] : found->host_programs) {
+        if (programs.contains(name) && programs.at(name) == digest) continue;
+        reason_ = fmt::format("{}: the host's {} {}", to_text(context_.step.kind()), name,
+                              programs.contains(name) ? "changed" : "is gone");
+        return std::nullopt;
+    }
+    return found;
+}
+
+std::optional<StepResult> StepRun::look_up() {
+    reason_ = prepared_.always_runs;
+    // A source is resolved on every run, so there is nothing to refresh.
+    if (reason_.empty() && context_.run.refresh && context_.step.kind() != StepKind::source)
+        reason_ = "--refresh was given";
+    std::optional<StepResult> found;
+    if (prepared_.find) {
+        found = prepared_.find();
+    } else if (reason_.empty()) {
+        found = find_in_cache();
+    }
+    if (found && found->cached) {
+        reason_.clear();
+    } else if (reason_.empty()) {
+        reason_ = explain_miss();
+    }
+    return found ? std::optional{with_record(*found)} : std::nullopt;
+}
+
+StepResult StepRun::with_record(StepResult result) const {
+    if (prepared_.passes_on != nullptr) {
+        result.digest = prepared_.passes_on->digest;
+        result.folder = prepared_.passes_on->folder;
+    }
+    StepRecord record = record_;
+    record.output = result.digest;
+    result.record = seal(std::move(record));
+    return result;
+}
+
+StepResult StepRun::run_and_store(const fs::path& log_file) {
+    const Cache& cache = context_.run.cache;
+    const bool is_cached = prepared_.always_runs.empty();
+    const fs::path folder = is_cached ? cache.work_folder(key_) : cache.scratch() / random_name();
+    // The entry goes first: if this run fails, the old success must not be reused.
+    cache.forget(key_);
+    cache.discard(folder);
+    fs::create_directories(folder);
+    StepResult result = prepared_.run(folder);
+    mask(result.tests);
+    for (std::string& warning : result.warnings) warning = masked(warning);
+    if (!is_cached || std::ranges::count(result.tests, Verified::failed, &TestResult::result) > 0) {
+        // What a failed check kept may say why it failed, so the files last until the run ends.
+        result.folder = cache.scratch() / random_name();
+        fs::rename(folder, result.folder);
+        return result;
+    }
+    if (context_.on_host()) result.host_programs = context_.run.observer.host_programs(context_.step);
+    context_.log.flush();
+    return cache.store(key_, folder, result, fs::exists(log_file) ? read_file(log_file) : "");
+}
+
+StepResult StepRun::execute(const fs::path& log_file, const std::function<void(const std::string&)>& before_work) {
+    const Cache& cache = context_.run.cache;
+    std::optional<FileLock> lock;
+    if (!prepared_.find && prepared_.always_runs.empty()) lock.emplace(cache.lock(key_));
+    std::optional<StepResult> result = look_up();
+    if (!reason_.empty()) {
+        if (before_work) before_work(reason_);
+        context_.log.line("Why this step runs: " + reason_);
+        cache.remember(context_.run.plan.name, seal(record_));
+    }
+    if (prepared_.find) {
+        result = with_record(prepared_.run({}));
+    } else if (result) {
+        context_.log.write("Taken from the cache. This is the log of the run that made it.\n" + cache.log_of(key_));
+    } else {
+        result = with_record(run_and_store(log_file));
+    }
+    cache.remember(context_.run.plan.name, result->record);
+    return *result;
+}
+
+}  // namespace slipway

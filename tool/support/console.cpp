@@ -1,0 +1,55 @@
+#include "support/console.hpp"
+
+#include <fcntl.h>
+
+#include <cstdio>
+
+#include "support/json.hpp"
+#include "support/secrets.hpp"
+
+namespace slipway {
+namespace {
+
+void mask_strings(Json& json) {
+    if (json.is_structured()) {
+        for (Json& item : json) mask_strings(item);
+    } else if (json.is_string()) {
+        auto& text = json.get_ref<std::string&>();
+        // A digest can hold a short secret by chance.
+        const bool is_digest = text.size() >= 40 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+        if (!is_digest || masked(text) == "***") text = masked(text);
+    }
+}
+
+}  // namespace
+
+void print_result(std::string_view text) { fmt::print("{}", masked(text)); }
+
+void print_output(bool is_json, const std::string& text) {
+    fmt::print("{}", is_json ? masked_json(text) : masked(text));
+}
+
+void print_message(std::string_view text) {
+    const std::string shown = masked(text);
+    std::fwrite(shown.data(), 1, shown.size(), stderr);
+}
+
+void print_warning(std::string_view text, std::string_view hint) {
+    print_message(printable(fmt::format("warning: {}\n{}", text, hint.empty() ? "" : fmt::format("hint: {}\n", hint))));
+}
+
+std::string masked_json(const std::string& json) {
+    if (secrets_in(json).empty()) return json;
+    Json value = Json::parse(json);
+    mask_strings(value);
+    return json_text(value);
+}
+
+void reserve_standard_streams() {
+    for (int stream = 0; stream < 3; ++stream) {
+        // open() takes the lowest free number, which is this one.
+        if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDWR);
+    }
+}
+
+}  // namespace slipway
