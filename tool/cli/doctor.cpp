@@ -25,13 +25,13 @@ ExitCode run_doctor(const RecipeFlags& flags) {
     std::string text;
     for (const Diagnosis& each : all) {
         json["tests"].push_back(
-            {{"name", each.name}, {"result", each.result}, {"message", each.message}, {"cure", each.cure}});
+            {{"name", each.name}, {"result", each.result}, {"message", each.message}, {"cure", each.hint}});
         const StepState colour = each.result == "ok" ? StepState::done : StepState::not_run;
         text += fmt::format(
             "{}  {:15}  {}\n",
             coloured(1, each.result == "failed" ? StepState::failed : colour, fmt::format("{:7}", each.result)),
             each.name, printable(each.message));
-        if (!each.cure.empty()) text += fmt::format("{:26}cure: {}\n", "", printable(each.cure));
+        if (!each.hint.empty()) text += fmt::format("{:26}cure: {}\n", "", printable(each.hint));
     }
     print_output(flags.json, flags.json ? json_text(json) : text);
     return healthy ? ExitCode::done : ExitCode::failed;

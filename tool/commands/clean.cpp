@@ -30,10 +30,11 @@ std::uint64_t disk_use(const fs::path& path) {
         return static_cast<std::uint64_t>(facts.st_blocks) * 512 / (S_ISREG(facts.st_mode) ? facts.st_nlink : 1);
     };
     std::uint64_t total = own(path);
-    std::error_code no_folder;
-    for (const auto& entry :
-         fs::recursive_directory_iterator{path, fs::directory_options::skip_permission_denied, no_folder})
-        total += own(entry.path());
+    // A live run may delete files meanwhile, and then the sum is of what was seen.
+    std::error_code stopped;
+    for (fs::recursive_directory_iterator entry{path, fs::directory_options::skip_permission_denied, stopped};
+         !stopped && entry != fs::recursive_directory_iterator{}; entry.increment(stopped))
+        total += own(entry->path());
     return total;
 }
 
@@ -47,9 +48,9 @@ std::vector<HeldItem> held_files(const fs::path& root) {
                                  {"sources/downloads", "downloads"},
                                  {"previous", "downloads"}};
     std::vector<HeldItem> items;
-    std::error_code none;
     for (const auto& [folder, kind] : kinds) {
-        for (const auto& entry : fs::directory_iterator{root / folder, none}) {
+        if (!fs::exists(root / folder)) continue;
+        for (const auto& entry : fs::directory_iterator{root / folder}) {
             if (is_hash_name(entry.path()) && !entry.is_symlink())
                 items.push_back({kind, entry.path(), "", disk_use(entry.path()), entry.last_write_time(),
                                  folder == "outputs" || folder == "history"});
@@ -57,8 +58,11 @@ std::vector<HeldItem> held_files(const fs::path& root) {
     }
     if (!fs::is_symlink(root / "ccache") && !fs::is_empty(root / "ccache")) {
         HeldItem ccache{"ccache", root / "ccache", "", disk_use(root / "ccache")};
-        for (const auto& entry : fs::recursive_directory_iterator{ccache.path, none})
-            ccache.used = std::max(ccache.used, entry.last_write_time(none));
+        // ccache deletes its temporary files at any time; one that is gone has the earliest time.
+        std::error_code gone;
+        for (const auto& entry :
+             fs::recursive_directory_iterator{ccache.path, fs::directory_options::skip_permission_denied})
+            ccache.used = std::max(ccache.used, entry.last_write_time(gone));
         items.push_back(ccache);
     }
     return items;
@@ -99,12 +103,12 @@ bool free_item(const HeldItem& item, const Cache& cache, const std::optional<Eng
 
 // No run is using the cache, and none can start.
 void remove_lock_files(const Cache& cache) {
-    std::error_code none;
     for (const char* folder : {"locks", "sources/git", "sources/trees", "sources/downloads"}) {
-        for (const auto& entry : fs::directory_iterator{cache.root() / folder, none}) {
+        if (!fs::exists(cache.root() / folder)) continue;
+        for (const auto& entry : fs::directory_iterator{cache.root() / folder}) {
             const fs::path name = replace_all(entry.path().stem().string(), "image-", "");
             const bool is_lock = entry.path().extension() == ".lock" || entry.path().parent_path() == cache.locks();
-            if (is_lock && is_hash_name(name)) fs::remove(entry.path(), none);
+            if (is_lock && is_hash_name(name)) fs::remove(entry.path());
         }
     }
 }

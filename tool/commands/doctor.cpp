@@ -70,17 +70,16 @@ Diagnosis try_user_namespaces() {
     return {.message = user + " can make one, and has subordinate ids"};
 }
 
-Diagnosis try_disk(fs::path folder, const std::string& cure) {
-    std::error_code unreadable;
-    for (folder = fs::absolute(folder); !fs::exists(folder, unreadable);) folder = folder.parent_path();
+Diagnosis try_disk(fs::path folder, const std::string& hint) {
+    for (folder = fs::absolute(folder); ::access(folder.c_str(), F_OK) != 0;) folder = folder.parent_path();
     if (!fs::is_directory(folder) || ::access(folder.c_str(), W_OK | X_OK) != 0)
-        throw Error{folder.string() + " is not a folder that can be written to", cure};
+        throw Error{folder.string() + " is not a folder that can be written to", hint};
     const std::uint64_t free = fs::space(folder).available;
     const std::string message = fmt::format("{} free in {}", human_size(free), folder.string());
     if (free >= advised_free_space) return {.message = message};
     return {.result = free < least_free_space ? "failed" : "warning",
             .message = message,
-            .cure = "free some with `slipway clean --older-than 7d`, or " + cure};
+            .hint = "free some with `slipway clean --older-than 7d`, or " + hint};
 }
 
 Diagnosis try_image_disk(const std::string& choice) {
@@ -91,13 +90,12 @@ Diagnosis try_image_disk(const std::string& choice) {
     const std::uint64_t free = fs::space(engine.is_podman() ? store : store.parent_path()).available;
     return {.result = free < advised_free_space ? "warning" : "",
             .message = fmt::format("{} free in {}", human_size(free), store.string()),
-            .cure = free < advised_free_space ? "free some with `slipway clean --older-than 7d --other-images`" : ""};
+            .hint = free < advised_free_space ? "free some with `slipway clean --older-than 7d --other-images`" : ""};
 }
 
 Diagnosis try_certificates() {
     const std::string chosen = environment_variable("SSL_CERT_FILE");
-    std::error_code unreadable;
-    if (!chosen.empty() && !fs::is_regular_file(chosen, unreadable))
+    if (!chosen.empty() && !fs::is_regular_file(chosen))
         throw Error{fmt::format("SSL_CERT_FILE names {}, which is not a file", chosen), "correct it, or unset it"};
     const fs::path bundle = certificate_bundle();
     if (bundle.empty())
@@ -115,14 +113,14 @@ Diagnosis try_program(const std::string& name, bool needed, const std::string& p
     if (const auto path = find_program(name)) return {.message = path->string()};
     return {.result = needed ? "failed" : "warning",
             .message = fmt::format("it is not on PATH, and {} need it", purpose),
-            .cure = "install " + name};
+            .hint = "install " + name};
 }
 
 Diagnosis try_credentials(const std::optional<Plan>& plan) {
     if (!plan)
         return {.result = "not-run",
                 .message = "there is no recipe to say where a release goes",
-                .cure = "run this beside one"};
+                .hint = "run this beside one"};
     const PublishSpec& spec = plan->publish;
     const std::size_t count = spec.releases.size() + spec.stores.size() + spec.repositories.size() +
                               spec.branches.size() + spec.benchmarks.size();
@@ -145,7 +143,7 @@ std::vector<Diagnosis> diagnose(const std::optional<Plan>& plan, const RunOption
             throw;
         } catch (const std::exception& thrown) {
             const Error error = as_error(thrown);
-            all.push_back({.result = "failed", .message = error.what(), .cure = error.hint()});
+            all.push_back({.result = "failed", .message = error.what(), .hint = error.hint()});
         }
         all.back().name = name;
         if (all.back().result.empty()) all.back().result = "ok";

@@ -9,7 +9,7 @@ struct Diagnosis {
     // "ok", "warning", "failed" or "not-run".
     std::string result;
     std::string message;
-    std::string cure;
+    std::string hint;
 };
 
 // Tests this machine by trying what a run does. With a plan, also what that needs, and its credentials.

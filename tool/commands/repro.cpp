@@ -74,8 +74,7 @@ Reproduction reproduce(const Plan& whole, const Plan& part, const fs::path& refe
     fs::permissions(elsewhere.path(), fs::perms::others_exec, fs::perm_options::add);
     options.cache = elsewhere / "another-cache";
     options.out /= repro_folders.back();
-    std::error_code missing;
-    if (fs::equivalent(reference, options.out, missing)) {
+    if (fs::exists(options.out) && fs::equivalent(reference, options.out)) {
         throw UsageError{fmt::format("the second build would overwrite {}", reference.string()),
                          "choose another --out"};
     }
