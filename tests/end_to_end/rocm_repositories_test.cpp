@@ -52,8 +52,8 @@ verify: [{{run: 'grep 6.2.0 $PREFIX/built-with && test -e /opt/rocm-6.2.0/runtim
         project.shell("slipway=" + shell_quote(SLIPWAY_BINARY) + make_mirror);
     }
     const FileServer mirror{project / "mirror"};
-    const FileServer guarded{project / "mirror", "builder:made up/pass@word"};
-    const std::string password = "made%20up%2Fpass%40word";
+    const FileServer guarded{project / "mirror", "builder:made-up/pass@word"};
+    const std::string password = "made-up%2Fpass%40word";
     // The distro's own data, on a base that needs no registry.
     project.write("distros/" + distro + ".yaml",
                   fmt::format("image: {}\nsetup: {{}}\nvars: {{epel: '', perl: '{}/perl'}}\n",
@@ -61,9 +61,9 @@ verify: [{{run: 'grep 6.2.0 $PREFIX/built-with && test -e /opt/rocm-6.2.0/runtim
     project.succeeds("release",
                      {{"SLIPWAY_ROCM_MIRROR", replace_all(guarded.url(), "://", "://builder:" + password + "@")}});
     // Neither in a log nor in an image.
-    CHECK(project.shell("! grep -rl -e 'made up' -e made%20up dist").empty());
+    CHECK(project.shell("! grep -rl made-up dist").empty());
     for (const ImageRecord& image : project.manifest().images)
-        CHECK(project.shell("podman save " + image.id + " | { grep -ac -e 'made up/pass' -e made%20up || :; }") ==
+        CHECK(project.shell("podman save " + image.id + " | { grep -ac -e made-up/pass -e made-up%2F || :; }") ==
               "0\n");
     CHECK(project.manifest().artifacts.at(0).verified == Verified::passed);
 

@@ -45,6 +45,17 @@ struct SequenceState {
     int commits = 0;
 };
 
+// A host with no compilers to wrap and no library database to copy, which would take most of a sequence's time.
+const fs::path& few_programs() {
+    static const TempDir folder;
+    if (!fs::is_empty(folder.path())) return folder.path();
+    shell(folder.path(),
+          "for name in bash cat chmod cp git mkdir readlink rm sha256sum timeout; do ln -s $(PATH=/usr/bin type -P "
+          "$name); done");
+    write_file(folder / "xargs", "#!/bin/sh\nexec cat >/dev/null\n", 0755);
+    return folder.path();
+}
+
 class Sequence {
 public:
     explicit Sequence(const SequenceState& state) : state_{state} {
@@ -63,9 +74,9 @@ public:
     ProcessResult run(const std::string& arguments, int kill_after_ms = -1) {
         history += "slipway " + arguments + (kill_after_ms < 0 ? "\n" : " (killed)\n");
         remove_tree(dir_ / "site");
-        Command command = slipway_command(
-            project(), words(arguments),
-            {{"SLIPWAY_CACHE_DIR", dir_ / "cache"}, {"TMPDIR", dir_.path()}, {"PATH", "/usr/bin:/bin"}});
+        Command command =
+            slipway_command(project(), words(arguments),
+                            {{"SLIPWAY_CACHE_DIR", dir_ / "cache"}, {"TMPDIR", dir_.path()}, {"PATH", few_programs()}});
         if (kill_after_ms >= 0) {
             command.on_start = [&](pid_t id) {
                 std::this_thread::sleep_for(std::chrono::milliseconds{kill_after_ms});

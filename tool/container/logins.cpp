@@ -1,9 +1,19 @@
 #include "container/logins.hpp"
 
+#include "support/error.hpp"
 #include "support/secrets.hpp"
 #include "support/web/url.hpp"
 
 namespace slipway {
+namespace {
+
+bool is_only_for_rpm(const ImageSpec& image) {
+    return image.base.mirrors.empty() && std::ranges::none_of(image.layers, [](const Layer& layer) {
+               return layer.manager == PackageManager::apt && !layer.repositories.empty();
+           });
+}
+
+}  // namespace
 
 std::string login_name(const std::string& url) {
     return url_credentials(url).empty() ? "" : "slipway_" + sha256_of(public_url(url)).substr(0, 8);
@@ -27,9 +37,12 @@ RepositoryLogins::RepositoryLogins(const ImageSpec& image) {
         const std::size_t colon = std::min(login.find(':'), login.size());
         const std::string user = url_decode(login.substr(0, colon));
         const std::string password = url_decode(login.substr(std::min(colon + 1, login.size())));
-        // apt decodes these words, so no character in them can end one.
-        apt += fmt::format("machine {} login {} password {}\n", without_final_slashes(public_url(url)),
-                           url_encode(user), password.empty() ? "\"\"" : url_encode(password));
+        if (words(user + password).size() > 1 && !is_only_for_rpm(image)) {
+            throw Error{fmt::format("apt cannot use the login for {}, which has white space in it", public_url(url)),
+                        "use a user name and a password without any"};
+        }
+        apt += fmt::format("machine {} login {}{}\n", without_final_slashes(public_url(url)), user,
+                           password.empty() ? "" : " password " + password);
         zypper += fmt::format("[{}]\nusername = {}\npassword = {}\n", public_url(url), user, password);
         dnf[login_name(url) + "_user"] = user;
         dnf[login_name(url) + "_password"] = password;

@@ -19,7 +19,7 @@ private:
 
 class RecordReader {
 public:
-    explicit RecordReader(Json records) : records_(std::move(records)) {}
+    explicit RecordReader(const Json& records) : records_(records) {}
     // Null for an empty id. Throws if the record or one below it is missing or damaged.
     RecordPtr get(const std::string& id) { return id.empty() ? nullptr : read(id, 0); }
 
