@@ -58,7 +58,7 @@ struct PreparedStep {
 };
 
 // One for each kind of step. None of them does any work.
-PreparedStep prepare(const SourceSpec& source, const StepContext& context);
+PreparedStep prepare(const SourceSpec& spec, const StepContext& context);
 PreparedStep prepare(const ImageSpec& image, const StepContext& context);
 PreparedStep prepare(const BuildSpec& build, const StepContext& context);
 PreparedStep prepare(const CheckList& checks, const StepContext& context);

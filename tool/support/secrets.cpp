@@ -1,5 +1,7 @@
 #include "support/secrets.hpp"
 
+#include <mutex>
+#include <set>
 #include <shared_mutex>
 
 #include "support/json.hpp"
