@@ -161,7 +161,8 @@ TEST_CASE("every command, flag, key, JSON field and exit code of a released vers
     for (const std::string& name : stored_versions(".txt")) {
         Strings lost = words(read_file(stored_file(name)), "\n");
         std::erase_if(lost, [&](const std::string& line) { return offered.contains(line); });
-        CHECK(lost == Strings{});
+        CAPTURE(lost);
+        CHECK(lost.empty());
     }
 }
 

@@ -162,7 +162,8 @@ void check_row(Simulation& simulation, const Row& row) {
     CHECK_THAT(reruns, Catch::Matchers::UnorderedEquals(words(row.reruns)));
     const std::string objections = simulation.objections_to(before.manifest);
     if (row.objection.empty()) {
-        CHECK(objections == std::string{});
+        CAPTURE(objections);
+        CHECK(objections.empty());
     } else {
         CHECK_THAT(objections, Contains(row.objection));
     }
