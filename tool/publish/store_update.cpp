@@ -2,6 +2,7 @@
 
 #include "publish/targets.hpp"
 #include "support/parallel.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 

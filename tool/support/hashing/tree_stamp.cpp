@@ -7,6 +7,7 @@
 
 #include "support/hashing/fingerprint.hpp"
 #include "support/parallel.hpp"
+#include "support/text.hpp"
 
 namespace slipway {
 namespace {
