@@ -4,8 +4,8 @@
 
 #include "builder/checks.hpp"
 #include "builder/wheel.hpp"
-#include "output/own_folders.hpp"
 #include "plan/step_settings.hpp"
+#include "run/run_setup.hpp"
 #include "steps/execute.hpp"
 #include "steps/workspace.hpp"
 #include "support/console.hpp"
@@ -36,7 +36,10 @@ const Step& step_to_enter(const Plan& plan, const std::string& name) {
 class CellShell {
 public:
     CellShell(const Plan& plan, const RunOptions& options, std::string command)
-        : plan_{plan}, options_{options}, command_{std::move(command)} {}
+        : plan_{plan}, command_{std::move(command)}, setup_{plan, plan, options} {
+        // --refresh makes images again, but a shell never builds, so it needs the cached build.
+        setup_.context.refresh = false;
+    }
 
     int enter(const Step& step) {
         sweep_dead_runs(cache_);
@@ -77,7 +80,7 @@ public:
 private:
     // Makes the source and the image, but never builds.
     StepContext context_of(const Step& step) {
-        StepContext context{.run = run_, .step = step, .log = log_, .jobs = core_count()};
+        StepContext context{.run = setup_.context, .step = step, .log = log_, .jobs = core_count()};
         for (const std::size_t index : step.needs) {
             const Step& need = plan_.steps[index];
             if (is_in_chain(step.kind(), need.kind())) context.needs[need.kind()] = &result_of(need);
@@ -121,17 +124,17 @@ private:
         const TempDir scratch{cache_.scratch()};
         const fs::path folder = scratch / "workspace";
         for (const std::string& file : spec.files) {
-            if (fs::exists(options_.out / file))
-                copy_tree(options_.out / file, folder / verify_folder::artifacts / file);
+            if (fs::exists(setup_.context.out / file))
+                copy_tree(setup_.context.out / file, folder / verify_folder::artifacts / file);
         }
         print_message(
             fmt::format("This is the clean container, with nothing installed. What has been built is in {}/.\n",
                         verify_folder::artifacts.string()));
         Script script{.env = {{"PREFIX", spec.prefix}}};
         for (const VerifyEntry& entry : spec.entries) add_variables(entry.command, script);
-        attach(*machine_.start({.image = context.need(StepKind::image)->digest,
-                                .workspace = folder,
-                                .settings = context.step.container}),
+        attach(*setup_.machine.start({.image = context.need(StepKind::image)->digest,
+                                      .workspace = folder,
+                                      .settings = context.step.container}),
                script);
         return exit_code_;
     }
@@ -143,12 +146,9 @@ private:
     }
 
     const Plan& plan_;
-    const RunOptions& options_;
     std::string command_;
-    Cache cache_{options_.cache};
-    Observer observer_{plan_, OwnFolders{plan_, options_.out, cache_.root()}};
-    Machine machine_{cache_, observer_, options_.engine, options_.refresh};
-    RunContext run_{.plan = plan_, .cache = cache_, .observer = observer_, .machine = machine_, .out = options_.out};
+    RunSetup setup_;
+    const Cache& cache_ = setup_.cache;
     Log log_;
     std::map<const Step*, StepResult> results_;
     int exit_code_ = 0;

@@ -4,6 +4,7 @@
 
 #include "model/record_changes.hpp"
 #include "plan/step_settings.hpp"
+#include "run/run_setup.hpp"
 #include "steps/execute.hpp"
 
 namespace slipway {
@@ -22,11 +23,7 @@ bool needs_download(const Step& step) {
 class DryRun {
 public:
     DryRun(const Plan& whole, const Plan& plan, const RunOptions& options)
-        : plan_{plan},
-          options_{options},
-          cache_{options.cache},
-          observer_{whole, OwnFolders{whole, options.out, cache_.root()}},
-          machine_{cache_, observer_, options.engine, options.refresh} {
+        : plan_{plan}, setup_{whole, plan, options, [this](const std::string& file) { return artifact_digest(file); }} {
         for (const Artifact& artifact : read_manifest(options.out).value_or(Manifest{}).artifacts)
             artifacts_[artifact.file] = artifact.sha256;
     }
@@ -46,8 +43,8 @@ public:
 private:
     StepForecast forecast(const Step& step) {
         Log log;
-        StepContext context{.run = context_, .step = step, .log = log};
-        const RecordPtr last = cache_.last_record(plan_.name, step.planned_id);
+        StepContext context{.run = setup_.context, .step = step, .log = log};
+        const RecordPtr last = setup_.cache.last_record(plan_.name, step.planned_id);
         if (!last && needs_download(step)) return {false, first_run_reason};
         std::vector<std::size_t> unknown;
         for (const std::size_t need : step.needs) {
@@ -68,13 +65,13 @@ private:
     // Its key depends on outputs that do not exist yet.
     [[nodiscard]] std::string reason_after(const std::vector<std::size_t>& needs, const StepRecord& last,
                                            const StepContext& context) const {
+        if (setup_.context.refresh) return refresh_reason;
         StepRecord now = own_record(context);
         // What only the prepared step knows cannot be compared yet.
         StepRecord then = last;
         std::erase_if(then.inputs.observed,
                       [&](const auto& fact) { return !now.inputs.observed.contains(fact.first); });
-        Strings reasons = changes_of_step(then, now);
-        if (options_.refresh) return "--refresh was given";
+        const Strings reasons = changes_of_step(then, now);
         if (!reasons.empty()) return summary_of_changes(reasons);
         return fmt::format("'{}' runs first, and may give it other input", plan_.steps[needs.front()].name);
     }
@@ -85,17 +82,7 @@ private:
     }
 
     const Plan& plan_;
-    const RunOptions& options_;
-    Cache cache_;
-    Observer observer_;
-    Machine machine_;
-    RunContext context_{.plan = plan_,
-                        .cache = cache_,
-                        .observer = observer_,
-                        .machine = machine_,
-                        .out = options_.out,
-                        .artifact_digest = [this](const std::string& file) { return artifact_digest(file); },
-                        .refresh = options_.refresh};
+    RunSetup setup_;
     Variables artifacts_;
     std::deque<std::optional<StepResult>> results_;
     std::vector<StepForecast> forecasts_;

@@ -4,9 +4,9 @@
 #include <shared_mutex>
 
 #include "builder/build_container.hpp"
-#include "output/own_folders.hpp"
 #include "output/shard_record.hpp"
 #include "report/report_files.hpp"
+#include "run/run_setup.hpp"
 #include "run/scheduler.hpp"
 #include "run/step_records.hpp"
 #include "steps/execute.hpp"
@@ -37,9 +37,7 @@ public:
           plan_{plan},
           options_{options},
           reporter_{reporter},
-          cache_{options.cache},
-          observer_{whole, OwnFolders{whole, options.out, cache_.root()}},
-          machine_{cache_, observer_, options.engine, options.refresh},
+          setup_{whole, plan, options, [this](const std::string& file) { return output_.intact(file).sha256; }},
           output_{options.out, whole},
           results_(plan.steps.size()),
           events_(plan.steps.size()),
@@ -57,12 +55,12 @@ public:
     }
 
     RunReport run() {
-        sweep_dead_runs(cache_);
+        sweep_dead_runs(setup_.cache);
         std::vector<Task> tasks;
         for (const Step& step : plan_.steps) {
             tasks.push_back({step.needs, weight_of(step)});
             const auto* image = std::get_if<ImageSpec>(&step.work);
-            if (image != nullptr && !machine_.uses_host(*image)) machine_.require_engine();
+            if (image != nullptr && !setup_.machine.uses_host(*image)) setup_.machine.require_engine();
         }
         std::optional<ShardRecord> built;
         if (plan_.shard && !options_.build && builds_anything(whole_))
@@ -187,7 +185,7 @@ private:
         StepEvent& event = events_[index];
         // An image that is there already keeps the log of its making.
         if (step.kind() != StepKind::image && fs::is_regular_file(event.log)) fs::remove(event.log);
-        StepContext context{.run = context_,
+        StepContext context{.run = setup_.context,
                             .step = step,
                             .log = log,
                             .jobs = options_.compile_jobs > 0 ? options_.compile_jobs : share_of_cores()};
@@ -228,18 +226,8 @@ private:
     const RunOptions& options_;
     Reporter& reporter_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-    Cache cache_;
-    Observer observer_;
-    Machine machine_;
+    RunSetup setup_;
     OutputFolder output_;
-    RunContext context_{.plan = plan_,
-                        .cache = cache_,
-                        .observer = observer_,
-                        .machine = machine_,
-                        .out = options_.out,
-                        .artifact_digest = [this](const std::string& file) { return output_.intact(file).sha256; },
-                        .refresh = options_.refresh,
-                        .shift_clock = options_.shift_clock};
     // A benchmark holds it alone, so that no other step takes its time.
     std::shared_mutex machine_time_;
     std::vector<StepResult> results_;

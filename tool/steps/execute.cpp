@@ -47,8 +47,7 @@ std::optional<StepResult> StepRun::find_in_cache() {
 std::optional<StepResult> StepRun::look_up() {
     reason_ = prepared_.always_runs;
     // A source is resolved on every run, so there is nothing to refresh.
-    if (reason_.empty() && context_.run.refresh && context_.step.kind() != StepKind::source)
-        reason_ = "--refresh was given";
+    if (reason_.empty() && context_.run.refresh && context_.step.kind() != StepKind::source) reason_ = refresh_reason;
     std::optional<StepResult> found;
     if (prepared_.find) {
         found = prepared_.find();

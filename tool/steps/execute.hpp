@@ -38,5 +38,6 @@ private:
 };
 
 inline constexpr const char* first_run_reason = "it has not run before";
+inline constexpr const char* refresh_reason = "--refresh was given";
 
 }  // namespace slipway

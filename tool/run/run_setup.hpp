@@ -1,0 +1,31 @@
+#pragma once
+
+#include "run/runner.hpp"
+#include "steps/step_context.hpp"
+
+namespace slipway {
+
+// Owns what a RunContext refers to. A run, its dry run and `shell` all use it, so they see the same inputs.
+struct RunSetup {
+    // The plans must outlive it. `artifact_digest` is as in RunContext; only install tests call it.
+    RunSetup(const Plan& whole, const Plan& part, const RunOptions& options,
+             std::function<std::string(const std::string&)> artifact_digest = {})
+        : cache{options.cache},
+          observer{whole, OwnFolders{whole, options.out, cache.root()}},
+          machine{cache, observer, options.engine, options.refresh},
+          context{.plan = part,
+                  .cache = cache,
+                  .observer = observer,
+                  .machine = machine,
+                  .out = options.out,
+                  .artifact_digest = std::move(artifact_digest),
+                  .refresh = options.refresh,
+                  .shift_clock = options.shift_clock} {}
+
+    Cache cache;
+    Observer observer;
+    Machine machine;
+    RunContext context;
+};
+
+}  // namespace slipway
