@@ -37,7 +37,8 @@ RepositoryLogins::RepositoryLogins(const ImageSpec& image) {
         const std::size_t colon = std::min(login.find(':'), login.size());
         const std::string user = url_decode(login.substr(0, colon));
         const std::string password = url_decode(login.substr(std::min(colon + 1, login.size())));
-        if (words(user + password).size() > 1 && !is_only_for_rpm(image)) {
+        const bool has_white_space = (user + password).find_first_of(" \t\n\v\f\r") != std::string::npos;
+        if (has_white_space && !is_only_for_rpm(image)) {
             throw Error{fmt::format("apt cannot use the login for {}, which has white space in it", public_url(url)),
                         "use a user name and a password without any"};
         }
