@@ -71,6 +71,20 @@ TEST_CASE("a release works with stderr closed or full, also under GitHub Actions
     CHECK(project.shell("cd site; sha256sum -c SHA256SUMS") == "a.tar: OK\n");
 }
 
+TEST_CASE("a result that does not fit on the disk is an error with a hint, and one that nobody reads is silent") {
+    const int cells = GENERATE(1, 3000);
+    const Project project;
+    project.shell(
+        fmt::format("echo \"{{name: t, version: 1, matrix: {{n: [$(seq -s, {})]}}, build: {{run: make}}}}\" "
+                    ">slipway.yaml",
+                    cells));
+    const std::string plan = shell_quote(SLIPWAY_BINARY) + " plan --json 2>errors";
+    CHECK(project.shell(plan + " >/dev/full || echo $?") == "1\n");
+    CHECK_THAT(read_file(project / "errors"), Contains("cannot write the result") && Contains("free some disk space"));
+    project.shell(fmt::format("{{ {} || true; }} | head -n 1", plan));
+    CHECK(read_file(project / "errors").empty());
+}
+
 TEST_CASE("a file that cannot be deleted gives a warning with a hint, and stops nothing") {
     const Project project{
         "name: t\ninputs: {n: 1}\nbuild: {run: 'touch stuck; PATH=$PATH:/usr/sbin chattr +i stuck; test -e "

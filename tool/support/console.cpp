@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "support/error.hpp"
 #include "support/json.hpp"
 #include "support/secrets.hpp"
 
@@ -21,12 +22,19 @@ void mask_strings(Json& json) {
     }
 }
 
+void write_to_stdout(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size()) return;
+    // A reader that has gone, as `head` does, gets no message.
+    if (errno == EPIPE) throw std::system_error{errno, std::generic_category()};
+    throw_errno("write the result");
+}
+
 }  // namespace
 
-void print_result(std::string_view text) { fmt::print("{}", masked(text)); }
+void print_result(std::string_view text) { write_to_stdout(masked(text)); }
 
-void print_output(bool is_json, const std::string& text) {
-    fmt::print("{}", is_json ? masked_json(text) : masked(text));
+void print_output(bool is_json, std::string text) {
+    write_to_stdout(is_json ? masked_json(std::move(text)) : masked(text));
 }
 
 void print_message(std::string_view text) {
@@ -38,7 +46,7 @@ void print_warning(std::string_view text, std::string_view hint) {
     print_message(printable(fmt::format("warning: {}\n{}", text, hint.empty() ? "" : fmt::format("hint: {}\n", hint))));
 }
 
-std::string masked_json(const std::string& json) {
+std::string masked_json(std::string json) {
     if (secrets_in(json).empty()) return json;
     Json value = Json::parse(json);
     mask_strings(value);

@@ -11,13 +11,13 @@ namespace slipway {
 // A result, to stdout. Throws if it cannot be written.
 void print_result(std::string_view text);
 // The same for a command that may print JSON, whose numbers and digests stay as they are.
-void print_output(bool is_json, const std::string& text);
+void print_output(bool is_json, std::string text);
 // Progress and errors, to stderr. A stderr that is closed or full does not stop the work.
 void print_message(std::string_view text);
 void print_warning(std::string_view text, std::string_view hint = {});
 
 // The JSON text with the secrets in its strings masked.
-std::string masked_json(const std::string& json);
+std::string masked_json(std::string json);
 
 // Opens /dev/null for each standard stream that is closed. Otherwise the next file to be opened would take its place.
 void reserve_standard_streams();
