@@ -1,6 +1,7 @@
 #include "plan/step_graph.hpp"
 
 #include "plan/step_settings.hpp"
+#include "support/parallel.hpp"
 
 namespace slipway {
 namespace {
@@ -46,9 +47,12 @@ void StepGraph::name_steps() {
         // Two images of one cell can have the same name.
         const int use = ++uses[step.id()];
         step.planned_id = use == 1 ? step.id() : fmt::format("{}#{}", step.id(), use);
+    }
+    parallel_for(plan_.steps.size(), core_count(), [&](std::size_t i) {
+        Step& step = plan_.steps[i];
         if (step.traits().gives_verdict)
             step.verdict_key = fingerprint(step.planned_id, portable_settings(step.work, step.container)).substr(0, 16);
-    }
+    });
 }
 
 void StepGraph::add_checks_of(std::size_t step, Strings& keys) const {

@@ -1,43 +1,45 @@
 #include "report/plan_text.hpp"
 
 #include "support/json.hpp"
+#include "support/parallel.hpp"
 
 namespace slipway {
+namespace {
+
+Json cell_json(const Cell& cell) {
+    Json matrix = Json::object();
+    for (const auto& [axis, value] : cell.matrix) matrix[axis] = value;
+    return json_object("id", cell.id, "matrix", std::move(matrix), "distro", cell.distro, "rocm", cell.rocm, "python",
+                       cell.python, "arch", cell.arch, "gpu", cell.gpu, "runner", cell.runner);
+}
+
+Json artifact_json(const Artifact& artifact) {
+    return json_object("file", artifact.file, "format", to_text(artifact.format), "cells", artifact.cells);
+}
+
+Json step_json(const Plan& plan, const Step& step) {
+    Json needs = Json::array();
+    for (const std::size_t need : step.needs) needs.push_back(plan.steps[need].id());
+    return json_object("id", step.id(), "kind", step.traits().json_name, "cells", step.cells, "needs",
+                       std::move(needs));
+}
+
+template <class Item, class Convert>
+Json json_list(const std::vector<Item>& items, const Convert& convert) {
+    Json::array_t list(items.size());
+    parallel_for(items.size(), core_count(), [&](std::size_t i) { list[i] = convert(items[i]); });
+    return list;
+}
+
+}  // namespace
 
 std::string to_json_text(const Plan& plan, const std::vector<StepForecast>& forecasts) {
-    Json cells = Json::array();
-    for (const Cell& cell : plan.cells) {
-        Json matrix = Json::object();
-        for (const auto& [axis, value] : cell.matrix) matrix[axis] = value;
-        cells.push_back({{"id", cell.id},
-                         {"matrix", std::move(matrix)},
-                         {"distro", cell.distro},
-                         {"rocm", cell.rocm},
-                         {"python", cell.python},
-                         {"arch", cell.arch},
-                         {"gpu", cell.gpu},
-                         {"runner", cell.runner}});
-    }
-    Json artifacts = Json::array();
-    for (const Artifact& artifact : plan.artifacts)
-        artifacts.push_back({{"file", artifact.file}, {"format", to_text(artifact.format)}, {"cells", artifact.cells}});
-    Json steps = Json::array();
-    for (const Step& step : plan.steps) {
-        Strings needs;
-        for (const std::size_t need : step.needs) needs.push_back(plan.steps[need].id());
-        steps.push_back(
-            {{"id", step.id()}, {"kind", step.traits().json_name}, {"cells", step.cells}, {"needs", needs}});
-        if (forecasts.empty()) continue;
-        const StepForecast& forecast = forecasts[steps.size() - 1];
-        steps.back().update({{"cached", forecast.cached}, {"reason", forecast.reason}});
-    }
-    return json_text({{"name", plan.name},
-                      {"version", plan.version.text()},
-                      {"tag", plan.tag},
-                      {"channel", plan.channel},
-                      {"cells", std::move(cells)},
-                      {"artifacts", std::move(artifacts)},
-                      {"steps", std::move(steps)}});
+    Json steps = json_list(plan.steps, [&](const Step& step) { return step_json(plan, step); });
+    for (std::size_t i = 0; i < forecasts.size(); ++i)
+        steps[i].update({{"cached", forecasts[i].cached}, {"reason", forecasts[i].reason}});
+    return json_text(json_object("name", plan.name, "version", plan.version.text(), "tag", plan.tag, "channel",
+                                 plan.channel, "cells", json_list(plan.cells, cell_json), "artifacts",
+                                 json_list(plan.artifacts, artifact_json), "steps", std::move(steps)));
 }
 
 std::string to_text(const Plan& plan, const std::vector<StepForecast>& forecasts) {

@@ -16,6 +16,20 @@ inline Json parse_json(const std::string& text) {
     });
 }
 
+// An object from names and values in turn. For long lists of objects: `Json{{name, value}}` first makes an array of
+// each pair, and copies the earlier members whenever the object grows.
+template <class... NamesAndValues>
+Json json_object(NamesAndValues&&... members) {
+    Json::object_t object;
+    object.reserve(sizeof...(members) / 2);
+    const auto add = [&](const auto& add_rest, const char* name, auto&& value, auto&&... rest) {
+        object.emplace_back(name, std::forward<decltype(value)>(value));
+        if constexpr (sizeof...(rest) > 0) add_rest(add_rest, std::forward<decltype(rest)>(rest)...);
+    };
+    add(add, std::forward<NamesAndValues>(members)...);
+    return object;
+}
+
 // Indented, with a final newline. Bytes that are not UTF-8 are replaced, so printing never fails.
 inline std::string json_text(const Json& json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
