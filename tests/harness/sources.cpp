@@ -30,7 +30,7 @@ std::string git_shell(const fs::path& folder, const std::string& script) {
 
 SourceTree SourceBench::prepare(const SourceSpec& spec) const {
     Log log;
-    return prepare_source(spec, options, log);
+    return identify_source(spec, options, log).make();
 }
 
 std::string SourceBench::refusal(const SourceSpec& spec) const {

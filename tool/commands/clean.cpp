@@ -70,7 +70,7 @@ std::vector<HeldItem> held_files(const fs::path& root) {
 
 // An image counts with what it adds to its parent.
 std::vector<HeldItem> held_images(const Engine& engine, const fs::path& root, bool others) {
-    const std::string prefix = "localhost/slipway:";
+    const std::string prefix = image_tag("");
     Variables ours = engine.images();
     std::erase_if(ours, [&](const auto& image) { return !image.first.starts_with(prefix); });
     if (ours.empty()) return {};

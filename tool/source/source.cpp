@@ -169,8 +169,4 @@ IdentifiedSource identify_source(const SourceSpec& spec, const SourceOptions& op
     return source;
 }
 
-SourceTree prepare_source(const SourceSpec& spec, const SourceOptions& options, Log& log) {
-    return identify_source(spec, options, log).make();
-}
-
 }  // namespace slipway

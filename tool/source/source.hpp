@@ -51,6 +51,4 @@ struct IdentifiedSource {
 // Resolves refs, hashes a folder, and downloads patches and archives. The arguments must outlive the result.
 IdentifiedSource identify_source(const SourceSpec& spec, const SourceOptions& options, Log& log);
 
-SourceTree prepare_source(const SourceSpec& spec, const SourceOptions& options, Log& log);
-
 }  // namespace slipway
