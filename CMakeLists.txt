@@ -43,7 +43,7 @@ target_link_libraries(slipway_dependencies INTERFACE
 include(cmake/Folders.cmake)
 include(cmake/Embed.cmake)
 
-add_library(slipway_tool STATIC)
+add_library(slipway_tool OBJECT)
 add_folders(slipway_tool tool slipway_dependencies <nlohmann/json.hpp>)
 embed_files(slipway_tool "distros/*.yaml" "tool/*/assets/*" "tool/*/*/assets/*")
 target_compile_definitions(slipway_dependencies INTERFACE SLIPWAY_VERSION="${PROJECT_VERSION}")

@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "harness/github.hpp"
 #include "harness/project.hpp"
 #include "harness/servers.hpp"

@@ -13,11 +13,11 @@
 
 // Lists a struct's fields for `fingerprint` and `flatten`. Leaving one out does not compile, so no setting can be
 // missing from a step's record. Manifests store these names, so renaming a field needs a migration.
-#define SLIPWAY_FIELDS(...)                                       \
-    static constexpr std::string_view field_names = #__VA_ARGS__; \
-    [[nodiscard]] auto fields() const {                           \
-        const auto& [__VA_ARGS__] = *this;                        \
-        return std::tie(__VA_ARGS__);                             \
+#define SLIPWAY_FIELDS(...)                                                        \
+    [[maybe_unused]] static constexpr std::string_view field_names = #__VA_ARGS__; \
+    [[nodiscard]] auto fields() const {                                            \
+        const auto& [__VA_ARGS__] = *this;                                         \
+        return std::tie(__VA_ARGS__);                                              \
     }
 
 namespace slipway {
