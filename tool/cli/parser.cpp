@@ -1,5 +1,4 @@
 #include <CLI/CLI.hpp>
-#include <cstdio>
 
 #include "cli/command.hpp"
 #include "support/cancel.hpp"
@@ -63,7 +62,7 @@ ExitCode parse_and_run(int argc, const char* const* argv) {
 ExitCode run_and_report(int argc, const char* const* argv) {
     try {
         const ExitCode code = parse_and_run(argc, argv);
-        if (std::fflush(stdout) != 0 && errno != EPIPE) throw_errno("write the result");
+        flush_results();
         return code;
     } catch (const Cancelled&) {
         print_message("interrupted\n");

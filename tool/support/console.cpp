@@ -37,6 +37,10 @@ void print_output(bool is_json, std::string text) {
     write_to_stdout(is_json ? masked_json(std::move(text)) : masked(text));
 }
 
+void flush_results() {
+    if (std::fflush(stdout) != 0 && errno != EPIPE) throw_errno("write the result");
+}
+
 void print_message(std::string_view text) {
     const std::string shown = masked(text);
     std::fwrite(shown.data(), 1, shown.size(), stderr);
