@@ -70,7 +70,7 @@ TEST_CASE("clean removes the images that its cache used, and no other") {
     project.write("Dockerfile", fmt::format("FROM {}\nLABEL test={}\n", shared.image(), random_name()));
     project.succeeds("build");
     const std::string count = "for key in " + join(words(project.shell("ls .cache/images")), " ") +
-                              "; do podman images -q localhost/slipway:$key; done | wc -l";
+                              "; do if podman image exists localhost/slipway:$key; then echo; fi; done | wc -l";
     CHECK(project.shell(count) == "2\n");
     project.succeeds("clean --all");
     CHECK(project.shell(count) == "0\n");

@@ -28,9 +28,10 @@ public:
     class Running;
     std::unique_ptr<Running> start(const ContainerRequest& request);
 
-    // Image ids by "repository:tag".
+    // The ids of all images, by "repository:tag". Its cost grows with their number.
     [[nodiscard]] Variables images() const;
-    [[nodiscard]] std::string image_id(const std::string& reference) const;
+    // Its id, if the engine has it.
+    [[nodiscard]] std::optional<std::string> find_image(const std::string& reference) const;
     // Removes the containers of a run that is gone. False, after a warning, if one stays.
     [[nodiscard]] bool remove_owned_by(const std::string& owner) const;
 

@@ -73,12 +73,20 @@ ImageStore::ImageStore(Engine& engine, fs::path scratch, fs::path locks, bool re
       refresh_{refresh},
       key_of_{std::move(key_of)} {}
 
-std::optional<std::string> ImageStore::known(const std::string& tag, bool list_again) {
+std::optional<std::string> ImageStore::known(const std::string& tag) {
+    {
+        const std::scoped_lock lock{mutex_};
+        if (const auto found = ids_.find(tag); found != ids_.end()) return found->second;
+    }
+    return refresh_ ? std::nullopt : ask_engine(tag);
+}
+
+// The first answer stands for the whole run, even if a run with another cache moves the tag.
+std::optional<std::string> ImageStore::ask_engine(const std::string& tag) {
+    const std::optional<std::string> id = engine_.find_image(tag);
+    if (!id) return std::nullopt;
     const std::scoped_lock lock{mutex_};
-    if (refresh_ && !made_.contains(tag)) return std::nullopt;
-    if (!ids_ || list_again) ids_ = engine_.images();
-    const auto found = ids_->find(tag);
-    return found == ids_->end() ? std::nullopt : std::optional{found->second};
+    return ids_.emplace(tag, *id).first->second;
 }
 
 Image ImageStore::provide(const ImageSpec& spec, Log& log) {
@@ -90,9 +98,9 @@ Image ImageStore::provide(const ImageSpec& spec, Log& log) {
 Image ImageStore::provide_locally(const ImageSpec& spec, bool ask_registry, Log& log) {
     const std::string key = key_of_(spec);
     const std::string tag = image_tag(key);
-    if (const auto id = known(tag, false)) return {*id};
+    if (const auto id = known(tag)) return {*id};
     const FileLock lock{locks_ / ("image-" + key)};
-    if (const auto id = known(tag, true)) return {*id};
+    if (const auto id = known(tag)) return {*id};
 
     std::optional<RegistrySession> registry;
     if (ask_registry) registry.emplace(engine_, spec, log);
@@ -104,11 +112,9 @@ Image ImageStore::provide_locally(const ImageSpec& spec, bool ask_registry, Log&
         }
         if (registry && spec.registry.push) registry->push(key, tag);
     }
-    const std::string id = engine_.image_id(tag);
-    const std::scoped_lock guard{mutex_};
-    made_.insert(tag);
-    if (ids_) (*ids_)[tag] = id;
-    return {id, true};
+    if (const auto id = ask_engine(tag)) return {*id, true};
+    throw Error{fmt::format("the image {} was removed as soon as it was made", tag),
+                "run the same command again when nothing else is removing images"};
 }
 
 void ImageStore::make_base(const ImageSpec& spec, const std::string& tag, Log& log) {

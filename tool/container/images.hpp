@@ -1,7 +1,6 @@
 #pragma once
 
 #include <mutex>
-#include <set>
 #include <string>
 
 #include "container/engine.hpp"
@@ -27,14 +26,15 @@ public:
     ImageStore(Engine& engine, fs::path scratch, fs::path locks, bool refresh, KeyOf key_of);
 
     // The image's id, if the engine has it.
-    std::optional<std::string> find(const ImageSpec& spec) { return known(image_tag(key_of_(spec)), false); }
+    std::optional<std::string> find(const ImageSpec& spec) { return known(image_tag(key_of_(spec))); }
 
     // Takes the image from the engine, else from its registry, else builds it on top of its parent.
     Image provide(const ImageSpec& spec, Log& log);
 
 private:
     Image provide_locally(const ImageSpec& spec, bool ask_registry, Log& log);
-    std::optional<std::string> known(const std::string& tag, bool list_again);
+    std::optional<std::string> known(const std::string& tag);
+    std::optional<std::string> ask_engine(const std::string& tag);
     void make_base(const ImageSpec& spec, const std::string& tag, Log& log);
     void add_layer(const ImageSpec& spec, const std::string& tag, Log& log);
 
@@ -44,8 +44,8 @@ private:
     bool refresh_;
     KeyOf key_of_;
     std::mutex mutex_;
-    std::optional<Variables> ids_;
-    std::set<std::string> made_;
+    // By tag: the images that this run has found or made.
+    Variables ids_;
 };
 
 }  // namespace slipway

@@ -199,11 +199,15 @@ int run_attached(const Command& command) {
     return exit_code_of(status);
 }
 
+Error failure_of(const Command& command, const ProcessResult& result) {
+    const std::string said = printable(trim(result.err));
+    return Error{fmt::format("{} failed ({}){}{}", command.argv[0], result.status(), said.empty() ? "" : ": ", said)};
+}
+
 std::string output_of(const Command& command) {
     ProcessResult result = run_process(command);
-    if (result.ok()) return std::move(result.out);
-    const std::string said = printable(trim(result.err));
-    throw Error{fmt::format("{} failed ({}){}{}", command.argv[0], result.status(), said.empty() ? "" : ": ", said)};
+    if (!result.ok()) throw failure_of(command, result);
+    return std::move(result.out);
 }
 
 std::optional<fs::path> find_program(const std::string& name) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
@@ -43,7 +44,9 @@ struct ProcessResult {
 // Runs the command in a session of its own, with no terminal, under umask 022. When it ends, times out or is
 // cancelled, its whole process group is killed. Throws only if it cannot start, or on cancellation.
 ProcessResult run_process(const Command& command);
-// The command's stdout. Throws an Error with its stderr if it fails.
+// Names the program, how it ended and what it wrote to stderr.
+Error failure_of(const Command& command, const ProcessResult& result);
+// The command's stdout. Throws that error if it fails.
 std::string output_of(const Command& command);
 // With this process's terminal and streams, and no time limit. Returns the exit code.
 int run_attached(const Command& command);
