@@ -114,7 +114,7 @@ TEST_CASE("locally, in three shards and on Slurm, a matrix gives the same SHA256
                Contains("TimeLimit=00:02:00") && Contains("gpu:1") && Contains("Partition=builds"));
 
     // What was built elsewhere can be verified there.
-    REQUIRE(run_process(node.slipway(project, "verify --set distro=debian-12 --out local")).ok());
+    REQUIRE_THAT(run_process(node.slipway(project, "verify --set distro=debian-12 --out local")), ExitedWithZero{});
     project.succeeds("publish --set distro=debian-12 --out local");
 }
 

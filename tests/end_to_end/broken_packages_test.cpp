@@ -66,7 +66,7 @@ TEST_CASE("an installer that cannot be moved is caught, unless the recipe means 
     CHECK_THAT(tool.failure_with(fixed_path),
                Contains("move: ") && Contains("cannot find libpart.so") && Contains("relocatable: false"));
     tool.edit("slipway.yaml", "stgz: {}", "stgz: {relocatable: false}");
-    CHECK(slipway_in(tool.path(), {"release", "--set", "more=" + fixed_path}).ok());
+    CHECK_THAT(slipway_in(tool.path(), {"release", "--set", "more=" + fixed_path}), ExitedWithZero{});
 }
 
 TEST_CASE("a command that hangs is ended, and the next one runs") {

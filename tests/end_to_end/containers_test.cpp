@@ -41,7 +41,8 @@ checks:
     run: printf '<%s>\n' "$TEXT"; env; cat /proc/1/environ
 )"};
     const std::string text = "it's $(id) `id` \"x\"\n\\";
-    REQUIRE(slipway_in(project.path(), {"build", "--set", "text=" + text}, {{"GH_TOKEN", "secret-token"}}).ok());
+    REQUIRE_THAT(slipway_in(project.path(), {"build", "--set", "text=" + text}, {{"GH_TOKEN", "secret-token"}}),
+                 ExitedWithZero{});
     CHECK_THAT(read_file(project / "dist/logs/debian-12/checks.log"),
                Contains("<" + text + ">") && Contains("SOURCE_DATE_EPOCH=") && !Contains("secret-token"));
 }

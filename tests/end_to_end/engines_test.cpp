@@ -64,7 +64,7 @@ void expect_release_as(const OrdinaryUser& user, const Project& project, const s
     REQUIRE(released.ok());
     CHECK(project.artifact(Format::deb).verified == Verified::passed);
     CHECK(project.shell("find dist .cache/slipway ! -user " + user.name).empty());
-    CHECK(user.run("rm -r .cache/slipway").ok());
+    CHECK_THAT(user.run("rm -r .cache/slipway"), ExitedWithZero{});
 }
 
 }  // namespace

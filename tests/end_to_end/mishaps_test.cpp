@@ -72,7 +72,7 @@ TEST_CASE("two runs at once share their work, and both are right") {
     for (const char* out : {"dist", "dist", "right"})
         runs.push_back(std::async(std::launch::async,
                                   [&, out] { return project.run(fmt::format("release --out {}{}", out, flags)); }));
-    for (auto& run : runs) CHECK(run.get().ok());
+    for (auto& run : runs) CHECK_THAT(run.get(), ExitedWithZero{});
     CHECK(read_file(counts / "builds").size() == 4);
     CHECK(project.checksums("dist") == project.checksums("right"));
 }

@@ -170,9 +170,9 @@ packages: {{archive: {{file: '${{{{ matrix.v }}}}.tar'}}}}
     }
     const std::string built_first = read_file(marks / "a");
     CHECK_FALSE(fs::exists(project / "one/a.tar"));
-    CHECK(project.run("build --only t-a --out two --refresh").ok());
+    CHECK_THAT(project.run("build --only t-a --out two --refresh"), ExitedWithZero{});
     write_file(marks / "go", "");
-    CHECK(first.get().ok());
+    CHECK_THAT(first.get(), ExitedWithZero{});
     CHECK(project.shell("tar -xOf one/a.tar data") == built_first);
     CHECK(project.shell("tar -xOf two/a.tar data") == read_file(marks / "a"));
 }

@@ -176,7 +176,7 @@ private:
                                                 state_.commits, flavour)];
         if (!files.empty()) return files;
         Sequence clean{state_};
-        REQUIRE(clean.run("release --set flavour=" + flavour).ok());
+        REQUIRE_THAT(clean.run("release --set flavour=" + flavour), ExitedWithZero{});
         for (const char* name : {"a.tar", "b.tar"}) files[name] = sha256_of_file(clean.dir_ / "site" / name);
         return files;
     }
@@ -213,8 +213,8 @@ TEST_CASE("whatever a random sequence of commands publishes is a clean release o
     const auto count = static_cast<unsigned>(parse_number(environment_variable("SLIPWAY_TEST_SEQUENCES")).value_or(20));
     Sequence in_root{{.is_subfolder = false}};
     Sequence in_subfolder{{.is_subfolder = true}};
-    REQUIRE(in_root.run("release").ok());
-    REQUIRE(in_subfolder.run("release").ok());
+    REQUIRE_THAT(in_root.run("release"), ExitedWithZero{});
+    REQUIRE_THAT(in_subfolder.run("release"), ExitedWithZero{});
     int published = 0;
     for (unsigned seed = first; seed < first + count; ++seed) {
         INFO("seed " << seed);

@@ -17,6 +17,13 @@ fs::path checkout();
 ProcessResult slipway_in(const fs::path& folder, const Strings& arguments, const Variables& env = {});
 Command slipway_command(const fs::path& folder, const Strings& arguments, const Variables& env = {});
 
+// For CHECK_THAT. Unlike a check of `ok()`, a failure shows what the program printed.
+class ExitedWithZero : public Catch::MatcherBase<ProcessResult> {
+public:
+    bool match(const ProcessResult& result) const override { return result.ok(); }
+    std::string describe() const override { return "exited with 0"; }
+};
+
 // Runs a bash script in `folder` and returns its stdout. Throws if it fails.
 std::string shell(const fs::path& folder, const std::string& script);
 
@@ -28,3 +35,10 @@ void skip(std::string_view reason);
 bool anything_skipped();
 
 }  // namespace slipway::test
+
+template <>
+struct Catch::StringMaker<slipway::ProcessResult> {
+    static std::string convert(const slipway::ProcessResult& result) {
+        return result.status() + "\n" + result.out + result.err;
+    }
+};

@@ -49,12 +49,12 @@ TEST_CASE("the prefix is created, and taken exactly as written") {
     const PackWorkspace work;
     work.pack("stgz");
     for (const std::string prefix : {"new/deep", "two  spaces", "back\\slash", "-dash", "*", "$(touch ran)"}) {
-        CHECK(run_installer(work, {"--prefix=" + prefix, "--exclude-subdir"}).ok());
+        CHECK_THAT(run_installer(work, {"--prefix=" + prefix, "--exclude-subdir"}), ExitedWithZero{});
         CHECK(read_file(work / "here" / prefix / "file") == "hello\n");
     }
-    CHECK(run_installer(work, {"--skip-license", "--prefix", "apart"}).ok());
+    CHECK_THAT(run_installer(work, {"--skip-license", "--prefix", "apart"}), ExitedWithZero{});
     CHECK(fs::exists(work / "here/apart/file"));
-    CHECK(run_installer(work, {"--include-subdir", "--prefix=sub"}).ok());
+    CHECK_THAT(run_installer(work, {"--include-subdir", "--prefix=sub"}), ExitedWithZero{});
     CHECK(fs::exists(work / "here/sub" / fs::path{demo_stem}.filename() / "file"));
 }
 
@@ -87,9 +87,9 @@ TEST_CASE("the licence is shown as text, and no answer is a refusal") {
     CHECK_THAT(silent.err, Contains("--skip-license"));
     CHECK(run_installer(work, {"--prefix=p"}, "n\n").exit_code == 1);
     CHECK(fs::is_empty(work / "here"));
-    CHECK(run_installer(work, {"--prefix=p"}, "what\ny\nn\n").ok());
+    CHECK_THAT(run_installer(work, {"--prefix=p"}, "what\ny\nn\n"), ExitedWithZero{});
     CHECK(fs::exists(work / "here/p/file"));
-    CHECK(run_installer(work, {}, "y\n\n").ok());
+    CHECK_THAT(run_installer(work, {}, "y\n\n"), ExitedWithZero{});
     CHECK(fs::exists(work / "here" / fs::path{demo_stem}.filename() / "file"));
 }
 
