@@ -9,6 +9,7 @@ tools:
   cmake: [cmake]
   ninja: [ninja-build]
   cpack-rpm: [rpm-build]
+  ccache: ['${{ vars.epel || ''ccache'' }}', ccache]
 setup:
   packages: [findutils, gzip, tar]
 python:

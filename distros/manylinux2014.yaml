@@ -5,7 +5,7 @@ format: rpm
 compression: [gzip, xz]
 glibc: 2.17
 vars: {mirror: 'https://repo.radeon.com'}
-tools: {cpack-rpm: [rpm-build]}
+tools: {cpack-rpm: [rpm-build], ccache: [epel-release, ccache]}
 python: [{version: 3.12}]
 rocm:
   - from: 4.5

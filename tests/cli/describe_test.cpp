@@ -150,7 +150,7 @@ TEST_CASE("man, bash and zsh take what describe prints") {
             line));
     };
     CHECK(in_bash("slipway re") == "release repro\n");
-    CHECK(in_bash("slipway build --sh") == "--shard\n");
+    CHECK(in_bash("slipway build --sh") == "--shard --shared-cache --shared-cache-read-only\n");
     CHECK(in_bash("slipway build --engine d") == "docker\n");
     project.write("try.zsh", R"zsh(zmodload zsh/zpty
 zpty shell TERM=xterm zsh -f -i

@@ -37,6 +37,25 @@ TEST_CASE("shards hold every cell once, keep a build's cells together, and keep 
                Contains("share their work, but name different runners"));
 }
 
+TEST_CASE("shards are split by recorded durations, and merge refuses shards that were split in another way") {
+    const MatrixProject project;
+    project.write(".gitignore", ".cache\ndist\ns?\n*.json\n");
+    Durations durations;
+    for (const Step& step : project.plan().steps)
+        durations[step.planned_id] =
+            Seconds{step.kind() == StepKind::build && contains(step.cells.front(), "-b-") ? 900 : 1};
+    project.write("durations.json", to_json_text(durations));
+    project.succeeds("release --shard 1/2 --out s1 --durations durations.json");
+    project.succeeds("release --shard 2/2 --out s2 --durations durations.json");
+    CHECK(project.shell("cd s1; echo *.tar.gz; cd ../s2; echo *.tar.gz") == "b.tar.gz\na.tar.gz c.tar.gz d.tar.gz\n");
+    project.succeeds("merge s1 s2");
+    CHECK(parse_durations(read_file(project / "dist" / durations_file)).size() > 8);
+
+    project.succeeds("release --shard 2/2 --out s3");
+    CHECK_THAT(project.fails("merge s1 s3"), Contains("--durations"));
+    CHECK_THAT(project.run("plan --durations slipway.yaml").err, Contains("give a copy of logs/durations.json"));
+}
+
 TEST_CASE("three merged shards are the release that one machine makes") {
     const MatrixProject project{"publish: {folder: published}\n"};
     run_shards(project);

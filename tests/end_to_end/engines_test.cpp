@@ -4,6 +4,7 @@
 #include "harness/image_registry.hpp"
 #include "harness/project.hpp"
 #include "harness/servers.hpp"
+#include "harness/untidy_project.hpp"
 #include "support/web/http.hpp"
 
 namespace slipway::test {
@@ -67,6 +68,29 @@ void expect_release_as(const OrdinaryUser& user, const Project& project, const s
     CHECK_THAT(user.run("rm -r .cache/slipway"), ExitedWithZero{});
 }
 
+// Each view gives the bytes that root's podman does, and a second machine takes the image from the shared cache.
+void expect_views_and_sharing_as(const OrdinaryUser& user, const Project& home, const std::string& prelude,
+                                 const std::string& engine) {
+    const UntidyProject project;
+    project.succeeds("build");
+    home.shell(fmt::format("mkdir untidy; cp -a {}/{{source,slipway.yaml}} untidy; chown -R {}: untidy",
+                           project.path().string(), user.name));
+    const auto build = [&](const std::string& view, const std::string& flags) {
+        const ProcessResult result = user.run(fmt::format(
+            "export SLIPWAY_VIEW={}\n{} build untidy --out views --cache-dir cache-{} {}\ncat views/logs/*/checks*.log",
+            view, prelude, view, flags));
+        CHECK_THAT(result, ExitedWithZero{});
+        CHECK(read_file(home / "views/SHA256SUMS") == read_file(project / "dist/SHA256SUMS"));
+        CHECK(home.shell("find cache-* ! -user " + user.name).empty());
+        return result.out;
+    };
+    CHECK_THAT(build("auto", "--shared-cache shared"), Contains("The workspace is an overlay"));
+    CHECK_THAT(build("copy", ""), Contains("The workspace is a copy"));
+    CHECK_THAT(user.run(fmt::format("rm -r cache-*; {0} rmi -f $({0} images -q | sort -u)", engine)), ExitedWithZero{});
+    CHECK_THAT(build("auto", "--shared-cache shared --set round=2"),
+               Contains("cached    build") && !Contains("warning"));
+}
+
 }  // namespace
 
 TEST_CASE("podman works without root, and what it writes belongs to the caller", "[slow]") {
@@ -74,6 +98,7 @@ TEST_CASE("podman works without root, and what it writes belongs to the caller",
     const Project project{owns_files};
     const OrdinaryUser user{project.path()};
     expect_release_as(user, project, "./slipway");
+    expect_views_and_sharing_as(user, project, "./slipway", "podman");
 }
 
 TEST_CASE("docker works for a user who is not root, and gives the same bytes as podman", "[slow]") {
@@ -106,8 +131,11 @@ TEST_CASE("docker works for a user who is not root, and gives the same bytes as 
                                   "--ip-forward=false",
                                   "--ip-masq=false"}},
                         [&] { return run_process({.argv = {"docker", "--host", socket, "ps"}}).ok(); }};
-    expect_release_as(user, project,
-                      fmt::format("slipway() {{ DOCKER_HOST={} ./slipway \"$@\" --engine docker; }}; slipway", socket));
+    const std::string prelude =
+        fmt::format("slipway() {{ DOCKER_HOST={} ./slipway \"$@\" --engine docker; }}; slipway", socket);
+    expect_release_as(user, project, prelude);
+    expect_views_and_sharing_as(user, project, prelude, "docker --host " + socket);
+    CHECK(output_of({.argv = {"docker", "--host", socket, "volume", "ls", "--quiet"}}).empty());
     CHECK(read_file(project / "dist/SHA256SUMS") == read_file(project / "by-podman/SHA256SUMS"));
     CHECK(output_of({.argv = {"docker", "--host", socket, "ps", "--all", "--quiet"}}).empty());
 }

@@ -79,8 +79,8 @@ TEST_CASE("two runs at once share their work, and both are right") {
 
 TEST_CASE("a damaged cache never reaches an artifact") {
     const std::string damage =
-        GENERATE("echo x >>.cache/sources/trees/*/tree/program; rm -r .cache/steps",
-                 "rm .cache/sources/trees/*/tree/program; rm -r .cache/steps",
+        GENERATE("echo x >>.cache/sources/trees/*/view/source/program; rm -r .cache/steps",
+                 "rm .cache/sources/trees/*/view/source/program; rm -r .cache/steps",
                  "for f in .cache/outputs/*/stage/opt/tone/bin/tone; do echo x >>$f; done; rm -r .cache/outputs/*/out",
                  "rm -r .cache/outputs/*/stage/opt/tone/bin .cache/outputs/*/out",
                  "truncate -s 20 .cache/outputs/*/out/*.gz .cache/outputs/*/out/docs/.page",

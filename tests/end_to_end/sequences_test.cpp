@@ -43,6 +43,8 @@ struct SequenceState {
     int script = 0;
     int comment = 0;
     int commits = 0;
+    // Whether there is a shared cache, which decides nothing either.
+    bool shares = false;
 };
 
 // A host with no compilers to wrap and no library database to copy, which would take most of a sequence's time.
@@ -77,6 +79,7 @@ public:
         Command command =
             slipway_command(project(), words(arguments),
                             {{"SLIPWAY_CACHE_DIR", dir_ / "cache"}, {"TMPDIR", dir_.path()}, {"PATH", few_programs()}});
+        if (state_.shares) command.env["SLIPWAY_SHARED_CACHE"] = dir_ / "shared";
         if (kill_after_ms >= 0) {
             command.on_start = [&](pid_t id) {
                 std::this_thread::sleep_for(std::chrono::milliseconds{kill_after_ms});
@@ -90,6 +93,7 @@ public:
     int play() {
         int published = 0;
         for (int step = 0; step < 5; ++step) {
+            if (state_.shares) disturb_caches();
             const unsigned choice = pick(20);
             if (choice < 8) {
                 change();
@@ -148,6 +152,21 @@ private:
         write_files();
     }
 
+    void disturb_caches() {
+        const unsigned choice = pick(6);
+        if (choice < 3) {
+            history += "move to a new machine\n";
+            remove_tree(dir_ / "cache");
+        }
+        if (choice > 1) return;
+        for (const fs::path& name : regular_files_in(dir_ / "shared")) {
+            if (pick(8) != 0) continue;
+            history += (choice == 0 ? "delete " : "damage ") + name.string() + "\n";
+            fs::remove(dir_ / "shared" / name);
+            if (choice == 1) write_file(dir_ / "shared" / name, "damaged\n");
+        }
+    }
+
     void shard_and_merge() {
         run("release --shard 1/2 --out shards/1");
         if (pick(2) == 0) change();
@@ -175,7 +194,9 @@ private:
         Variables& files = releases[fingerprint(state_.is_subfolder, state_.data, state_.patch, state_.script,
                                                 state_.commits, flavour)];
         if (!files.empty()) return files;
-        Sequence clean{state_};
+        SequenceState alone = state_;
+        alone.shares = false;
+        Sequence clean{alone};
         REQUIRE_THAT(clean.run("release --set flavour=" + flavour), ExitedWithZero{});
         for (const char* name : {"a.tar", "b.tar"}) files[name] = sha256_of_file(clean.dir_ / "site" / name);
         return files;
@@ -211,8 +232,10 @@ private:
 TEST_CASE("whatever a random sequence of commands publishes is a clean release of the current source") {
     const auto first = static_cast<unsigned>(parse_number(environment_variable("SLIPWAY_TEST_SEED")).value_or(1));
     const auto count = static_cast<unsigned>(parse_number(environment_variable("SLIPWAY_TEST_SEQUENCES")).value_or(20));
-    Sequence in_root{{.is_subfolder = false}};
-    Sequence in_subfolder{{.is_subfolder = true}};
+    const bool shares = GENERATE(false, true);
+    INFO("with a shared cache: " << shares);
+    Sequence in_root{{.is_subfolder = false, .shares = shares}};
+    Sequence in_subfolder{{.is_subfolder = true, .shares = shares}};
     REQUIRE_THAT(in_root.run("release"), ExitedWithZero{});
     REQUIRE_THAT(in_subfolder.run("release"), ExitedWithZero{});
     int published = 0;

@@ -21,8 +21,12 @@ CleanContainer::CleanContainer(const std::string& distro, bool python) : parts_{
     const TempDir scratch;
     const Plan no_plan;
     const Observer observer{no_plan, {}};
-    ImageStore images{parts_->engine, scratch.path(), scratch.path(), false,
-                      [&](const ImageSpec& spec) { return observer.image_key(spec); }};
+    ImageStore images{parts_->engine,
+                      {.scratch = scratch.path(),
+                       .locks = scratch.path(),
+                       .key_of = [&](const ImageSpec& spec) { return observer.image_key(spec); },
+                       .downloads_of = [](const ImageSpec& /*spec*/) { return fs::path{}; },
+                       .on_use = [](const std::string& /*key*/) {}}};
     Log log;
     try {
         const ImageSpec spec = clean_image(environment, true, python ? resolved->default_python : "").image;

@@ -99,6 +99,7 @@ public:
             const RecordPtr sealed = seal(record);
             results.push_back(
                 {.digest = record.output, .folder = dir_ / "none", .record = sealed, .installed = record.output});
+            if (step.kind() == StepKind::build) results.back() = stored_build(results.back());
             Artifact& artifact = made.manifest.artifacts.at(0);
             if (!step.delivers.empty()) artifact.record = sealed;
             if (step.kind() == StepKind::checks) made.manifest.passed_checks[step.verdict_key] = sealed;
@@ -120,6 +121,13 @@ public:
     }
 
 private:
+    // Packaging looks into the build for a licence.
+    [[nodiscard]] StepResult stored_build(const StepResult& result) const {
+        write_file(dir_ / "built/facts/removed-sources", "");
+        write_file(dir_ / "built/key", result.digest);
+        return cache_.store(result.digest, dir_ / "built", result);
+    }
+
     [[nodiscard]] Observer observer_of(const Plan& plan) const {
         return {plan, OwnFolders{plan, dir_ / "project/dist", cache_.root()}, invocation_.environment, dir_ / "root"};
     }

@@ -7,6 +7,8 @@
 namespace slipway {
 namespace {
 
+const fs::path compiler_launcher = "home/compilers/slipway-launch";
+
 std::string gnu_triplet(const std::string& arch) { return (arch == "ppc64le" ? "powerpc64le" : arch) + "-linux-gnu"; }
 
 Variables toolchain_variables(const Toolchain& toolchain) {
@@ -54,7 +56,16 @@ void refuse_links_in_workspace(const fs::path& folder) {
     }
 }
 
-Script BuildContainer::script(const Toolchain& toolchain, const std::string& text) const {
+Variables BuildContainer::cmake_launchers() const {
+    Variables launchers;
+    for (const char* language : {"C", "CXX", "HIP"}) {
+        if (compiler_cache.contains("SLIPWAY_CCACHE"))
+            launchers[fmt::format("CMAKE_{}_COMPILER_LAUNCHER", language)] = container.inside(compiler_launcher);
+    }
+    return launchers;
+}
+
+Script BuildContainer::script(const Toolchain& toolchain, const std::string& text, bool only_cmake) const {
     Script script{.text = text, .env = toolchain_variables(toolchain), .folder = container.inside(workspace::source)};
     script.env.insert({{"SOURCE_DIR", script.folder},
                        {"BUILD_DIR", container.inside(workspace::build)},
@@ -62,17 +73,24 @@ Script BuildContainer::script(const Toolchain& toolchain, const std::string& tex
                        {"SOURCE_DATE_EPOCH", std::to_string(epoch)},
                        {"JOBS", std::to_string(jobs)},
                        {"CMAKE_BUILD_PARALLEL_LEVEL", std::to_string(jobs)},
-                       {"CCACHE_DIR", container.inside(workspace::ccache)},
+                       {"CCACHE_DIR", container.is_host() ? container.inside("home/ccache") : "/tmp/ccache"},
                        // The modification time of a compiler in an image does not identify it.
                        {"CCACHE_COMPILERCHECK", "content"}});
-    script.env.insert(clock_variables.begin(), clock_variables.end());
-    for (const auto& [name, value] : toolchain.env) script.env[name] = value;
+    for (const Variables& more : {clock_variables, compiler_cache, cmake_launchers(), toolchain.env}) {
+        for (const auto& [name, value] : more) script.env[name] = value;
+    }
+    if (!container.is_host()) {
+        script.files = {{container.inside(compiler_launcher),
+                         std::string{embedded_files().at("tool/builder/assets/launch.sh")}, 0755}};
+    }
     if (!toolchain.rocm_prefix.empty() && toolchain.rocm_prefix != "/usr") {
         script.search_paths = {{"PATH", {toolchain.rocm_prefix + "/bin"}},
                                {"CMAKE_PREFIX_PATH", {toolchain.rocm_prefix}}};
     }
-    script.prelude = fmt::format("workspace={} on_host={}\n{}", shell_quote(container.inside(".").string()),
-                                 container.is_host(), embedded_files().at("tool/builder/assets/prelude.sh"));
+    script.prelude =
+        fmt::format("workspace={} on_host={} wraps_compilers={}\n{}", shell_quote(container.inside(".").string()),
+                    container.is_host(), container.is_host() || (!only_cmake && !cmake_launchers().empty()),
+                    embedded_files().at("tool/builder/assets/prelude.sh"));
     return script;
 }
 

@@ -31,16 +31,15 @@ fs::path generate(const CPackRun& run, Format format, const BuildContainer& buil
     const FormatTraits traits = traits_of(format);
     const std::string generator{traits.cpack_generator};
     fs::path folder = fs::path{"home/cpack"} / generator;
-    write_file(build_container.folder / folder / "settings.cmake", cpack_configuration(run, format));
-    for (const Component& component : all_components(run.packaging.package)) {
-        for (const auto& [name, script] : named_scripts(component.scripts)) {
-            write_file(build_container.folder / folder / "scripts" / component.name / name, script, 0755);
-        }
-    }
     const fs::path inside = build_container.container.inside(folder);
     Script script = build_container.script(
         run.toolchain, shell_line({"cpack", "-G", generator, "--config", inside / "settings.cmake", "-B", inside}) +
                            R"( || { tail -n 20 "$OUTPUT"/_CPack_Packages/*/*/*.{err,log} 2>/dev/null; exit 1; })");
+    script.files.push_back({inside / "settings.cmake", cpack_configuration(run, format)});
+    for (const Component& component : all_components(run.packaging.package)) {
+        for (const auto& [name, text] : named_scripts(component.scripts))
+            script.files.push_back({inside / "scripts" / component.name / name, text, 0755});
+    }
     // CPack chooses its own staging folder.
     script.env["STAGE"] = script.env.extract("DESTDIR").mapped();
     script.env["OUTPUT"] = inside;
@@ -100,12 +99,12 @@ Strings unused_component_settings(const CPackRun& run, const fs::path& configura
 }  // namespace
 
 WrittenPackages run_cpack(const CPackRun& run, const BuildContainer& build_container) {
-    if (!fs::exists(build_container.folder / workspace::build / "CPackConfig.cmake")) {
+    const fs::path configuration = build_container.base.changes / workspace::build / "CPackConfig.cmake";
+    if (!fs::exists(configuration)) {
         throw Error{"the project has no CPack configuration",
                     "add include(CPack) to its CMakeLists.txt, or remove 'packager: cpack'"};
     }
-    WrittenPackages written{
-        .warnings = unused_component_settings(run, build_container.folder / workspace::build / "CPackConfig.cmake")};
+    WrittenPackages written{.warnings = unused_component_settings(run, configuration)};
     std::map<Format, fs::path> folders;
     fs::create_directories(build_container.folder / workspace::out);
     for (const PackageOutput& output : run.packaging.outputs) {

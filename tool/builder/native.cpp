@@ -31,15 +31,18 @@ void build_with_cmake(const CMakeSpec& cmake, Script script, const Toolchain& to
         build_container.log.line("+ " + script.text);
         build_container.run(what, script);
     };
-    if (!fs::exists(build_container.folder / workspace::source / cmake.folder / "CMakeLists.txt")) {
+    if (!fs::exists(build_container.base.tree / workspace::source / cmake.folder / "CMakeLists.txt")) {
         throw Error{fmt::format("the source has no {}",
                                 (fs::path{cmake.folder} / "CMakeLists.txt").lexically_normal().string()),
                     "name its folder in 'build.cmake.folder'"};
     }
     Strings configure{"cmake", "--no-warn-unused-cli", (script.folder / cmake.folder).lexically_normal()};
     script.folder = build_container.container.inside(workspace::build);
+    // Before 3.17, CMake does not read them from the environment, where the recipe may have set its own.
+    Variables launchers = build_container.cmake_launchers();
+    for (auto& [name, value] : launchers) value = script.env.at(name);
     if (!cmake.generator.empty()) append(configure, {"-G", cmake.generator});
-    for (const Variables& options : {default_options(cmake, toolchain), cmake.options}) {
+    for (const Variables& options : {default_options(cmake, toolchain), launchers, cmake.options}) {
         for (const auto& [name, value] : options) configure.push_back(fmt::format("-D{}={}", name, value));
     }
     run("configure", configure);
@@ -84,7 +87,7 @@ fi
 }  // namespace
 
 void build_native(const BuildSpec& build, const BuildContainer& build_container) {
-    Script script = build_container.script(build.toolchain, build.script);
+    Script script = build_container.script(build.toolchain, build.script, build.cmake.has_value());
     if (!build.pythons.empty()) script.env.emplace("PYTHONS", "python" + join(build.pythons, " python"));
     if (build.cmake) {
         build_with_cmake(*build.cmake, script, build.toolchain, build_container);

@@ -7,28 +7,28 @@ namespace slipway {
 namespace {
 
 // Returns the first of the settings that the project has set, ignoring the placeholders that CPack fills in.
-std::string cpack_setting(const fs::path& built, const Strings& names) {
+std::string cpack_setting(const ViewBase& built, const Strings& names) {
     for (const std::string& name : names) {
-        const fs::path file = built / workspace::facts / "cpack" / ("CPACK_" + name);
+        const fs::path file = built.changes / workspace::facts / "cpack" / ("CPACK_" + name);
         std::string value = fs::is_regular_file(fs::symlink_status(file)) ? trim(read_file(file)) : "";
         if (!value.empty() && !value.ends_with(" built using CMake")) return value;
     }
     return {};
 }
 
-std::string source_text(const fs::path& built, const std::string& file, std::string_view key) {
-    const fs::path source = fs::canonical(built / workspace::source);
-    if (!fs::is_regular_file(source / file) || !is_within(fs::canonical(source / file), source)) {
+std::string source_text(const ViewBase& built, const std::string& file, std::string_view key) {
+    const fs::path stored = built.resolve(workspace::source, file);
+    if (!fs::is_regular_file(stored)) {
         throw Error{fmt::format("the source has no file {}", file), fmt::format("correct 'packages.{}'", key)};
     }
-    return read_file(source / file);
+    return read_file(stored);
 }
 
-std::string license_text(const Packaging& packaging, const fs::path& built) {
+std::string license_text(const Packaging& packaging, const ViewBase& built) {
     if (!packaging.license_file.empty()) return source_text(built, packaging.license_file, "license-file");
     if (std::string text = cpack_setting(built, {"RESOURCE_FILE_LICENSE.text"}); !text.empty()) return text + "\n";
     for (const char* name : {"LICENSE", "LICENSE.txt", "LICENSE.md", "LICENCE", "COPYING"}) {
-        if (fs::is_regular_file(fs::symlink_status(built / workspace::source / name)))
+        if (fs::is_regular_file(fs::symlink_status(built.entry(workspace::source / name))))
             return source_text(built, name, "license-file");
     }
     return {};
@@ -46,7 +46,7 @@ Strings installed_paths(const fs::path& root) {
 
 }  // namespace
 
-PackageSpec complete_metadata(const Packaging& packaging, const fs::path& built) {
+PackageSpec complete_metadata(const Packaging& packaging, const ViewBase& built) {
     PackageSpec package = packaging.package;
     const auto fill_line = [&](std::string& field, const Strings& names) {
         if (field.empty()) field = join(words(cpack_setting(built, names)), " ");
@@ -65,19 +65,19 @@ PackageSpec complete_metadata(const Packaging& packaging, const fs::path& built)
     return package;
 }
 
-WrittenPackages package_build(const Packaging& packaging, const fs::path& built, WriteOptions options) {
-    StagedTree staged{.root = built / workspace::stage};
+WrittenPackages package_build(const Packaging& packaging, const ViewBase& built, WriteOptions options) {
+    StagedTree staged{.root = built.changes / workspace::stage};
     if (fs::is_empty(staged.root)) {
         throw Error{"the build installed nothing",
                     "a script must install into $DESTDIR$PREFIX, and a CMake project needs install() rules"};
     }
     // The folder exists only if the build installed CMake components.
-    if (const fs::path components = built / workspace::facts / "components"; fs::is_directory(components)) {
+    if (const fs::path components = built.changes / workspace::facts / "components"; fs::is_directory(components)) {
         for (const auto& component : fs::directory_iterator{components}) {
             staged.cmake_components[component.path().filename()] = installed_paths(component.path());
         }
     }
-    options.dpkg_info = built / workspace::facts / "dpkg";
+    options.dpkg_info = built.changes / workspace::facts / "dpkg";
     return write_packages(staged, complete_metadata(packaging, built), packaging.outputs, options);
 }
 

@@ -21,12 +21,12 @@ fs::path only_wheel_in(const fs::path& folder) {
 }
 
 fs::path run_backend(const WheelBuild& build, const BuildContainer& build_container) {
-    if (!fs::is_directory(build_container.folder / workspace::source / build.project)) {
+    if (!fs::is_directory(build_container.base.tree / workspace::source / build.project)) {
         throw Error{fmt::format("the source has no folder {}", build.project), "correct 'packages.wheel.project'"};
     }
-    write_file(build_container.folder / "home/build_wheel.py",
-               embedded_files().at("tool/builder/assets/build_wheel.py"));
     Script script = wheel_script(build, build_container);
+    script.files.push_back({build_container.container.inside("home/build_wheel.py"),
+                            std::string{embedded_files().at("tool/builder/assets/build_wheel.py")}});
     script.folder /= build.project;
     Strings arguments{build_container.container.inside("home/build_wheel.py"),
                       build_container.container.inside("home/built"), build.isolation ? "true" : "false"};

@@ -9,23 +9,34 @@ namespace slipway {
 struct StepResult {
     // Of what it made, not of what went in. It stands for the result in the records of later steps.
     std::string digest;
-    // Where its files are. Shared, so never changed.
+    // Where its files are. Shared, so never changed. A build's are there only after `Cache::fetch`.
     fs::path folder;
     bool cached = false;
     RecordPtr record;
 
     SourceRecord source;
     ImageRecord image;
-    // For a build: its key, which names the folder that it ran in; its epoch; and the digest of what it installed.
     std::string key;
+    // For a build: its epoch, and the digest of what it installed.
     std::int64_t epoch = 0;
     std::string installed;
+    // For a build on the host: a hash of the path that it ran at, which CMake has written down.
+    std::string host_folder;
     // They lie in `folder`/out.
     std::vector<Artifact> artifacts;
     std::vector<TestResult> tests;
     Strings warnings;
     // On the host: the programs outside the system's folders that it may have run, each with its digest.
     Variables host_programs;
+    // Its files may hold a secret, so they stay on this machine.
+    bool is_private = false;
+    // Not stored: it is about the work of this run.
+    CompilerCacheUse compiler_cache;
 };
+
+// One line of JSON.
+std::string stored_text(const StepResult& result);
+// Nothing for a text that is damaged, or that an earlier Slipway wrote.
+std::optional<StepResult> parse_stored_result(const std::string& text);
 
 }  // namespace slipway

@@ -23,15 +23,10 @@ CleanRequest clean_request(const CleanFlags& flags) {
     CleanRequest request = flags.request;
     request.cache = Cache::choose_root(flags.cache_dir);
     request.older_than = parse_duration(flags.older_than);
-    request.keep_size = parse_size(flags.keep_size);
     if (!flags.older_than.empty() && !request.older_than)
         throw UsageError{fmt::format("--older-than '{}' is not a duration", flags.older_than),
                          "write it like 12h or 30d"};
-    // A bare 10 would free nearly everything.
-    if (!flags.keep_size.empty() && (!request.keep_size || parse_number(flags.keep_size).value_or(0) > 0)) {
-        throw UsageError{fmt::format("--keep-size '{}' is not a size", flags.keep_size),
-                         "write a whole number with a unit, as in 500M or 10G"};
-    }
+    if (!flags.keep_size.empty()) request.keep_size = size_with_unit("--keep-size", flags.keep_size);
     if (flags.all) request.keep_size = 0;
     return request;
 }
@@ -57,6 +52,14 @@ ExitCode run_clean(const CleanFlags& flags) {
 }
 
 }  // namespace
+
+std::uint64_t size_with_unit(const std::string& setting, const std::string& text) {
+    const std::optional<std::uint64_t> size = parse_size(text);
+    // A bare 10 would free nearly everything.
+    if (size && parse_number(text).value_or(0) == 0) return *size;
+    throw UsageError{fmt::format("{} '{}' is not a size", setting, text),
+                     "write a whole number with a unit, as in 500M or 10G"};
+}
 
 Subcommand clean_command() {
     const auto flags = std::make_shared<CleanFlags>();

@@ -31,6 +31,9 @@ struct Subcommand {
     std::function<ExitCode()> run;
 };
 
+// The bytes of a size such as 10G. Throws a UsageError that names `setting`.
+std::uint64_t size_with_unit(const std::string& setting, const std::string& text);
+
 // In the order that help lists them.
 std::vector<Subcommand> all_commands();
 

@@ -41,11 +41,12 @@ ExitCode run_doctor(const RecipeFlags& flags) {
 
 Subcommand doctor_command() {
     const auto flags = std::make_shared<RecipeFlags>();
-    return {"doctor",
-            "Test the engine, namespaces, disks, certificates and credentials, and say how to fix them",
-            {"slipway doctor", "slipway doctor recipes/saxpy --engine docker"},
-            flags->flags_without({"--only", "--shard", "--jobs", "--refresh", "--fail-fast", "--dry-run"}),
-            [flags] { return run_doctor(*flags); }};
+    return {
+        "doctor",
+        "Test the engine, namespaces, disks, certificates and credentials, and say how to fix them",
+        {"slipway doctor", "slipway doctor recipes/saxpy --engine docker"},
+        flags->flags_without({"--only", "--shard", "--durations", "--jobs", "--refresh", "--fail-fast", "--dry-run"}),
+        [flags] { return run_doctor(*flags); }};
 }
 
 }  // namespace slipway

@@ -34,6 +34,16 @@ Variables parse_inputs(const Strings& assignments) {
     return inputs;
 }
 
+Durations read_durations(const fs::path& file) {
+    try {
+        return parse_durations(read_file(file));
+    } catch (const std::exception& error) {
+        throw UsageError{
+            fmt::format("--durations {}: {}", file.string(), as_error(error).what()),
+            fmt::format("give a copy of {} from the output folder of an earlier run", durations_file.string())};
+    }
+}
+
 CheckoutFacts checkout_facts() {
     const auto last_tag = [](const fs::path& folder) {
         const NearestTag nearest = nearest_tag(folder).value_or(NearestTag{});
@@ -48,6 +58,7 @@ std::vector<Flag> RecipeFlags::flags() {
     return {{"RECIPE", "PATH", "A recipe file, or a folder holding slipway.yaml", &recipe},
             {"--only", "GLOB", "Only the cells whose id matches; may be repeated", &only},
             {"--shard", "I/N", "Only one of N parts of the plan; `merge` joins their outputs", &shard},
+            {"--durations", "FILE", "Balance the shards by the logs/durations.json of an earlier run", &durations},
             {"--set", "INPUT=VALUE", "Set an input of the recipe; may be repeated", &set},
             {"--tag", "TAG", "The release's tag, and the version if that is 'git'", &tag},
             {"--channel", "", "A nightly has a dated version", &channel, {"release", "nightly"}},
@@ -55,6 +66,9 @@ std::vector<Flag> RecipeFlags::flags() {
             {"--json", "", "Print the result as JSON", &json},
             {"--out", "DIR", "The output folder", &out},
             {"--cache-dir", "DIR", "The cache (default: $SLIPWAY_CACHE_DIR, else under $XDG_CACHE_HOME)", &cache_dir},
+            {"--shared-cache", "WHERE",
+             "A folder or s3://BUCKET/PREFIX that machines share (default: $SLIPWAY_SHARED_CACHE)", &shared_cache},
+            {"--shared-cache-read-only", "", "Never write to the shared cache", &shared_cache_read_only},
             {"--engine", "", "Where steps run", &engine, {"auto", "podman", "docker", "host"}},
             {"-j,--jobs", "N", "Steps at once (default: 4)", &jobs},
             {"--refresh", "", "Make the images and run the steps again", &refresh},
@@ -90,6 +104,7 @@ Plan RecipeFlags::whole_plan(bool with_signing) const {
     RecipeSettings settings = read_settings(loaded, invocation);
     if (!with_signing) settings.publish.signing_key.clear();
     Plan plan = make_plan(settings);
+    if (!durations.empty()) plan.durations = read_durations(durations);
     for (const std::string& warning : plan.warnings) print_message(fmt::format("warning: {}\n", warning));
     return plan;
 }
@@ -107,12 +122,26 @@ Strings RecipeFlags::arguments() const {
         if (value != usual) append(all, {flag, value});
     };
     for (const std::string& assignment : set) keep("--set", assignment, "");
+    keep("--durations", durations, "");
     keep("--tag", tag, "");
     keep("--channel", channel, "release");
     if (channel == "nightly") keep("--date", std::to_string(day()), "");
     keep("--cache-dir", cache_dir, "");
+    keep("--shared-cache", shared_cache, "");
+    if (shared_cache_read_only) all.emplace_back("--shared-cache-read-only");
     keep("--engine", engine, "auto");
     return all;
+}
+
+CacheOptions RecipeFlags::cache_options() const {
+    // Whoever opens a pull request decides what its scripts do, so nothing that they make may reach a release.
+    const bool is_pull_request = environment_variable("GITHUB_EVENT_NAME").starts_with("pull_request");
+    CacheOptions options{.shared_read_only = shared_cache_read_only || is_pull_request};
+    const std::string shared = shared_cache.empty() ? environment_variable("SLIPWAY_SHARED_CACHE") : shared_cache;
+    if (!shared.empty()) options.shared = parse_shared_cache(shared);
+    const std::string size = environment_variable("SLIPWAY_CACHE_MAX_SIZE");
+    if (!size.empty()) options.max_size = size_with_unit("SLIPWAY_CACHE_MAX_SIZE", size);
+    return options;
 }
 
 RunOptions RecipeFlags::run_options(const std::string& command) const {
@@ -122,6 +151,7 @@ RunOptions RecipeFlags::run_options(const std::string& command) const {
     if (out != "dist" && shard.empty()) append(retry, {"--out", out});
     return {.out = out,
             .cache = Cache::choose_root(cache_dir),
+            .cache_options = cache_options(),
             .engine = engine,
             .jobs = jobs,
             .refresh = refresh,

@@ -15,10 +15,13 @@ struct RecipeFlags {
     std::string channel = "release";
     std::string date;
     std::string shard;
+    std::string durations;
     bool json = false;
 
     std::string out = "dist";
     std::string cache_dir;
+    std::string shared_cache;
+    bool shared_cache_read_only = false;
     std::string engine = "auto";
     int jobs = 4;
     bool refresh = false;
@@ -40,6 +43,8 @@ struct RecipeFlags {
     [[nodiscard]] std::uint64_t day() const;
     // The recipe and the flags that decide the plan and the place of the work, but not the cells or --out.
     [[nodiscard]] Strings arguments() const;
+    // From the flags, else from the environment.
+    [[nodiscard]] CacheOptions cache_options() const;
     // `command` is the subcommand that retries a failed cell.
     [[nodiscard]] RunOptions run_options(const std::string& command) const;
 };

@@ -53,11 +53,12 @@ void publish_files(const Plan& whole, const Plan& plan, const std::vector<StepEv
     if (plan.artifacts.empty() && !has_kept_files_to_publish) return;
     Manifest manifest = release_manifest(plan.publish, flags.out);
     add_missing_records(manifest, whole);
-    const Observer observer{whole, OwnFolders{whole, flags.out, flags.cache_dir}};
+    const Observer observer{whole, OwnFolders{whole, flags.out, flags.cache_dir, flags.cache_options().shared}};
     const ExpectedRelease expected = expected_release(whole, plan, manifest, observer, ran);
     for (const std::string& warning : expected.warnings) reporter.note("warning: " + warning);
-    const std::vector<Publication> files =
-        publish(expected.spec, expected.artifacts, manifest, flags.out, publish_options(flags, reporter));
+    PublishOptions options = publish_options(flags, reporter);
+    if (!ran.empty() && !flags.refresh) options.digests = Cache::choose_root(flags.cache_dir) / "history";
+    const std::vector<Publication> files = publish(expected.spec, expected.artifacts, manifest, flags.out, options);
     append(publications, files);
     if (flags.dry_run) return;
     Variables outputs = publication_outputs(files);

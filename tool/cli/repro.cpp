@@ -62,6 +62,7 @@ ExitCode run_repro(const ReproFlags& flags) {
     Reporter reporter;
     RunOptions options = flags.run_options("repro");
     options.verify = false;
+    options.compiler_cache = false;
     fs::path reference = flags.against;
     if (reference.empty()) {
         // Beside the release, which may be signed and verified.

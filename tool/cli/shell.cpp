@@ -13,7 +13,8 @@ Subcommand shell_command() {
     };
     const auto options = std::make_shared<Options>();
     std::vector<Flag> flags{{"CELL", "ID", "The cell", &options->cell, {}, true}};
-    append(flags, options->flags_without({"--only", "--shard", "--json", "--jobs", "--fail-fast", "--dry-run"}));
+    append(flags, options->flags_without(
+                      {"--only", "--shard", "--durations", "--json", "--jobs", "--fail-fast", "--dry-run"}));
     append(flags,
            {{"--step", "NAME", "Such as wheel, checks or verify-deb (default: the cell's first)", &options->step},
             {"-c,--command", "SCRIPT", "Run this instead of an interactive shell", &options->command}});

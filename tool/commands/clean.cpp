@@ -1,8 +1,8 @@
 #include "commands/clean.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
+#include "cache/holdings.hpp"
 #include "steps/machine.hpp"
 #include "support/cancel.hpp"
 #include "support/console.hpp"
@@ -11,62 +11,10 @@
 namespace slipway {
 namespace {
 
-struct HeldItem {
-    std::string kind;
-    // For an image, its mark.
-    fs::path path;
+// For an image, `path` is its mark.
+struct HeldItem : CacheItem {
     std::string image;
-    std::uint64_t bytes = 0;
-    fs::file_time_type used = fs::file_time_type::min();
-    // It belongs to an item that is counted already.
-    bool is_part = false;
 };
-
-// On the disk. A file with several names is shared out among them.
-std::uint64_t disk_use(const fs::path& path) {
-    const auto own = [](const fs::path& each) -> std::uint64_t {
-        struct stat facts{};
-        if (::lstat(each.c_str(), &facts) != 0) return 0;
-        return static_cast<std::uint64_t>(facts.st_blocks) * 512 / (S_ISREG(facts.st_mode) ? facts.st_nlink : 1);
-    };
-    std::uint64_t total = own(path);
-    // A live run may delete files meanwhile, and then the sum is of what was seen.
-    std::error_code stopped;
-    for (fs::recursive_directory_iterator entry{path, fs::directory_options::skip_permission_denied, stopped};
-         !stopped && entry != fs::recursive_directory_iterator{}; entry.increment(stopped))
-        total += own(entry->path());
-    return total;
-}
-
-std::vector<HeldItem> held_files(const fs::path& root) {
-    static const Variables kinds{{"steps", "steps"},
-                                 {"outputs", "steps"},
-                                 {"history", "steps"},
-                                 {"work", "failed builds"},
-                                 {"sources/git", "sources"},
-                                 {"sources/trees", "sources"},
-                                 {"sources/downloads", "downloads"},
-                                 {"previous", "downloads"}};
-    std::vector<HeldItem> items;
-    for (const auto& [folder, kind] : kinds) {
-        if (!fs::exists(root / folder)) continue;
-        for (const auto& entry : fs::directory_iterator{root / folder}) {
-            if (is_hash_name(entry.path()) && !entry.is_symlink())
-                items.push_back({kind, entry.path(), "", disk_use(entry.path()), entry.last_write_time(),
-                                 folder == "outputs" || folder == "history"});
-        }
-    }
-    if (!fs::is_symlink(root / "ccache") && !fs::is_empty(root / "ccache")) {
-        HeldItem ccache{"ccache", root / "ccache", "", disk_use(root / "ccache")};
-        // ccache deletes its temporary files at any time; one that is gone has the earliest time.
-        std::error_code gone;
-        for (const auto& entry :
-             fs::recursive_directory_iterator{ccache.path, fs::directory_options::skip_permission_denied})
-            ccache.used = std::max(ccache.used, entry.last_write_time(gone));
-        items.push_back(ccache);
-    }
-    return items;
-}
 
 // An image counts with what it adds to its parent.
 std::vector<HeldItem> held_images(const Engine& engine, const fs::path& root, bool others) {
@@ -85,8 +33,8 @@ std::vector<HeldItem> held_images(const Engine& engine, const fs::path& root, bo
     std::vector<HeldItem> items;
     for (const auto& [tag, id] : ours) {
         const auto [size, parent] = facts[id];
-        HeldItem item{"images", root / "images" / tag.substr(prefix.size()), tag,
-                      size - std::min(size, facts[parent].first)};
+        HeldItem item{
+            {"images", root / "images" / tag.substr(prefix.size()), size - std::min(size, facts[parent].first)}, tag};
         if (fs::exists(item.path)) item.used = fs::last_write_time(item.path);
         if (others || fs::exists(item.path)) items.push_back(item);
     }
@@ -99,18 +47,6 @@ bool free_item(const HeldItem& item, const Cache& cache, const std::optional<Eng
     if (!result.ok()) print_message(fmt::format("warning: {} stays: {}\n", item.image, printable(trim(result.err))));
     if (result.ok()) fs::remove(item.path);
     return result.ok();
-}
-
-// No run is using the cache, and none can start.
-void remove_lock_files(const Cache& cache) {
-    for (const char* folder : {"locks", "sources/git", "sources/trees", "sources/downloads"}) {
-        if (!fs::exists(cache.root() / folder)) continue;
-        for (const auto& entry : fs::directory_iterator{cache.root() / folder}) {
-            const fs::path name = replace_all(entry.path().stem().string(), "image-", "");
-            const bool is_lock = entry.path().extension() == ".lock" || entry.path().parent_path() == cache.locks();
-            if (is_lock && is_hash_name(name)) fs::remove(entry.path());
-        }
-    }
 }
 
 }  // namespace
@@ -131,7 +67,8 @@ std::map<std::string, Holding> clean(const CleanRequest& request) {
         no_new_runs.emplace(cache.locks() / "runs");
         if (cache.has_other_runs()) throw Error{"a run is using " + cache.root().string(), "clean when it has ended"};
     }
-    std::vector<HeldItem> items = held_files(cache.root());
+    std::vector<HeldItem> items;
+    for (const CacheItem& item : items_of(cache)) items.push_back({item});
     std::optional<Engine> engine;
     if (request.engine != "host" && (request.engine != "auto" || find_program("podman") || find_program("docker"))) {
         engine.emplace(request.engine, cache.run_id());

@@ -78,6 +78,7 @@ Reproduction reproduce(const Plan& whole, const Plan& part, const fs::path& refe
         throw UsageError{fmt::format("the second build would overwrite {}", reference.string()),
                          "choose another --out"};
     }
+    options.cache_options = {};
     options.verify = false;
     options.refresh = false;
     options.shift_clock = true;

@@ -39,6 +39,7 @@ public:
         : plan_{plan}, command_{std::move(command)}, setup_{plan, plan, options} {
         // --refresh makes images again, but a shell never builds, so it needs the cached build.
         setup_.context.refresh = false;
+        setup_.context.needs_all_files = true;
     }
 
     int enter(const Step& step) {
@@ -54,25 +55,24 @@ public:
             in_finished_build(context, scratch.path(), work);
             return exit_code_;
         }
-        const std::string key = StepRun{context}.record().inputs.key();
+        StepRun run{context};
+        const std::string key = run.record().inputs.key();
         const FileLock lock = cache_.lock(key);
         // At the path where it was built, which CMake has written down.
         const fs::path folder = cache_.work_folder(key);
-        const bool has_failed = fs::exists(folder / workspace::source) && !fs::exists(folder / shell_mark);
-        const std::optional<StepResult> finished = step.kind() == StepKind::build ? cache_.find(key) : std::nullopt;
+        const bool has_failed = fs::exists(folder / "home") && !fs::exists(folder / shell_mark);
+        const std::optional<StepResult> finished =
+            step.kind() == StepKind::build && !has_failed ? run.look_up() : std::nullopt;
         if (!has_failed) {
             cache_.discard(folder);
-            if (finished) {
-                copy_tree(finished->folder, folder);
-            } else {
-                copy_source(context, folder);
-            }
             write_file(folder / shell_mark, "");
         }
         const char* fresh = finished ? "a copy of the finished build" : "a copy of the patched source";
         print_message(fmt::format("This is {}. Changes here reach no artifact.\n",
                                   has_failed ? "what the last attempt left" : fresh));
-        in_container(context, folder, lend_native_build(context, folder), work);
+        Workspace workspace = compile_workspace(context, folder);
+        if (finished) workspace.base = build_view(context, *finished);
+        in_container(context, workspace, work);
         if (!has_failed) cache_.discard(folder);
         return exit_code_;
     }

@@ -17,6 +17,11 @@ std::string Container::opening(const Script& script) const {
         if (folders.empty()) continue;
         text += fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"\n", name, shell_quote(join(folders, ":")));
     }
+    for (const ScriptFile& file : script.files) {
+        text += fmt::format("mkdir -p {0}\nprintf %s {1} >{2}\nchmod {3:o} {2}\n",
+                            shell_quote(file.path.parent_path().string()), shell_quote(file.text),
+                            shell_quote(file.path.string()), file.mode);
+    }
     const fs::path folder = script.folder.empty() ? inside(".") : script.folder;
     return text + fmt::format("mkdir -p \"$HOME\" 2>/dev/null || :\n{}\ncd {}\n", script.prelude,
                               shell_quote(folder.string()));

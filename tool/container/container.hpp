@@ -4,10 +4,18 @@
 #include <string>
 #include <vector>
 
+#include "container/view.hpp"
 #include "model/specs/image_spec.hpp"
 #include "support/process.hpp"
 
 namespace slipway {
+
+struct ScriptFile {
+    // As the script sees it.
+    fs::path path;
+    std::string text;
+    unsigned mode = 0644;
+};
 
 // Bash text, run under `-euo pipefail` with stdin closed. Values travel in `env`.
 struct Script {
@@ -17,6 +25,8 @@ struct Script {
     std::string prelude;
     // Folders to put in front of variables such as PATH.
     std::map<std::string, Strings> search_paths;
+    // Written before it runs. The host must not write into an overlay that is mounted.
+    std::vector<ScriptFile> files;
     // The workspace if empty.
     fs::path folder;
     Seconds timeout = std::chrono::hours{1};
@@ -68,9 +78,20 @@ struct ContainerRequest {
     // More host folders. A relative target lies in the workspace.
     std::vector<Mount> mounts;
     ContainerSettings settings;
+    // A folder in which package managers keep what they download. May be empty.
+    fs::path downloads;
     // Nothing that it wrote is read afterwards, so nobody need wait for its end.
     bool disposable = false;
+    // What the workspace starts with: as an overlay if `overlay_scratch` is set and one works, else as a copy.
+    ViewBase base;
+    // A folder on the workspace's file system.
+    fs::path overlay_scratch;
+    // On the host: where scripts see the workspace, if not at its own path. See `host_can_move_workspaces`.
+    fs::path seen_at;
 };
+
+// Below this, a container has the folders that it shares with other containers, such as the compiler cache.
+inline const fs::path caches_inside = "/run/slipway/cache";
 
 // In lower case: the network variables that decide which packages a script gets, and not only how it gets them.
 inline const Strings index_variables{"pip_index_url", "pip_extra_index_url", "conda_channel_alias"};

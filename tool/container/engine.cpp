@@ -1,8 +1,10 @@
 #include "container/engine.hpp"
 
 #include <sys/resource.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "model/version.hpp"
 #include "support/console.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
@@ -13,6 +15,9 @@ namespace {
 // The same in every run, so that the host's paths cannot reach an artifact.
 const fs::path workspace_inside = "/slipway";
 const fs::path certificates_inside = "/run/slipway/ca.crt";
+// The folders behind an overlay, for giving them back to the caller without copying up every stored file.
+const fs::path overlay_inside = "/run/slipway/overlay";
+const fs::path downloads_inside = "/run/slipway/cache/downloads";
 constexpr Seconds engine_timeout{600};
 
 std::string choose_program(const std::string& choice) {
@@ -36,14 +41,22 @@ std::string mount_flag(const Mount& mount) {
                        mount.read_only ? ",readonly" : "");
 }
 
+// Without `volatile`, unmounting an overlay writes the whole file system's pending data to the disk.
+bool kernel_has_volatile_overlays() {
+    utsname system{};
+    ::uname(&system);
+    const Strings parts = words(system.release, ".-+");
+    return parts.size() >= 2 && std::is_gteq(compare_dotted(parts[0] + "." + parts[1], "5.10"));
+}
+
 Strings flags_for(const ContainerRequest& request, bool is_podman) {
     const ContainerSettings& settings = request.settings;
-    Strings flags{"--network=" + settings.network, "--hostname=slipway", "--security-opt=label=disable",
-                  mount_flag({request.workspace, workspace_inside})};
+    Strings flags{"--network=" + settings.network, "--hostname=slipway", "--security-opt=label=disable"};
     // Proxies travel with each script, where a commit cannot pick them up.
     if (is_podman) flags.emplace_back("--http-proxy=false");
     for (const Mount& mount : request.mounts) flags.push_back(mount_flag(mount));
     for (const Mount& mount : settings.mounts) flags.push_back(mount_flag(mount));
+    if (!request.downloads.empty()) flags.push_back(mount_flag({request.downloads, downloads_inside}));
     if (const fs::path bundle = certificate_bundle(); !bundle.empty()) {
         flags.push_back(mount_flag({bundle, certificates_inside, true}));
     }
@@ -114,37 +127,91 @@ ProcessResult Engine::try_start(const Settings& settings, const Strings& argumen
     return run_process(run);
 }
 
-std::unique_ptr<Engine::Running> Engine::start(const ContainerRequest& request) {
-    fs::create_directories(request.workspace);
+bool Engine::start_with(const Strings& workspace_flags, const std::string& name, const ContainerRequest& request,
+                        std::string& said) {
     // Else the engine would create them, owned by root.
     for (const Mount& mount : request.mounts) {
-        if (mount.target.is_relative()) fs::create_directories(request.workspace / mount.target);
+        if (mount.target.is_absolute() || fs::exists(request.workspace / mount.target)) continue;
+        if (fs::is_directory(mount.source)) {
+            fs::create_directories(request.workspace / mount.target);
+        } else {
+            write_file(request.workspace / mount.target, "");
+        }
     }
-    if (!request.settings.user.empty()) fs::create_directories(request.workspace / "home");
-    const std::string name = "slipway-" + random_name();
-    Strings arguments = flags_for(request, is_podman());
+    Strings arguments = workspace_flags;
+    append(arguments, flags_for(request, is_podman()));
     // As process 1, bash reaps the orphans that a build leaves.
     append(arguments, {"--name=" + name, "--user=" + (request.settings.user.empty() ? "0:0" : request.settings.user),
                        "--entrypoint=bash", request.image, "-c", "while :; do sleep 86400; done"});
-
-    auto container = std::make_unique<Running>(*this, name, request);
-    std::string said;
     for (const Settings& settings : candidates()) {
         const ProcessResult result = try_start(settings, arguments);
         if (result.ok()) {
-            {
-                const std::scoped_lock lock{mutex_};
-                settings_ = settings;
-            }
-            if (!request.settings.user.empty()) lend_workspace(*container, request);
-            return container;
+            const std::scoped_lock lock{mutex_};
+            settings_ = settings;
+            return true;
         }
         if (!contains(said, trim(result.err))) said += "\n  " + trim(result.err);
         remove(name);
     }
-    throw Error{fmt::format("{} cannot start a container:{}", program_, said),
-                "the image needs bash, and each device and mount must exist; podman may need the package runc; "
-                "`slipway doctor` tests the engine"};
+    return false;
+}
+
+// As a volume without a name, which the engine mounts with its own rights, and unmounts when it removes the container.
+bool Engine::start_with_overlay(Running& container, const ContainerRequest& request) {
+    const fs::path& scratch = container.overlay_scratch_.emplace(request.overlay_scratch).path();
+    std::optional<Strings> options = overlay_options(request.base, request.workspace, scratch);
+    if (!options) return false;
+    // Such an overlay can be mounted only once. docker mounts a volume twice, and so does the search for settings.
+    const bool is_mounted_once = is_podman() && candidates().size() == 1;
+    if (is_mounted_once && kernel_has_volatile_overlays()) options->emplace_back("volatile");
+    Strings flags{fmt::format(
+        R"(--mount=type=volume,target={},volume-opt=type=overlay,volume-opt=device=overlay,"volume-opt=o={}"{})",
+        workspace_inside.string(), join(*options, ","), is_podman() ? "" : ",volume-nocopy")};
+    if (::geteuid() != 0) {
+        flags.push_back(mount_flag({request.workspace, overlay_inside / "changes"}));
+        flags.push_back(mount_flag({scratch, overlay_inside / "scratch"}));
+    }
+    std::string said;
+    return start_with(flags, container.name(), request, said);
+}
+
+std::unique_ptr<Engine::Running> Engine::start(const ContainerRequest& request) {
+    fs::create_directories(request.workspace);
+    auto container = std::make_unique<Running>(*this, "slipway-" + random_name(), request);
+    // Another user could not change the stored files, which belong to the caller.
+    const bool tries_overlay = mounts_overlays_ && !request.base.empty() && !request.overlay_scratch.empty() &&
+                               request.settings.user.empty() && !is_copied_view(request.workspace);
+    if (tries_overlay && start_with_overlay(*container, request)) return container;
+
+    copy_view(request.base, request.workspace);
+    if (!request.settings.user.empty()) fs::create_directories(request.workspace / "home");
+    if (std::string said;
+        !start_with({mount_flag({request.workspace, workspace_inside})}, container->name(), request, said)) {
+        throw Error{fmt::format("{} cannot start a container:{}", program_, said),
+                    "the image needs bash, and each device and mount must exist; podman may need the package runc; "
+                    "`slipway doctor` tests the engine"};
+    }
+    // Only now is it known that the overlay was at fault.
+    if (tries_overlay) mounts_overlays_ = false;
+    if (!request.settings.user.empty()) lend_workspace(*container, request);
+    return container;
+}
+
+bool Engine::restart(Running& container, const std::string& image) {
+    ContainerRequest request = container.request_;
+    request.image = image;
+    const std::string name = "slipway-" + random_name();
+    std::string said;
+    if (!start_with({mount_flag({request.workspace, workspace_inside})}, name, request, said)) return false;
+    container.request_ = request;
+    remove_in_background(std::exchange(container.name_, name));
+    return true;
+}
+
+void Engine::commit(const Running& container, const std::string& tag, Seconds timeout) const {
+    Command commit = command({"commit", "--change=LABEL slipway.owner=", container.name(), tag});
+    commit.timeout = timeout;
+    output_of(commit);
 }
 
 // With a rootless engine, uid 0 in the container maps to the invoking user.
@@ -153,7 +220,7 @@ std::string Engine::caller_inside() const { return rootless_ ? "0:0" : fmt::form
 Command Engine::change_owner(const std::string& name, const std::string& owner, const ContainerRequest& request) const {
     Strings arguments{"exec", "--user=0:0", name,
                       "bash", "-c",         std::string{embedded_files().at("tool/container/assets/change-owner.sh")},
-                      "-",    owner};
+                      "-",    owner,        workspace_inside};
     for (const Mount& mount : request.mounts) {
         if (mount.read_only) arguments.push_back(workspace_inside / mount.target);
     }
@@ -177,7 +244,11 @@ void Engine::lend_workspace(Running& container, const ContainerRequest& request)
 void Engine::take_workspace_back(const std::string& name, const ContainerRequest& request) const {
     if (::geteuid() == 0 && request.settings.user.empty()) return;
     Command change = change_owner(name, caller_inside(), request);
-    std::ranges::find(change.argv, "-c")[1].insert(0, "kill -KILL -1\n");
+    std::ranges::find(change.argv, "-c")[1].insert(0, fmt::format(R"(kill -KILL -1
+if [[ -d {0} ]]; then chown -Rh "$1" {0}; fi
+if [[ -d {1} ]]; then set -- "$1" {1}; fi
+)",
+                                                                  caches_inside.string(), overlay_inside.string()));
     change.cancellable = false;
     // It fails if the container is gone. Files that then cannot be removed get their own warning.
     run_process(change);
@@ -283,6 +354,8 @@ Command Engine::Running::command_for(const Strings& argv, const Script& script) 
 Variables Engine::Running::site_variables() const {
     Variables variables = read_env_file(request_.settings.env_file);
     variables.merge(network_variables());
+    if (!request_.downloads.empty())
+        variables.insert({{"SLIPWAY_DOWNLOADS", downloads_inside}, {"SLIPWAY_IMAGE", request_.image}});
     if (certificate_bundle().empty()) return variables;
     for (const char* name :
          {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT", "MAMBA_SSL_VERIFY"}) {

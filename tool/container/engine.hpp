@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <future>
 #include <memory>
 #include <mutex>
@@ -27,6 +28,10 @@ public:
 
     class Running;
     std::unique_ptr<Running> start(const ContainerRequest& request);
+    // Replaces the container by one from another image, with the same workspace, which must not be an overlay. False if
+    // that does not start; the old one then goes on.
+    bool restart(Running& container, const std::string& image);
+    void commit(const Running& container, const std::string& tag, Seconds timeout) const;
 
     // The ids of all images, by "repository:tag". Its cost grows with their number.
     [[nodiscard]] Variables images() const;
@@ -43,6 +48,10 @@ private:
 
     [[nodiscard]] std::vector<Settings> candidates() const;
     [[nodiscard]] ProcessResult try_start(const Settings& settings, const Strings& arguments) const;
+    // Adds what the engine said to `said` if no settings work.
+    bool start_with(const Strings& workspace_flags, const std::string& name, const ContainerRequest& request,
+                    std::string& said);
+    bool start_with_overlay(Running& container, const ContainerRequest& request);
     [[nodiscard]] Command change_owner(const std::string& name, const std::string& owner,
                                        const ContainerRequest& request) const;
     void lend_workspace(Running& container, const ContainerRequest& request) const;
@@ -58,6 +67,7 @@ private:
     std::function<void()> on_leftover_;
     mutable std::mutex mutex_;
     std::optional<Settings> settings_;
+    std::atomic<bool> mounts_overlays_ = true;
     // Each is waited for when the engine ends.
     mutable std::vector<std::future<bool>> removals_;
 };
@@ -73,17 +83,21 @@ public:
     // Those that were added or changed.
     [[nodiscard]] std::set<std::string> changed_paths() const { return paths_marked("AC"); }
     [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] const ContainerRequest& request() const { return request_; }
 
 protected:
     [[nodiscard]] Command command_for(const Strings& argv, const Script& script) const override;
     [[nodiscard]] Variables site_variables() const override;
 
 private:
+    friend class Engine;
+
     [[nodiscard]] std::set<std::string> paths_marked(std::string_view marks) const;
 
     const Engine& engine_;
     std::string name_;
     ContainerRequest request_;
+    std::optional<TempDir> overlay_scratch_;
 };
 
 }  // namespace slipway

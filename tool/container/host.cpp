@@ -1,5 +1,7 @@
 #include "container/host.hpp"
 
+#include <unistd.h>
+
 #include "support/error.hpp"
 
 namespace slipway {
@@ -11,6 +13,20 @@ Variables callers_variables(const Strings& names) {
     return variables;
 }
 
+// Runs `argv` in a mount namespace in which the workspace is at `place`. A file system of its own covers the folder
+// above that, so nothing is created there for others to see.
+Strings with_workspace_at(const fs::path& workspace, const fs::path& place, const Strings& argv) {
+    const bool is_root = ::geteuid() == 0;
+    Strings all{"unshare", "--mount"};
+    if (!is_root) append(all, {"--map-current-user", "--keep-caps"});
+    append(all, {"bash", "-ec",
+                 R"(mount -nt tmpfs none "${2%/*}"; mkdir "$2"; mount -n --bind "$1" "$2"; shift 2; exec "$@")", "-",
+                 workspace, place});
+    if (!is_root) append(all, {"setpriv", "--inh-caps=-all", "--ambient-caps=-all"});
+    append(all, argv);
+    return all;
+}
+
 class HostContainer : public Container {
 public:
     explicit HostContainer(ContainerRequest request) : request_{std::move(request)} {
@@ -19,18 +35,22 @@ public:
                         "use podman or docker, or remove 'network: none'"};
         }
         fs::create_directories(request_.workspace);
+        copy_view(request_.base, request_.workspace);
+        if (!request_.seen_at.empty()) fs::create_directories(request_.seen_at.parent_path());
     }
 
     [[nodiscard]] fs::path inside(const fs::path& relative) const override {
         const auto mount = std::ranges::find(request_.mounts, relative, &Mount::target);
         if (mount != request_.mounts.end()) return mount->source;
-        return relative == "." ? request_.workspace : request_.workspace / relative;
+        const fs::path& top = request_.seen_at.empty() ? request_.workspace : request_.seen_at;
+        return relative == "." ? top : top / relative;
     }
     [[nodiscard]] bool is_host() const override { return true; }
 
 protected:
     [[nodiscard]] Command command_for(const Strings& argv, const Script& /*script*/) const override {
-        return {.argv = argv, .inherit_env = false};
+        return {.argv = request_.seen_at.empty() ? argv : with_workspace_at(request_.workspace, request_.seen_at, argv),
+                .inherit_env = false};
     }
 
     [[nodiscard]] Variables site_variables() const override {
@@ -39,7 +59,7 @@ protected:
         variables.merge(callers_variables(host_library_variables));
         variables.merge(callers_variables(host_gpu_variables));
         // Keeps git in a build from finding a repository that merely surrounds the cache.
-        variables["GIT_CEILING_DIRECTORIES"] = request_.workspace;
+        variables["GIT_CEILING_DIRECTORIES"] = inside(".");
         variables.merge(read_env_file(request_.settings.env_file));
         return variables;
     }
@@ -49,6 +69,18 @@ private:
 };
 
 }  // namespace
+
+bool host_can_move_workspaces() {
+    static const bool works = [] {
+        if (!find_program("unshare")) return false;
+        const TempDir dir;
+        for (const char* name : {"here", "there"}) fs::create_directory(dir / name);
+        return run_process(
+                   {.argv = with_workspace_at(dir / "here", dir / "there/moved", {"true"}), .inherit_env = false})
+            .ok();
+    }();
+    return works;
+}
 
 std::unique_ptr<Container> start_on_host(const ContainerRequest& request) {
     return std::make_unique<HostContainer>(request);

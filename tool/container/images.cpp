@@ -62,49 +62,119 @@ search)sh",
         "delete that at the end of 'environment.setup'; a build can get the value through 'build.env' or a mount"};
 }
 
+// The image that another is built on, and what is left to do.
+struct LastChange {
+    ImageSpec parent;
+    Layer layer;
+};
+
+// The recipe's layer is made in up to three parts, so that an edit repeats little: toolchain, other packages, setup.
+// Each parent is the image of a recipe that has only that much.
+LastChange last_change(const ImageSpec& spec) {
+    const Layer& whole = spec.layers.back();
+    if (whole.name != recipe_layer) return {spec.parent(), whole};
+    LastChange change{spec, {.name = whole.name, .manager = whole.manager}};
+    Layer& earlier = change.parent.layers.back();
+    if (!whole.script.empty()) {
+        change.layer.script = std::exchange(earlier.script, "");
+    } else if (!whole.toolchain.empty()) {
+        std::ranges::set_difference(whole.packages, whole.toolchain, std::back_inserter(change.layer.packages));
+        earlier.packages = whole.toolchain;
+        change.layer.packages_by_manager = std::exchange(earlier.packages_by_manager, {});
+    }
+    return earlier.empty() || change.layer.empty() ? LastChange{spec.parent(), whole} : change;
+}
+
+bool only_installs(const Layer& layer) {
+    return layer.before.empty() && layer.repositories.empty() && layer.python.empty() && layer.script.empty() &&
+           layer.packages_by_manager.empty();
+}
+
 }  // namespace
 
 std::string image_tag(const std::string& key) { return "localhost/slipway:" + key; }
 
-ImageStore::ImageStore(Engine& engine, fs::path scratch, fs::path locks, bool refresh, KeyOf key_of)
-    : engine_{engine},
-      scratch_{std::move(scratch)},
-      locks_{std::move(locks)},
-      refresh_{refresh},
-      key_of_{std::move(key_of)} {}
+std::string dependencies_key(const std::string& parent_id, const std::string& choice) {
+    return fingerprint("dependencies", parent_id, trim(choice)).substr(0, 32);
+}
 
-std::optional<std::string> ImageStore::known(const std::string& tag) {
-    {
-        const std::scoped_lock lock{mutex_};
-        if (const auto found = ids_.find(tag); found != ids_.end()) return found->second;
-    }
-    return refresh_ ? std::nullopt : ask_engine(tag);
+// A registry is the recipe's own way to share. A name under localhost/ may mean another image on each machine.
+bool ImageStore::is_shared(const ImageSpec& spec) const {
+    return options_.others != nullptr && spec.registry.repository.empty() &&
+           !spec.base.reference.starts_with("localhost/");
+}
+
+std::optional<std::string> ImageStore::find(const ImageSpec& spec) {
+    const std::string key = options_.key_of(spec);
+    std::unique_lock lock{mutex_};
+    if (const auto found = ids_.find(key); found != ids_.end()) return found->second;
+    if (options_.refresh) return std::nullopt;
+    const bool asks_others = is_shared(spec) && !lost_.contains(key);
+    lock.unlock();
+    // Theirs comes first: the results that machines share are only found by the id of the image that made them.
+    const std::optional<std::string> theirs = asks_others ? options_.others->id_of(key) : std::nullopt;
+    if (!theirs) return ask_engine(key);
+    const bool is_here = engine_.find_image(image_tag(key)) == theirs;
+    lock.lock();
+    if (!is_here && !ids_.contains(key)) not_loaded_[*theirs] = key;
+    return ids_.emplace(key, *theirs).first->second;
 }
 
 // The first answer stands for the whole run, even if a run with another cache moves the tag.
-std::optional<std::string> ImageStore::ask_engine(const std::string& tag) {
-    const std::optional<std::string> id = engine_.find_image(tag);
+std::optional<std::string> ImageStore::ask_engine(const std::string& key) {
+    const std::optional<std::string> id = engine_.find_image(image_tag(key));
     if (!id) return std::nullopt;
     const std::scoped_lock lock{mutex_};
-    return ids_.emplace(tag, *id).first->second;
+    not_loaded_.erase(*id);
+    return ids_.emplace(key, *id).first->second;
+}
+
+void ImageStore::load(const std::string& id) {
+    std::unique_lock lock{mutex_};
+    if (!not_loaded_.contains(id)) return;
+    const std::string key = not_loaded_.at(id);
+    lock.unlock();
+    const FileLock loading{options_.locks / ("image-" + key)};
+    lock.lock();
+    if (!not_loaded_.contains(id)) return;
+    if (lost_.contains(key)) throw ImageLost{};
+    lock.unlock();
+    const bool is_loaded = engine_.find_image(id) || options_.others->load(key);
+    if (is_loaded) output_of(engine_.command({"tag", id, image_tag(key)}));
+    lock.lock();
+    if (is_loaded) {
+        not_loaded_.erase(id);
+        return;
+    }
+    lost_.insert(key);
+    ids_.erase(key);
+    throw ImageLost{};
 }
 
 Image ImageStore::provide(const ImageSpec& spec, Log& log) {
     // A plain reference has its own registry.
     const bool shared = !spec.registry.repository.empty() && (!spec.layers.empty() || spec.base.reference.empty());
-    return provide_locally(spec, shared, log);
+    Image image = provide_locally(spec, shared, log);
+    for (ImageSpec used = spec;; used = last_change(used).parent) {
+        options_.on_use(options_.key_of(used));
+        if (used.layers.empty()) return image;
+    }
 }
 
 Image ImageStore::provide_locally(const ImageSpec& spec, bool ask_registry, Log& log) {
-    const std::string key = key_of_(spec);
+    const std::string key = options_.key_of(spec);
     const std::string tag = image_tag(key);
-    if (const auto id = known(tag)) return {*id};
-    const FileLock lock{locks_ / ("image-" + key)};
-    if (const auto id = known(tag)) return {*id};
+    const auto offered = [&](const Image& image) {
+        if (is_shared(spec)) options_.others->offer(key, image.id);
+        return image;
+    };
+    if (const auto id = find(spec)) return offered({*id});
+    const FileLock lock{options_.locks / ("image-" + key)};
+    if (const auto id = find(spec)) return offered({*id});
 
     std::optional<RegistrySession> registry;
     if (ask_registry) registry.emplace(engine_, spec, log);
-    if (refresh_ || !registry || !registry->pull(key, tag)) {
+    if (options_.refresh || !registry || !registry->pull(key, tag)) {
         if (spec.layers.empty()) {
             make_base(spec, tag, log);
         } else {
@@ -112,22 +182,30 @@ Image ImageStore::provide_locally(const ImageSpec& spec, bool ask_registry, Log&
         }
         if (registry && spec.registry.push) registry->push(key, tag);
     }
-    if (const auto id = ask_engine(tag)) return {*id, true};
+    if (const auto id = ask_engine(key)) return offered({*id, true});
     throw Error{fmt::format("the image {} was removed as soon as it was made", tag),
                 "run the same command again when nothing else is removing images"};
 }
 
 void ImageStore::make_base(const ImageSpec& spec, const std::string& tag, Log& log) {
-    const TempDir work{scratch_};
-    make_base_image(engine_, {spec.base, tag, work.path(), spec.timeout, refresh_}, log);
+    const TempDir work{options_.scratch};
+    make_base_image(engine_, {spec.base, tag, work.path(), spec.timeout, options_.refresh}, log);
 }
 
 void ImageStore::add_layer(const ImageSpec& spec, const std::string& tag, Log& log) {
-    const Layer& layer = spec.layers.back();
-    const TempDir work{scratch_};
+    const auto [parent, layer] = last_change(spec);
+    std::string parent_id = provide_locally(parent, false, log).id;
+    try {
+        load(parent_id);
+    } catch (const ImageLost&) {
+        parent_id = provide_locally(parent, false, log).id;
+    }
+    const TempDir work{options_.scratch};
     const RepositoryLogins logins{spec};
-    ContainerRequest request{
-        .image = provide_locally(spec.parent(), false, log).id, .workspace = work.path(), .mounts = logins.mounts()};
+    ContainerRequest request{.image = parent_id,
+                             .workspace = work.path(),
+                             .mounts = logins.mounts(),
+                             .downloads = options_.downloads_of(spec)};
     for (const PackageRepository& repository : layer.repositories) {
         write_file(work / "keys" / repository.name, fetch_key(repository));
     }
@@ -136,13 +214,19 @@ void ImageStore::add_layer(const ImageSpec& spec, const std::string& tag, Log& l
     }
     const auto container = engine_.start(request);
     log.write(layer_commands(layer));
-    container->must(fmt::format("the layer '{}'", layer.name), {.text = layer_script(layer), .timeout = spec.timeout},
+    container->must(fmt::format("the layer '{}'", layer.name),
+                    {.text = layer_script(layer),
+                     .env = {{"SLIPWAY_CHOICE_FILE", container->inside("choice")}},
+                     .timeout = spec.timeout},
                     log);
 
     refuse_stored_secrets(layer, *container, request, spec.timeout);
-    Command commit = engine_.command({"commit", "--change=LABEL slipway.owner=", container->name(), tag});
-    commit.timeout = spec.timeout;
-    output_of(commit);
+    engine_.commit(*container, tag, spec.timeout);
+    // An install test whose resolver chooses just these packages can start from it too.
+    if (!only_installs(layer) || !fs::exists(work / "choice")) return;
+    const std::string key = dependencies_key(parent_id, read_file(work / "choice"));
+    output_of(engine_.command({"tag", tag, image_tag(key)}));
+    options_.on_use(key);
 }
 
 }  // namespace slipway

@@ -13,9 +13,7 @@ std::string container_asset(const std::string& name) {
     return std::string{embedded_files().at("tool/container/assets/" + name + ".sh")};
 }
 
-}  // namespace
-
-std::string package_functions(PackageManager manager) {
+std::string verbs_of(PackageManager manager) {
     if (manager != PackageManager::found) {
         return fmt::format("manager={}\n{}", to_text(manager), container_asset(to_text(manager)));
     }
@@ -24,9 +22,12 @@ std::string package_functions(PackageManager manager) {
 {}elif command -v dnf >/dev/null || command -v yum >/dev/null; then
 {}else echo "The image has none of apt, dnf and zypper." >&2; exit 1; fi
 )",
-                       package_functions(PackageManager::apt), package_functions(PackageManager::zypper),
-                       package_functions(PackageManager::dnf));
+                       verbs_of(PackageManager::apt), verbs_of(PackageManager::zypper), verbs_of(PackageManager::dnf));
 }
+
+}  // namespace
+
+std::string package_functions(PackageManager manager) { return container_asset("downloads") + verbs_of(manager); }
 
 std::string layer_commands(const Layer& layer) {
     std::string text = layer.before.empty() ? "" : trim(layer.before) + "\n";

@@ -7,6 +7,8 @@
 namespace slipway {
 
 // Bash that defines add_repository, install_packages, install_files and remove_packages, and sets `manager`.
+// choose_packages brings the indexes up to date and prints what the resolver would install, with digests. It fails if a
+// repository is out of reach.
 std::string package_functions(PackageManager manager);
 
 // The commands of a layer, which call those functions. They expect each repository's key in `keys/NAME`.

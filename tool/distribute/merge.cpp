@@ -75,11 +75,12 @@ void require_agreement(const ShardRecord& one, const ShardRecord& other) {
                     "run all with the same N in --shard I/N"};
     if (a.plan != b.plan) {
         const bool are_summed_up = !a.summary.empty() && !b.summary.empty();
-        throw Error{fmt::format("{} come from different plans{}", both,
-                                are_summed_up ? ": " + summary_of_changes(changed_values(a.summary, b.summary))
-                                              : fmt::format(", of {} and {}", one.report.plan.version.text(),
-                                                            other.report.plan.version.text())),
-                    "run all shards with the same recipe, Slipway, --set, --only, --tag, --channel and --date"};
+        throw Error{
+            fmt::format("{} come from different plans{}", both,
+                        are_summed_up ? ": " + summary_of_changes(changed_values(a.summary, b.summary))
+                                      : fmt::format(", of {} and {}", one.report.plan.version.text(),
+                                                    other.report.plan.version.text())),
+            "run all shards with the same recipe, Slipway, --set, --only, --durations, --tag, --channel and --date"};
     }
 }
 
@@ -160,6 +161,15 @@ void deliver_all(const Manifest& manifest, const fs::path& from, OutputFolder& o
     for (const auto& [key, record] : manifest.passed_checks) output.record_passed_checks(key, record);
 }
 
+void merge_durations(const ShardRecords& shards, const fs::path& out) {
+    Durations all;
+    for (const auto& [index, shard] : shards) {
+        const fs::path file = shard.report.out / durations_file;
+        if (fs::is_regular_file(fs::symlink_status(file))) all.merge(durations_or_none(read_file(file)));
+    }
+    write_file(out / durations_file, to_json_text(all));
+}
+
 }  // namespace
 
 RunReport merge_shards(const std::vector<fs::path>& folders, const fs::path& out, const Plan* whole) {
@@ -187,6 +197,7 @@ RunReport merge_shards(const std::vector<fs::path>& folders, const fs::path& out
         const fs::path from = std::exchange(event.log, step_log(out, report.plan.steps[event.index]));
         if (fs::is_regular_file(fs::symlink_status(from))) write_file(event.log, read_file(from));
     }
+    merge_durations(shards, out);
     if (report.succeeded()) output.end_build();
     output.save();
     report.manifest = output.manifest();

@@ -45,6 +45,71 @@ Variables plan_summary(const Plan& plan) {
     return recorded;
 }
 
+// These two return the shard of each group.
+std::vector<std::size_t> in_order(std::size_t groups, std::size_t shards) {
+    std::vector<std::size_t> places(groups);
+    for (std::size_t i = 0; i < groups; ++i) places[i] = i * shards / groups;
+    return places;
+}
+
+// In whole milliseconds, so that every machine gets the same sums. A new step counts as the mean of its kind.
+std::vector<std::int64_t> step_costs(const Plan& plan) {
+    std::map<StepKind, std::pair<std::int64_t, std::int64_t>> sums;
+    for (const Step& step : plan.steps) {
+        if (!plan.durations.contains(step.planned_id)) continue;
+        sums[step.kind()].first += plan.durations.at(step.planned_id).count();
+        ++sums[step.kind()].second;
+    }
+    std::vector<std::int64_t> costs;
+    for (const Step& step : plan.steps) {
+        const auto [sum, timed] = sums[step.kind()];
+        const auto known = plan.durations.find(step.planned_id);
+        costs.push_back(
+            1 + (known != plan.durations.end() ? known->second.count() : sum / std::max<std::int64_t>(timed, 1)));
+    }
+    return costs;
+}
+
+// The longest group first, each to the shard that then ends soonest. A shard pays once for an image or a source.
+std::vector<std::size_t> by_duration(const Plan& plan, const std::vector<const CellGroup*>& groups, std::size_t count) {
+    struct Load {
+        std::set<std::size_t> steps;
+        std::int64_t cost = 0;
+    };
+    const std::vector<std::int64_t> costs = step_costs(plan);
+    std::map<std::string, std::size_t> group_of;
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+        for (const std::string& id : groups[i]->cells) group_of[id] = i;
+    }
+    std::vector<Load> own(groups.size());
+    for (std::size_t step = 0; step < plan.steps.size(); ++step) {
+        for (const std::string& id : plan.steps[step].cells) {
+            if (group_of.contains(id) && own[group_of[id]].steps.insert(step).second)
+                own[group_of[id]].cost += costs[step];
+        }
+    }
+    std::vector<std::size_t> order(groups.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t group) { return own[group].cost; });
+
+    std::vector<Load> shards(count);
+    std::vector<std::size_t> places(groups.size());
+    for (std::size_t given = 0; given < order.size(); ++given) {
+        const Load& group = own[order[given]];
+        const auto cost_with_group = [&](const Load& shard) {
+            std::int64_t cost = shard.cost;
+            for (const std::size_t step : group.steps) cost += shard.steps.contains(step) ? 0 : costs[step];
+            return cost;
+        };
+        const std::size_t place =
+            given < count ? given : std::ranges::min_element(shards, {}, cost_with_group) - shards.begin();
+        shards[place].cost = cost_with_group(shards[place]);
+        shards[place].steps.insert(group.steps.begin(), group.steps.end());
+        places[order[given]] = place;
+    }
+    return places;
+}
+
 }  // namespace
 
 std::vector<CellGroup> cell_groups(const Plan& plan) {
@@ -83,7 +148,7 @@ std::vector<CellGroup> cell_groups(const Plan& plan) {
     return groups;
 }
 
-std::vector<CellGroup> split_groups(const std::vector<CellGroup>& groups, std::size_t count) {
+std::vector<CellGroup> split_groups(const Plan& plan, const std::vector<CellGroup>& groups, std::size_t count) {
     struct Pool {
         std::vector<const CellGroup*> groups;
         std::size_t shards = 1;
@@ -102,8 +167,10 @@ std::vector<CellGroup> split_groups(const std::vector<CellGroup>& groups, std::s
     std::vector<CellGroup> shards(count);
     std::size_t first = 0;
     for (const auto& [runner, pool] : pools) {
+        const std::vector<std::size_t> places = plan.durations.empty() ? in_order(pool.groups.size(), pool.shards)
+                                                                       : by_duration(plan, pool.groups, pool.shards);
         for (std::size_t i = 0; i < pool.groups.size(); ++i) {
-            CellGroup& shard = shards[first + i * pool.shards / pool.groups.size()];
+            CellGroup& shard = shards[first + places[i]];
             append(shard.cells, pool.groups[i]->cells);
             shard.runner = runner;
         }
@@ -121,9 +188,15 @@ Shard parse_shard(const std::string& text) {
 }
 
 Plan only_shard(const Plan& plan, Shard shard) {
-    const Strings cells = split_groups(cell_groups(plan), shard.count).at(shard.index - 1).cells;
+    const std::vector<CellGroup> shards = split_groups(plan, cell_groups(plan), shard.count);
+    const Strings& cells = shards.at(shard.index - 1).cells;
     Plan part = with_cells(plan, {cells.begin(), cells.end()});
     shard.summary = plan_summary(plan);
+    if (!plan.durations.empty()) {
+        std::string split;
+        for (const CellGroup& each : shards) encode_value(split, each.cells);
+        shard.summary["the split by --durations"] = sha256_of(split);
+    }
     shard.plan = digest_of_values(shard.summary).substr(0, 16);
     shard.first_format_plan = first_format_plan_digest(plan);
     part.shard = shard;

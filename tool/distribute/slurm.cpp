@@ -246,7 +246,7 @@ RunReport run_on_slurm(const Plan& whole, const Plan& part, const RunOptions& op
         if (!options.build) copy_shard(only_shard(part, {index, count}), options.out, outputs.back());
     }
     JobArray{sbatch_command(slurm, part.name, folder), task_script(arguments, folder, count), folder, reporter}.run(
-        split_groups(groups, count));
+        split_groups(part, groups, count));
 
     if (read_shard_record(outputs.front()).report.plan.shard->plan != only_shard(part, {1, count}).shard->plan) {
         throw Error{"the tasks ran another plan than this run made",

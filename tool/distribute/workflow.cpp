@@ -176,7 +176,7 @@ std::string workflow_shards(const Plan& plan) {
     const std::vector<CellGroup> groups = cell_groups(plan);
     const std::size_t count = std::min(groups.size(), most_build_jobs);
     Json jobs = Json::array();
-    for (const CellGroup& shard : split_groups(groups, count)) {
+    for (const CellGroup& shard : split_groups(plan, groups, count)) {
         const std::size_t index = jobs.size() + 1;
         Json& job = jobs.emplace_back(Json{{"index", index},
                                            {"shard", fmt::format("{}/{}", index, count)},

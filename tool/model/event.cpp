@@ -1,5 +1,7 @@
 #include "model/event.hpp"
 
+#include <fmt/format.h>
+
 #include "support/secrets.hpp"
 
 namespace slipway {
@@ -14,6 +16,11 @@ void mask(std::vector<TestResult>& tests) {
         test.name = masked(test.name);
         test.message = masked(test.message);
     }
+}
+
+std::string CompilerCacheUse::text() const {
+    // Rounded down, so that 100% means all.
+    return fmt::format("{} of {} ({}%)", hits, hits + misses, empty() ? 0 : hits * 100 / (hits + misses));
 }
 
 void StepEvent::mask() {

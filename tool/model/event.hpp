@@ -25,6 +25,16 @@ struct TestResult {
 
 void mask(std::vector<TestResult>& tests);
 
+// Of the compilations in a step that ccache can keep: how many it had, and how many it had not.
+struct CompilerCacheUse {
+    std::uint64_t hits = 0;
+    std::uint64_t misses = 0;
+
+    [[nodiscard]] bool empty() const { return hits + misses == 0; }
+    // As in "39 of 40 (98%)".
+    [[nodiscard]] std::string text() const;
+};
+
 // A step's state, sent to the reporter at each change.
 struct StepEvent {
     std::size_t index = 0;
@@ -52,6 +62,7 @@ struct StepEvent {
     std::string reason;
     // Null if it did not finish.
     RecordPtr record;
+    CompilerCacheUse compiler_cache;
 
     // Masks the secrets in its texts, before they go to any report.
     void mask();

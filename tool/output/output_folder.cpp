@@ -6,6 +6,7 @@
 #include "remote/git.hpp"
 #include "support/console.hpp"
 #include "support/error.hpp"
+#include "support/hashing/file_digests.hpp"
 
 namespace slipway {
 namespace {
@@ -30,7 +31,8 @@ void put(std::vector<Record>& records, const Record& record, std::string Record:
 }  // namespace
 
 bool holds_bytes_of(const fs::path& path, const Artifact& artifact) {
-    return fs::is_regular_file(path) && fs::file_size(path) == artifact.size && sha256_of_file(path) == artifact.sha256;
+    return fs::is_regular_file(path) && fs::file_size(path) == artifact.size &&
+           sha256_read_once(path) == artifact.sha256;
 }
 
 OutputFolder::OutputFolder(const fs::path& path, const Plan& whole) : path_{path}, whole_{whole} {
@@ -39,11 +41,12 @@ OutputFolder::OutputFolder(const fs::path& path, const Plan& whole) : path_{path
     if (error)
         throw UsageError{fmt::format("cannot use {} as the output folder: {}", path.string(), error.message()),
                          "choose another with --out"};
-    lock_ = FileLock::try_lock(path);
-    if (!lock_) {
+    std::optional<FileLock> lock = FileLock::try_lock(path);
+    if (!lock) {
         print_message(fmt::format("waiting for another run that is using {}\n", path.string()));
-        lock_.emplace(path);
+        lock.emplace(path);
     }
+    lock_ = std::make_shared<FileLock>(std::move(*lock));
     remove_partial_files(path);
     refuse_tracked_files(path);
     manifest_ = read_manifest(path).value_or(Manifest{.name = whole.name, .version = whole.version.text()});
@@ -113,7 +116,7 @@ void OutputFolder::withdraw_verdicts(const Plan& part) {
 void OutputFolder::deliver(const Artifact& artifact, const fs::path& from) {
     if (!holds_bytes_of(path_ / artifact.file, artifact)) {
         PendingFile file{path_ / artifact.file, traits_of(artifact.format).mode};
-        read_blocks(from, [&](std::string_view block) { file.write(block); });
+        file.copy_from(from);
         file.commit();
     }
     const Artifact& planned = planned_as(artifact.file);

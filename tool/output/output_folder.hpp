@@ -16,6 +16,7 @@ public:
     OutputFolder(const fs::path& path, const Plan& whole);
 
     [[nodiscard]] const fs::path& path() const { return path_; }
+    [[nodiscard]] const std::shared_ptr<FileLock>& lock() const { return lock_; }
 
     // Takes the artifacts that are about to be built off the manifest, so that no failure or kill can leave an
     // older one looking current.
@@ -44,7 +45,7 @@ private:
 
     fs::path path_;
     const Plan& whole_;
-    std::optional<FileLock> lock_;
+    std::shared_ptr<FileLock> lock_;
     mutable std::mutex mutex_;
     Manifest manifest_;
 };

@@ -18,7 +18,9 @@ bool holds_release_of(const fs::path& folder, const std::string& name) {
 
 }  // namespace
 
-OwnFolders::OwnFolders(const Plan& plan, const fs::path& out, const fs::path& cache) : release_{plan.name} {
+OwnFolders::OwnFolders(const Plan& plan, const fs::path& out, const fs::path& cache,
+                       const std::optional<StoreTarget>& shared_cache)
+    : release_{plan.name} {
     fs::path top = fs::weakly_canonical(fs::absolute(out) / "x").parent_path();
     if (has(repro_folders, top.filename().string())) top = top.parent_path();
     if (top.parent_path().filename() == shards_folder && fs::exists(top.parent_path() / "lock"))
@@ -30,6 +32,7 @@ OwnFolders::OwnFolders(const Plan& plan, const fs::path& out, const fs::path& ca
         if (fs::is_regular_file(stream)) paths_.push_back(fs::read_symlink(stream));
     }
     std::vector<StoreTarget> stores = plan.publish.stores;
+    if (shared_cache) stores.push_back(*shared_cache);
     for (const RepositoryTarget& repository : plan.publish.repositories) stores.push_back(repository.store);
     for (const StoreTarget& store : stores) {
         if (!is_bucket_url(store.location)) paths_.push_back(fs::weakly_canonical(store.location));

@@ -15,7 +15,8 @@ class OwnFolders {
 public:
     OwnFolders() = default;
     // `cache` is empty for a command that needs none.
-    OwnFolders(const Plan& plan, const fs::path& out, const fs::path& cache);
+    OwnFolders(const Plan& plan, const fs::path& out, const fs::path& cache,
+               const std::optional<StoreTarget>& shared_cache = {});
 
     // Those of this run, which need not exist yet.
     [[nodiscard]] const std::vector<fs::path>& paths() const { return paths_; }

@@ -27,6 +27,8 @@ Json shard_step_json(const RunReport& report, const StepEvent& event) {
               {"retry", event.retry},
               {"reason", event.reason},
               {"tests", Json::array()}};
+    if (!event.compiler_cache.empty())
+        json["compiler_cache"] = {event.compiler_cache.hits, event.compiler_cache.misses};
     for (const TestResult& test : event.tests)
         json["tests"].push_back({test.name, to_text(test.result), test.message, test.optional});
     return json;
@@ -55,6 +57,8 @@ void add_shard_step(RunReport& report, const Json& json) {
                     .log_tail = json.at("log_tail"),
                     .retry = json.at("retry"),
                     .reason = json.value("reason", "")};
+    if (json.contains("compiler_cache"))
+        event.compiler_cache = {json["compiler_cache"].at(0), json["compiler_cache"].at(1)};
     for (const Json& row : json.at("tests"))
         event.tests.push_back({row.at(0), parse_verified(row.at(1).get<std::string>()), row.at(2), row.at(3)});
     const Step step{

@@ -54,12 +54,24 @@ ImageSpec with_repair_tools(ImageSpec image, const Distro& distro) {
 ImageSpec build_image(const CellSettings& cell) {
     const Distro& distro = *cell.environment.distro;
     Layer packages = cell.environment.packages;
+    Strings tools;
     for (const std::string& tool : needed_tools(cell)) {
-        if (distro.tools.contains(tool)) append(packages.packages, distro.tools.at(tool));
+        if (distro.tools.contains(tool)) append(tools, distro.tools.at(tool));
     }
+    // The recipe may ask for a certain version of a tool, as in cmake=3.25.1-1 or cmake-3.20.2.
+    const auto is_pinned = [&](const std::string& tool) {
+        return std::ranges::any_of(packages.packages, [&](const std::string& package) {
+            return package.starts_with(tool) && package.size() > tool.size() + 1 &&
+                   (contains("=/", package.substr(tool.size(), 1)) || std::isdigit(package[tool.size() + 1]) != 0);
+        });
+    };
+    std::ranges::remove_copy_if(tools, std::back_inserter(packages.toolchain), is_pinned);
+    append(packages.packages, tools);
     // So that the order they are written in does not make another image.
-    std::ranges::sort(packages.packages);
-    packages.packages.erase(std::ranges::unique(packages.packages).begin(), packages.packages.end());
+    for (Strings* names : {&packages.packages, &packages.toolchain}) {
+        std::ranges::sort(*names);
+        names->erase(std::ranges::unique(*names).begin(), names->end());
+    }
 
     ImageSpec image = with_layer(with_layer(base_image(cell.environment), distro.rocm.build), packages);
     for (const std::string& python : cell.build ? cell.build->pythons : Strings{}) {

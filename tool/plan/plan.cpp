@@ -41,11 +41,14 @@ private:
     std::size_t in_container(const std::string& name, Work work, const ImageSpec& image) {
         Needs needs = built_;
         needs.push_back(graph_.add_image(image));
+        const auto& tools = cell_.environment.distro->tools;
         return graph_.add({.name = name,
                            .work = std::move(work),
                            .needs = needs,
                            .container = cell_.environment.container,
-                           .timeout = cell_.build_timeout});
+                           .timeout = cell_.build_timeout,
+                           .compiler_cache = cell_.compiler_cache,
+                           .ccache_packages = tools.contains("ccache") ? tools.at("ccache") : Strings{"ccache"}});
     }
 
     // A `once` check goes to the first cell that has it, and to those that share that cell's step anyway.

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/durations.hpp"
 #include "recipe/settings.hpp"
 
 namespace slipway {
@@ -29,6 +30,9 @@ struct Step {
     std::string planned_id;
     // For checks and install tests: the key of their verdict in the manifest. It is the same on every machine.
     std::string verdict_key;
+    // Whether it may use the compiler cache, and the distro's packages for that. They change no result.
+    bool compiler_cache = false;
+    Strings ccache_packages;
 
     [[nodiscard]] StepKind kind() const { return static_cast<StepKind>(work.index()); }
     [[nodiscard]] StepKindTraits traits() const { return traits_of(kind()); }
@@ -70,6 +74,8 @@ struct Plan {
     Strings private_values;
     // Whether `source.path` is written out, with no expression.
     bool has_fixed_source_path = false;
+    // As given by --durations.
+    Durations durations;
 
     // Whether the step works in an image, or on the host that stands for one.
     [[nodiscard]] bool runs_scripts(const Step& step) const { return image_of(step) != nullptr; }

@@ -31,6 +31,7 @@ std::size_t StepGraph::add(Step&& step) {
     } else {
         Step& shared = plan_.steps[known->second];
         shared.timeout = std::max(shared.timeout, step.timeout);
+        shared.compiler_cache = shared.compiler_cache && step.compiler_cache;
         for (const std::size_t need : step.needs) {
             if (!has(shared.needs, need)) shared.needs.push_back(need);
         }

@@ -58,6 +58,8 @@ Variables settings_of(const ImageSpec& image) {
         for (PackageRepository& repository : layer.repositories) repository.url = repository.key = "";
         names.push_back(has(names, layer.name) ? fmt::format("{}#{}", layer.name, names.size()) : layer.name);
         layer.name.clear();
+        // It only orders the work.
+        layer.toolchain.clear();
         flatten(settings, is_recipes ? "environment" : "layer " + names.back(), layer);
     }
     if (!names.empty()) settings["layers"] = shell_line(names);

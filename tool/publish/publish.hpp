@@ -20,6 +20,8 @@ struct PublishOptions {
     int jobs = 4;
     // Takes a line for the user, without a newline. Never called by two threads at once.
     std::function<void(const std::string&)> progress;
+    // If set, the digests of a target folder's files are kept here, and only files that have changed are read.
+    fs::path digests;
 };
 
 enum class FileAction : std::uint8_t { unchanged, uploaded, replaced, removed };

@@ -2,21 +2,15 @@
 
 #include "support/cancel.hpp"
 #include "support/error.hpp"
+#include "support/hashing/file_digests.hpp"
 #include "support/hashing/hash.hpp"
 #include "support/parallel.hpp"
 
 namespace slipway {
 
 LocalFile local_file(const fs::path& path) {
-    LocalFile file{.name = path.filename(), .path = path};
-    Hash hash;
-    read_blocks(path, [&](std::string_view block) {
-        throw_if_cancelled();
-        hash.update(block);
-        file.size += block.size();
-    });
-    file.sha256 = hash.hex();
-    return file;
+    std::string sha256 = sha256_read_once(path);
+    return {.name = path.filename(), .path = path, .size = fs::file_size(path), .sha256 = std::move(sha256)};
 }
 
 LocalFile index_file(const fs::path& folder, const std::string& name, std::string_view text) {

@@ -6,13 +6,14 @@
 
 namespace slipway {
 
-std::unique_ptr<ObjectStore> open_store(const StoreTarget& target, const Notify& notify) {
-    return is_bucket_url(target.location) ? open_bucket_store(target, notify) : open_folder_store(target.location);
+std::unique_ptr<ObjectStore> open_store(const StoreTarget& target, const PublishOptions& options) {
+    return is_bucket_url(target.location) ? open_bucket_store(target, options.progress)
+                                          : open_folder_store(target.location, options.digests);
 }
 
 StoreUpdate::StoreUpdate(const std::string& kind, const StoreTarget& target, const PublishOptions& options)
     : options_{options},
-      store_{open_store(target, options.progress)},
+      store_{open_store(target, options)},
       result_{.target = fmt::format("{} {}", kind, target.location), .url = store_->url("")} {
     if (!options.dry_run) store_->lock();
 }

@@ -27,6 +27,6 @@ private:
     Publication result_;
 };
 
-std::unique_ptr<ObjectStore> open_store(const StoreTarget& target, const Notify& notify);
+std::unique_ptr<ObjectStore> open_store(const StoreTarget& target, const PublishOptions& options);
 
 }  // namespace slipway

@@ -31,6 +31,7 @@ void read_stages(const View& root, CellSettings& cell, RecipeContext& context, M
     mistakes.attempt([&] {
         cell.toolchain = read_toolchain(root, cell.environment, context);
         cell.build_timeout = read_build_timeout(root);
+        cell.compiler_cache = root["build"]["compiler-cache"].flag(true);
         cell.build = read_build(root, cell.toolchain);
         cell.packages = read_packages(root, cell, context);
     });

@@ -74,6 +74,7 @@ struct CellSettings {
     Toolchain toolchain;
     std::optional<BuildSpec> build;
     Seconds build_timeout{};
+    bool compiler_cache = true;
     std::vector<CheckSettings> checks;
     PackageSettings packages;
     std::vector<VerifySettings> verify;

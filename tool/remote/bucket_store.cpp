@@ -36,12 +36,14 @@ std::string sha256_of_slice(const FileSlice& slice, Hash& whole) {
     return hash.hex();
 }
 
+enum class BucketUse : std::uint8_t { publishing, reading, cache };
+
 class BucketStore : public ObjectStore {
 public:
-    BucketStore(const StoreTarget& target, Notify notify, bool may_be_anonymous = false)
-        : location_{without_final_slashes(target.location)}, notify_{std::move(notify)} {
+    BucketStore(const StoreTarget& target, Notify notify, BucketUse use)
+        : location_{without_final_slashes(target.location)}, notify_{std::move(notify)}, use_{use} {
         const bool google = location_.starts_with("gs://");
-        read_credentials(google, may_be_anonymous);
+        read_credentials(google);
         signing_.region = target.region.empty() ? first_variable({"AWS_REGION", "AWS_DEFAULT_REGION"}) : target.region;
         if (google && target.region.empty()) signing_.region = "auto";
         if (signing_.region.empty()) signing_.region = "us-east-1";
@@ -72,13 +74,35 @@ public:
         return response.ok() ? std::optional{response.body} : std::nullopt;
     }
 
+    bool holds(const std::string& key) override {
+        return call("read", key, {.method = "HEAD", .url = url(key)}, true).ok();
+    }
+
+    std::optional<std::string> download(const std::string& key, const fs::path& file) override {
+        std::optional<std::string> digest;
+        retrying([&] {
+            PendingFile copy{file};
+            Hash hash;
+            const auto receive = [&](std::string_view bytes) {
+                copy.write(bytes);
+                hash.update(bytes);
+            };
+            const HttpResponse response = send({.url = url(key), .receive = receive});
+            if (is_absent(response)) return;
+            require_ok("read", key, response);
+            copy.commit();
+            digest = hash.hex();
+        });
+        return digest;
+    }
+
     std::optional<std::string> sha256(const std::string& key) override {
         const HttpResponse head = call("read", key, {.method = "HEAD", .url = url(key)}, true);
         if (!head.ok()) return std::nullopt;
         if (std::string stored = head.header("x-amz-meta-sha256"); !stored.empty()) return stored;
         // Another tool put it there.
         std::string digest;
-        with_retries(notify_, [&] {
+        retrying([&] {
             Hash hash;
             require_ok("read", key,
                        send({.url = url(key), .receive = [&](std::string_view bytes) { hash.update(bytes); }}));
@@ -116,18 +140,41 @@ public:
 private:
     [[nodiscard]] bool has_credentials() const { return !signing_.key_id.empty() && !signing_.secret.empty(); }
 
-    void read_credentials(bool google, bool may_be_anonymous) {
-        const std::string family = google && !first_variable({"GS_ACCESS_KEY_ID"}).empty() ? "GS" : "AWS";
+    void read_credentials(bool google) {
+        std::string family = google && !first_variable({"GS_ACCESS_KEY_ID"}).empty() ? "GS" : "AWS";
+        const bool has_own_key = use_ == BucketUse::cache && !first_variable({"SLIPWAY_CACHE_ACCESS_KEY_ID"}).empty();
+        if (has_own_key) family = "SLIPWAY_CACHE";
         signing_.key_id = first_variable({family + "_ACCESS_KEY_ID"});
         signing_.secret = first_variable({family + "_SECRET_ACCESS_KEY"});
-        if (!google) session_token_ = first_variable({"AWS_SESSION_TOKEN"});
-        if (has_credentials() || may_be_anonymous) return;
+        if (!google && !has_own_key) session_token_ = first_variable({"AWS_SESSION_TOKEN"});
+        if (has_credentials() || use_ != BucketUse::publishing) return;
         throw Error{"there are no credentials for " + location_,
                     google ? "set GS_ACCESS_KEY_ID and GS_SECRET_ACCESS_KEY to an HMAC key"
                            : "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"};
     }
 
-    [[nodiscard]] HttpResponse send(const HttpRequest& request) const {
+    void retrying(const std::function<void()>& work) const {
+        if (use_ != BucketUse::cache) {
+            with_retries(notify_, work);
+            return;
+        }
+        try {
+            work();
+        } catch (const TransientError&) {
+            work();
+        }
+    }
+
+    [[nodiscard]] bool is_absent(const HttpResponse& response) const {
+        return response.status == 404 && (use_ != BucketUse::cache || !contains(response.body, "<Code>NoSuchBucket<"));
+    }
+
+    [[nodiscard]] HttpResponse send(HttpRequest request) const {
+        // Completing an upload in parts can keep any server silent for a while.
+        if (use_ == BucketUse::cache && request.method != "POST") {
+            request.patience = std::max(Seconds{1}, std::chrono::duration_cast<Seconds>(pause_length(10)));
+            request.least_speed = 50'000;
+        }
         HttpResponse response = http_send(signed_request(request));
         // Completing an upload can fail after the status line has gone out.
         if (request.method == "POST" && response.ok() && contains(response.body, "<Error>")) response.status = 500;
@@ -152,9 +199,9 @@ private:
     HttpResponse call(const std::string& verb, const std::string& key, const HttpRequest& request,
                       bool may_be_absent = false) {
         HttpResponse response;
-        with_retries(notify_, [&] {
+        retrying([&] {
             response = send(request);
-            if (!may_be_absent || response.status != 404) require_ok(verb, key, response);
+            if (!may_be_absent || !is_absent(response)) require_ok(verb, key, response);
         });
         return response;
     }
@@ -232,6 +279,7 @@ private:
 
     std::string location_;
     Notify notify_;
+    BucketUse use_;
     AwsSigning signing_;
     std::string session_token_;
     std::string bucket_url_;
@@ -242,12 +290,16 @@ private:
 
 HttpRequest bucket_request(const std::string& location) {
     const std::size_t slash = location.rfind('/');
-    const BucketStore store{{location.substr(0, slash)}, {}, true};
+    const BucketStore store{{location.substr(0, slash)}, {}, BucketUse::reading};
     return store.signed_request({.url = store.url(location.substr(slash + 1))});
 }
 
 std::unique_ptr<ObjectStore> open_bucket_store(const StoreTarget& target, Notify notify) {
-    return std::make_unique<BucketStore>(target, std::move(notify));
+    return std::make_unique<BucketStore>(target, std::move(notify), BucketUse::publishing);
+}
+
+std::unique_ptr<ObjectStore> open_cache_bucket(const StoreTarget& target) {
+    return std::make_unique<BucketStore>(target, Notify{}, BucketUse::cache);
 }
 
 }  // namespace slipway

@@ -4,15 +4,37 @@
 
 #include "remote/object_store.hpp"
 #include "support/cancel.hpp"
-#include "support/hashing/hash.hpp"
+#include "support/console.hpp"
+#include "support/hashing/file_digests.hpp"
+#include "support/hashing/fingerprint.hpp"
 #include "support/web/url.hpp"
 
 namespace slipway {
 namespace {
 
+std::string copy_and_hash(const fs::path& from, PendingFile& to, const std::function<void(std::uint64_t)>& on_sent) {
+    Hash hash;
+    std::uint64_t copied = 0;
+    read_blocks(from, [&](std::string_view block) {
+        throw_if_cancelled();
+        to.write(block);
+        hash.update(block);
+        if (on_sent) on_sent(copied += block.size());
+    });
+    return hash.hex();
+}
+
 class FolderStore : public ObjectStore {
 public:
-    explicit FolderStore(fs::path folder) : folder_{std::move(folder)} {}
+    FolderStore(fs::path folder, const fs::path& digests)
+        : folder_{std::move(folder)}, digests_{digests.empty() ? "" : digests / fingerprint("published", folder_)} {}
+    ~FolderStore() override {
+        try {
+            digests_.save();
+        } catch (const std::exception& error) {
+            print_warning(as_error(error).what());
+        }
+    }
 
     [[nodiscard]] std::string url(const std::string& key) const override {
         return "file://" + url_encode((folder_ / key).string(), "/");
@@ -39,32 +61,35 @@ public:
     }
 
     std::optional<std::string> read(const std::string& key) override {
-        return fs::exists(folder_ / key) ? std::optional{read_file(folder_ / key)} : std::nullopt;
+        return holds(key) ? std::optional{read_file(folder_ / key)} : std::nullopt;
+    }
+
+    bool holds(const std::string& key) override { return fs::is_regular_file(folder_ / key); }
+
+    std::optional<std::string> download(const std::string& key, const fs::path& file) override {
+        if (!holds(key)) return std::nullopt;
+        PendingFile copy{file};
+        std::string digest = copy_and_hash(folder_ / key, copy, {});
+        copy.commit();
+        return digest;
     }
 
     std::optional<std::string> sha256(const std::string& key) override {
-        return fs::exists(folder_ / key) ? std::optional{sha256_of_file(folder_ / key)} : std::nullopt;
+        return fs::exists(folder_ / key) ? std::optional{digests_.sha256(folder_ / key)} : std::nullopt;
     }
 
     void put(const std::string& key, const StoredContent& content,
              const std::function<void(std::uint64_t)>& on_sent) override {
         create_public_folder((folder_ / key).parent_path());
         PendingFile file{folder_ / key};
-        Hash hash;
-        std::uint64_t copied = 0;
-        read_blocks(content.path, [&](std::string_view block) {
-            throw_if_cancelled();
-            file.write(block);
-            hash.update(block);
-            if (on_sent) on_sent(copied += block.size());
-        });
-        if (hash.hex() != content.sha256) {
+        if (copy_and_hash(content.path, file, on_sent) != content.sha256) {
             throw Error{fmt::format("{} changed while it was copied", content.path.string()),
                         "run the same command again"};
         }
         // Else a power cut could keep an index and lose a file that it names.
         if (::fdatasync(file.descriptor()) != 0) throw_errno("write " + (folder_ / key).string());
         file.commit();
+        if (lock_.is_open()) digests_.remember(folder_ / key, content.sha256);
     }
 
 private:
@@ -76,11 +101,14 @@ private:
     }
 
     fs::path folder_;
+    FileDigests digests_;
     Descriptor lock_;
 };
 
 }  // namespace
 
-std::unique_ptr<ObjectStore> open_folder_store(const fs::path& folder) { return std::make_unique<FolderStore>(folder); }
+std::unique_ptr<ObjectStore> open_folder_store(const fs::path& folder, const fs::path& digests) {
+    return std::make_unique<FolderStore>(folder, digests);
+}
 
 }  // namespace slipway

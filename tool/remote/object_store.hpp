@@ -32,15 +32,22 @@ public:
 
     // Nothing if the key is absent.
     virtual std::optional<std::string> read(const std::string& key) = 0;
+    virtual bool holds(const std::string& key) = 0;
+    // Writes the content to a new file, and returns its SHA-256.
+    virtual std::optional<std::string> download(const std::string& key, const fs::path& file) = 0;
     virtual std::optional<std::string> sha256(const std::string& key) = 0;
     // Stores nothing unless the bytes have the given digest.
     virtual void put(const std::string& key, const StoredContent& content,
                      const std::function<void(std::uint64_t)>& on_sent) = 0;
 };
 
-std::unique_ptr<ObjectStore> open_folder_store(const fs::path& folder);
+// If `digests` names a folder, the digests of the store's files are kept there, so that unchanged ones are not read.
+std::unique_ptr<ObjectStore> open_folder_store(const fs::path& folder, const fs::path& digests = {});
 // Throws if the environment has no credentials.
 std::unique_ptr<ObjectStore> open_bucket_store(const StoreTarget& target, Notify notify);
+// For a bucket that work can do without. It gives up on a slow server, and repeats a request only once. It prefers
+// SLIPWAY_CACHE_ACCESS_KEY_ID to the usual credentials, and is anonymous if there are none.
+std::unique_ptr<ObjectStore> open_cache_bucket(const StoreTarget& target);
 
 // The request that reads one object, such as gs://BUCKET/KEY. Without credentials it is anonymous.
 HttpRequest bucket_request(const std::string& location);

@@ -15,6 +15,8 @@ Json step_json(const StepEvent& step, const Step& planned) {
     if (!step.reason.empty()) json["reason"] = step.reason;
     if (!step.message.empty()) json["message"] = step.message;
     if (!step.warnings.empty()) json["warnings"] = step.warnings;
+    if (!step.compiler_cache.empty())
+        json["compiler_cache"] = {{"hits", step.compiler_cache.hits}, {"misses", step.compiler_cache.misses}};
     for (const TestResult& test : step.tests) {
         json["tests"].push_back({{"name", test.name},
                                  {"result", to_text(test.result)},

@@ -40,7 +40,19 @@ void Reporter::end() {
     ticker_ = {};
     const std::scoped_lock lock{mutex_};
     running_.clear();
+    expected_end_.reset();
     print("");
+}
+
+void Reporter::expect_end(std::optional<std::chrono::milliseconds> left) {
+    const std::scoped_lock lock{mutex_};
+    expected_end_ = left ? std::optional{std::chrono::steady_clock::now() + *left} : std::nullopt;
+}
+
+std::string Reporter::time_left() const {
+    if (!expected_end_) return {};
+    const auto left = std::chrono::ceil<Seconds>(*expected_end_ - std::chrono::steady_clock::now());
+    return left < Seconds{10} ? "" : fmt::format("about {} left", human_duration(left));
 }
 
 void Reporter::note(const std::string& line) {
@@ -61,9 +73,12 @@ void Reporter::report(const StepEvent& event) {
     ++finished_;
     if (event.state == StepState::cancelled) return;
     const bool did_work = event.state == StepState::done || event.state == StepState::failed;
+    Strings facts{human_duration(event.took)};
+    if (!event.compiler_cache.empty()) facts.push_back("compiler cache: " + event.compiler_cache.text());
+    if (const std::string left = time_left(); !is_live_ && !left.empty()) facts.push_back(left);
     std::string text = fmt::format("[{:>{}}/{}] {} {}{}\n", finished_, total.size(), total,
                                    coloured(STDERR_FILENO, event.state, fmt::format("{:9}", to_text(event.state))),
-                                   title, did_work ? "  " + human_duration(event.took) : "");
+                                   title, did_work ? "  " + join(facts, "; ") : "");
     for (const std::string& warning : event.warnings)
         text += fmt::format("warning: {}: {}\n", title, printable(warning));
     print(text);
@@ -80,6 +95,7 @@ Strings Reporter::live_lines() const {
         const std::string time = human_duration(std::chrono::steady_clock::now() - step.second);
         if (lines.size() < height) lines.push_back(fmt::format("{:>8}  {}", time, step.first).substr(0, width));
     }
+    if (const std::string left = time_left(); !left.empty()) lines.push_back(left.substr(0, width));
     return lines;
 }
 

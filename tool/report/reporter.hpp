@@ -20,6 +20,8 @@ public:
 
     void begin(std::size_t step_count);
     void report(const StepEvent& event);
+    // The time that the run is likely to take from now, if that is known.
+    void expect_end(std::optional<std::chrono::milliseconds> left);
     void note(const std::string& line);
     // Clears the live list.
     void end();
@@ -27,11 +29,14 @@ public:
 private:
     void print(const std::string& text);
     [[nodiscard]] Strings live_lines() const;
+    // Empty if it is not known, or too short to matter.
+    [[nodiscard]] std::string time_left() const;
 
     bool is_live_;
     std::mutex mutex_;
     std::condition_variable_any tick_;
     std::map<std::size_t, std::pair<std::string, std::chrono::steady_clock::time_point>> running_;
+    std::optional<std::chrono::steady_clock::time_point> expected_end_;
     std::size_t finished_ = 0;
     std::size_t step_count_ = 0;
     std::size_t drawn_lines_ = 0;

@@ -120,6 +120,10 @@ std::string summary_table(const RunReport& report) {
             return step.state == state && (step.kind != StepKind::source || state == StepState::failed);
         });
     };
+    CompilerCacheUse compiled;
+    for (const StepEvent& step : report.steps)
+        compiled = {compiled.hits + step.compiler_cache.hits, compiled.misses + step.compiler_cache.misses};
+    if (!compiled.empty()) text += fmt::format("compilations from the compiler cache: {}\n", compiled.text());
     return text + fmt::format("{} in {}; {} run, {} cached, {} failed, in {}\n",
                               counted(report.manifest.artifacts.size(), "artifact"), report.out.string(),
                               counted(count(StepState::done), "step"), count(StepState::cached),

@@ -17,6 +17,8 @@ struct RunReport {
     std::chrono::duration<double> took{};
     // Set by `release` if what came after the steps failed.
     bool refused = false;
+    // Keeps other runs out of the output folder until this one has published from it.
+    std::shared_ptr<FileLock> out_lock;
 
     // Nothing failed or was stopped. A test that could not run here is for the publish gate to judge.
     [[nodiscard]] bool succeeded() const;

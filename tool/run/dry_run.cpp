@@ -91,8 +91,14 @@ private:
 }  // namespace
 
 std::vector<StepForecast> forecast_steps(const Plan& whole, const Plan& part, const RunOptions& options) {
-    if (!Cache::exists_at(options.cache)) return {part.steps.size(), {false, first_run_reason}};
-    return DryRun{whole, part, options}.run();
+    RunOptions looking = options;
+    looking.cache_options.only_looks = true;
+    std::optional<TempDir> stand_in;
+    if (!Cache::exists_at(options.cache)) {
+        if (!options.cache_options.shared) return {part.steps.size(), {false, first_run_reason}};
+        looking.cache = stand_in.emplace().path();
+    }
+    return DryRun{whole, part, looking}.run();
 }
 
 }  // namespace slipway

@@ -10,8 +10,8 @@ struct RunSetup {
     // The plans must outlive it. `artifact_digest` is as in RunContext; only install tests call it.
     RunSetup(const Plan& whole, const Plan& part, const RunOptions& options,
              std::function<std::string(const std::string&)> artifact_digest = {})
-        : cache{options.cache},
-          observer{whole, OwnFolders{whole, options.out, cache.root()}},
+        : cache{options.cache, options.cache_options},
+          observer{whole, OwnFolders{whole, options.out, cache.root(), options.cache_options.shared}},
           machine{cache, observer, options.engine, options.refresh},
           context{.plan = part,
                   .cache = cache,
@@ -20,6 +20,7 @@ struct RunSetup {
                   .out = options.out,
                   .artifact_digest = std::move(artifact_digest),
                   .refresh = options.refresh,
+                  .compiler_cache = options.compiler_cache,
                   .shift_clock = options.shift_clock} {}
 
     Cache cache;

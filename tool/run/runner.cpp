@@ -6,9 +6,11 @@
 #include "builder/build_container.hpp"
 #include "output/shard_record.hpp"
 #include "report/report_files.hpp"
+#include "run/cache_limit.hpp"
 #include "run/run_setup.hpp"
 #include "run/scheduler.hpp"
 #include "run/step_records.hpp"
+#include "run/timetable.hpp"
 #include "steps/execute.hpp"
 #include "support/cancel.hpp"
 #include "support/parallel.hpp"
@@ -25,11 +27,6 @@ bool builds_anything(const Plan& plan) {
     return std::ranges::any_of(plan.steps, [](const Step& step) { return step.traits().stage == Stage::build; });
 }
 
-int weight_of(const Step& step) {
-    if (contains(step.name, "+rocm") && !contains(step.name.substr(step.name.find("+rocm") + 1), "+")) return 20;
-    return compiles(step) || step.kind() == StepKind::image ? 5 : 1;
-}
-
 class Runner {
 public:
     Runner(const Plan& whole, const Plan& plan, const RunOptions& options, Reporter& reporter)
@@ -40,6 +37,7 @@ public:
           setup_{whole, plan, options, [this](const std::string& file) { return output_.intact(file).sha256; }},
           output_{options.out, whole},
           results_(plan.steps.size()),
+          other_images_(plan.steps.size()),
           events_(plan.steps.size()),
           waiting_wheels_(plan.steps.size()) {
         for (const Step& step : plan.steps) {
@@ -58,7 +56,7 @@ public:
         sweep_dead_runs(setup_.cache);
         std::vector<Task> tasks;
         for (const Step& step : plan_.steps) {
-            tasks.push_back({step.needs, weight_of(step)});
+            tasks.push_back({step.needs, timetable_.expected(tasks.size()).count() + 1});
             const auto* image = std::get_if<ImageSpec>(&step.work);
             if (image != nullptr && !setup_.machine.uses_host(*image)) setup_.machine.require_engine();
         }
@@ -78,7 +76,7 @@ public:
             [&](std::size_t index) { finish(index, cancel_requested() ? StepState::cancelled : StepState::blocked); });
         reporter_.end();
 
-        const FinishedSteps steps{plan_, events_, results_};
+        const FinishedSteps steps{plan_, events_, results_, other_images_};
         if (options_.build) record_cells(steps, output_);
         const auto is_built = [](const StepEvent& event) {
             return event.succeeded() || event.kind == StepKind::verify;
@@ -88,8 +86,14 @@ public:
                 reporter_.note(fmt::format("removed {}, which an earlier run left", file));
         }
         output_.save();
-        RunReport report{
-            .plan = plan_, .steps = events_, .manifest = output_.manifest(), .out = options_.out, .took = elapsed()};
+        timetable_.save(options_.out);
+        cache_limit_.at_end(std::ranges::count(events_, StepState::cached, &StepEvent::state) < std::ssize(events_));
+        RunReport report{.plan = plan_,
+                         .steps = events_,
+                         .manifest = output_.manifest(),
+                         .out = options_.out,
+                         .took = elapsed(),
+                         .out_lock = output_.lock()};
         if (plan_.shard && !interrupted_by_signal()) write_shard_record({report, source_facts(steps, whole_)}, built);
         write_reports(report);
         report_to_actions(report);
@@ -128,7 +132,10 @@ private:
         if (event.kind == StepKind::verify) save_verdict(plan_.steps[index], event);
         event.mask();
         if (compiles(plan_.steps[index])) builds_left_ += waiting_wheels_[index] - 1;
+        timetable_.finish(event);
+        if (!event.reason.empty()) reporter_.expect_end(timetable_.time_left(options_.jobs));
         reporter_.report(event);
+        cache_limit_.after_step(plan_.steps[index]);
         if (state == StepState::failed && options_.fail_fast) request_cancel();
         return event.succeeded();
     }
@@ -168,16 +175,31 @@ private:
     }
 
     // A source can hold a file that grows with our own progress, as with `slipway build | tee build.log`.
-    static StepResult execute(const StepContext& context, StepEvent& event) {
+    StepResult execute(StepContext context, StepEvent& event) {
         constexpr int most_attempts = 5;
         for (int attempt = 1;; ++attempt) {
             StepRun run{context};
             try {
-                return run.execute(event.log, [&](const std::string& reason) { event.reason = reason; });
+                return run.execute(event.log, [&](const std::string& reason) {
+                    event.reason = reason;
+                    timetable_.begin_work(event.index);
+                    reporter_.expect_end(timetable_.time_left(options_.jobs));
+                });
             } catch (const SourceChanged&) {
                 if (attempt == most_attempts) throw;
+            } catch (const ImageLost&) {
+                if (attempt == most_attempts) throw;
+                context.needs[StepKind::image] = &image_made_here(context, event.index);
             }
         }
+    }
+
+    // Other steps may be reading the image's first result, and those that are cached did use it.
+    const StepResult& image_made_here(const StepContext& context, std::size_t index) {
+        const std::size_t image = *std::ranges::find(context.step.needs, StepKind::image,
+                                                     [&](std::size_t need) { return plan_.steps[need].kind(); });
+        const StepContext making{.run = setup_.context, .step = plan_.steps[image], .log = context.log};
+        return other_images_[index] = StepRun{making}.execute();
     }
 
     StepState attempt(std::size_t index, Log& log) {
@@ -195,6 +217,7 @@ private:
         const StepResult& result = results_[index] = execute(context, event);
         event.record = result.record;
         event.tests = result.tests;
+        event.compiler_cache = result.compiler_cache;
         event.warnings = result.warnings;
         const TestResult outcome = verdict(result.tests);
         event.message = outcome.message;
@@ -231,10 +254,13 @@ private:
     // A benchmark holds it alone, so that no other step takes its time.
     std::shared_mutex machine_time_;
     std::vector<StepResult> results_;
+    std::vector<StepResult> other_images_;
     std::vector<StepEvent> events_;
     // Those that share the cores. A wheel joins them only when its native build has ended.
     std::atomic<int> builds_left_ = 0;
     std::vector<int> waiting_wheels_;
+    CacheLimit cache_limit_{plan_, setup_.cache, results_, reporter_};
+    Timetable timetable_{plan_, setup_.cache};
 };
 
 }  // namespace

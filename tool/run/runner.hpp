@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cache/cache.hpp"
 #include "plan/plan.hpp"
 #include "report/reporter.hpp"
 #include "report/run_report.hpp"
@@ -9,6 +10,7 @@ namespace slipway {
 struct RunOptions {
     fs::path out;
     fs::path cache;
+    CacheOptions cache_options;
     std::string engine = "auto";
     // Steps at once.
     int jobs = 1;
@@ -16,6 +18,7 @@ struct RunOptions {
     bool fail_fast = false;
     bool build = true;
     bool verify = true;
+    bool compiler_cache = true;
     // For `repro`: builds see a later time, and this many compile jobs if it is not 0.
     bool shift_clock = false;
     int compile_jobs = 0;

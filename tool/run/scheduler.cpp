@@ -14,11 +14,11 @@ void schedule(const std::vector<Task>& tasks, int jobs, const std::function<bool
         std::vector<std::size_t> followers;
         std::size_t waiting_for = 0;
         // The weight of the longest chain that starts here.
-        int chain = 0;
+        std::int64_t chain = 0;
         bool blocked = false;
     };
     std::vector<State> states(tasks.size());
-    std::set<std::pair<int, std::size_t>> ready;
+    std::set<std::pair<std::int64_t, std::size_t>> ready;
     for (std::size_t i = tasks.size(); i-- > 0;) {
         states[i].chain += tasks[i].weight;
         states[i].waiting_for = tasks[i].needs.size();

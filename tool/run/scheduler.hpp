@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <vector>
 
@@ -9,7 +10,7 @@ struct Task {
     // Indexes of earlier tasks.
     std::vector<std::size_t> needs;
     // A guess at how long it takes. Long chains start first.
-    int weight = 1;
+    std::int64_t weight = 1;
 };
 
 // Calls `run` for each task whose needs returned true, up to `jobs` at once, and `skip` for the others.

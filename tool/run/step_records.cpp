@@ -71,7 +71,8 @@ void record_cells(const FinishedSteps& run, OutputFolder& output) {
             cell.id = id;
             if (step.kind() == StepKind::source) cell.source = run.results[i].source;
             for (const std::size_t need : step.needs) {
-                const ImageRecord& image = run.results[need].image;
+                const ImageRecord& other = run.other_images[i].image;
+                const ImageRecord& image = other.id.empty() ? run.results[need].image : other;
                 if (image.id.empty() || has(cell.images, image.id)) continue;
                 cell.images.push_back(image.id);
                 images[id].push_back(image);

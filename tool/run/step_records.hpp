@@ -16,6 +16,8 @@ struct FinishedSteps {
     const Plan& plan;
     const std::vector<StepEvent>& events;
     const std::vector<StepResult>& results;
+    // By step: the image that it ran in, if that is not the result of its image step.
+    const std::vector<StepResult>& other_images;
 };
 
 // The source of each cell, and the images that it was built in.

@@ -6,6 +6,7 @@
 #include "source/upstream.hpp"
 #include "support/cancel.hpp"
 #include "support/error.hpp"
+#include "support/hashing/file_digests.hpp"
 #include "support/parallel.hpp"
 
 namespace slipway {
@@ -210,14 +211,19 @@ private:
     }
 
     void hash_files() {
-        std::vector<std::pair<fs::path, FolderEntry*>> files;
-        for (auto& [name, entry] : entries_) {
-            if (entry.kind == EntryKind::file || entry.kind == EntryKind::program) files.emplace_back(name, &entry);
+        std::vector<FolderEntries::value_type*> files;
+        for (auto& each : entries_) {
+            if (each.second.kind == EntryKind::file || each.second.kind == EntryKind::program) files.push_back(&each);
         }
+        fs::path stored;
+        if (!options_.digests.empty()) stored = options_.digests / fingerprint("source files", root_, spec_.exclude);
+        if (!stored.empty() && options_.refresh) fs::remove(stored);
+        FileDigests digests{stored};
         parallel_for(files.size(), core_count(), [&](std::size_t i) {
             throw_if_cancelled();
-            files[i].second->content = sha256_of_file(root_ / files[i].first);
+            files[i]->second.content = digests.sha256(root_ / files[i]->first);
         });
+        digests.save();
     }
 
     static void copy_entry(const fs::path& from, const FolderEntry& entry, const fs::path& to) {

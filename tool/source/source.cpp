@@ -19,10 +19,13 @@
 // The store:
 //   git/HASH/         a bare mirror for each URL
 //   downloads/SHA256  files by their content
-//   trees/DIGEST/     `tree`, and in `epoch` its epoch and its stamp
+//   trees/DIGEST/     `view/source`, and in `epoch` its epoch and its stamp
 // Each entry has its lock beside it.
 namespace slipway {
 namespace {
+
+// The folder above it is the lowest layer of a workspace.
+const fs::path tree_in_entry = "view/source";
 
 Upstream upstream_of(const SourceSpec& spec, const SourceOptions& options, Log& log) {
     if (!spec.git.empty()) return git_upstream(spec, options, log);
@@ -77,8 +80,8 @@ void remove_excluded(const fs::path& tree, const SourceSpec& spec, WrittenTree& 
 // Nothing if the entry is missing or has been changed.
 std::optional<std::int64_t> stored_epoch(const fs::path& entry) {
     const Strings stored = fs::exists(entry / "epoch") ? words(read_file(entry / "epoch")) : Strings{};
-    if (stored.size() != 2 || !fs::exists(entry / "tree") ||
-        stored[1] != fingerprint(stored[0], tree_stamp(entry / "tree", StampBy::size_and_time)))
+    if (stored.size() != 2 || !fs::exists(entry / tree_in_entry) ||
+        stored[1] != fingerprint(stored[0], tree_stamp(entry / tree_in_entry, StampBy::size_and_time)))
         return std::nullopt;
     return parse_number(stored[0]);
 }
@@ -86,7 +89,8 @@ std::optional<std::int64_t> stored_epoch(const fs::path& entry) {
 // Returns the epoch.
 std::int64_t make_entry(const fs::path& entry, const Upstream& upstream, const SourceSpec& spec,
                         const std::vector<fs::path>& archives, const std::vector<Patch>& patches, Log& log) {
-    const fs::path tree = entry / "tree";
+    const fs::path tree = entry / tree_in_entry;
+    fs::create_directories(tree.parent_path());
     WrittenTree written = upstream.write(tree);
     if (!spec.exclude.empty()) remove_excluded(tree, spec, written);
     for (std::size_t i = 0; i < archives.size(); ++i) {
@@ -147,7 +151,7 @@ IdentifiedSource identify_source(const SourceSpec& spec, const SourceOptions& op
 
     const fs::path entry = options.store / "trees" / record.digest;
     const auto stored = [entry, record](std::int64_t epoch) {
-        SourceTree tree{entry / "tree", record};
+        SourceTree tree{entry / tree_in_entry, record};
         tree.record.epoch = epoch;
         mark_used(entry);
         return tree;

@@ -20,6 +20,10 @@ struct SourceOptions {
     Seconds timeout = std::chrono::hours{1};
     // Finds more folders to leave out by what they hold, wherever they are in the source.
     std::function<bool(const fs::path&)> is_own_folder;
+    // If set, the digests of a folder's files are kept in this folder, and only files that have changed are read.
+    fs::path digests;
+    // Reads them all the same.
+    bool refresh = false;
 };
 
 // A file of a folder source changed between its hash and its copy.
@@ -29,7 +33,7 @@ public:
 };
 
 struct SourceTree {
-    // In the store, and shared: copy it before changing it.
+    // In the store, and shared, so never changed. It is named `source`, and is all that its parent folder holds.
     fs::path path;
     SourceRecord record;
 };

@@ -3,13 +3,50 @@
 #include "builder/native.hpp"
 #include "builder/packaging.hpp"
 #include "builder/wheel.hpp"
-#include "steps/workspace.hpp"
+#include "steps/compiler_cache.hpp"
 
 namespace slipway {
 namespace {
 
 StepResult result_of(const WrittenPackages& written) {
     return {.artifacts = written.artifacts, .warnings = written.warnings};
+}
+
+// Runs `work` with the compiler cache. `names_wrappers` tells whether its result has kept the path of a compiler's
+// wrapper, which would not be there without the cache, and which no user has.
+StepResult compile(const StepContext& context, const fs::path& folder, const ContainerWork& work,
+                   const std::function<bool(const StepResult&)>& names_wrappers) {
+    const CompilerCache compiler_cache{context};
+    Workspace workspace = compile_workspace(context, folder);
+    compiler_cache.lend_to(workspace);
+    StepResult result;
+    try {
+        result = in_container(context, workspace, work);
+    } catch (const Error&) {
+        // The next attempt may be on another machine.
+        compiler_cache.share();
+        throw;
+    }
+    if (!compiler_cache.is_on() || !names_wrappers(result)) {
+        compiler_cache.share();
+        result.compiler_cache = compiler_cache.use();
+        return result;
+    }
+    context.log.line("The result names the compiler's wrapper, so this runs again without the compiler cache.");
+    context.run.cache.discard(folder);
+    result = in_container(context, compile_workspace(context, folder), work);
+    result.warnings.emplace_back(
+        "it was built twice, since it installs the compiler's path, which the compiler cache "
+        "changes; set 'build.compiler-cache: false'");
+    return result;
+}
+
+// Kept as a fact, so that a package is found in the cache without the files of its build.
+std::string documents_digest(const Packaging& packaging, const StepContext& context) {
+    const Packaging documents{.license_file = packaging.license_file, .changelog_file = packaging.changelog_file};
+    return context.run.cache.fact(fingerprint("documents", workspace_inputs(context), documents), [&] {
+        return fingerprint(complete_metadata(documents, build_view(context, *context.need(StepKind::build))));
+    });
 }
 
 }  // namespace
@@ -23,6 +60,8 @@ PreparedStep prepare(const SourceSpec& spec, const StepContext& context) {
     const auto state = std::make_shared<State>(State{context.run.observer.source_options(context.step)});
     state->options.store = context.run.cache.root() / "sources";
     state->options.scratch = context.run.cache.scratch();
+    state->options.digests = context.run.cache.root() / "history";
+    state->options.refresh = context.run.refresh;
     state->source = identify_source(spec, state->options, context.log);
     return {.files = state->source.files,
             .observed = state->source.observed,
@@ -37,13 +76,18 @@ PreparedStep prepare(const SourceSpec& spec, const StepContext& context) {
             .find =
                 [state] {
                     state->tree = state->source.find();
-                    return StepResult{.digest = state->source.record.digest, .cached = state->tree.has_value()};
+                    return StepResult{.digest = state->source.record.digest,
+                                      .folder = state->tree ? state->tree->path : "",
+                                      .cached = state->tree.has_value()};
                 }};
 }
 
 PreparedStep prepare(const ImageSpec& image, const StepContext& context) {
     Machine& machine = context.run.machine;
-    return {.run = [&](const fs::path& /*folder*/) { return machine.provide(image, context.log); },
+    return {.run =
+                [&](const fs::path& /*folder*/) {
+                    return machine.provide(image, context.run.needs_all_files, context.log);
+                },
             .find = [&]() -> std::optional<StepResult> {
                 const std::optional<std::string> id = machine.find(image);
                 return id ? std::optional{StepResult{.digest = *id, .cached = true}} : std::nullopt;
@@ -52,15 +96,19 @@ PreparedStep prepare(const ImageSpec& image, const StepContext& context) {
 
 PreparedStep prepare(const BuildSpec& build, const StepContext& context) {
     return {.inputs = workspace_inputs(context), .run = [&](const fs::path& folder) {
-                copy_source(context, folder);
-                StepResult result = in_container(context, folder, {}, [&](const BuildContainer& container) {
-                    build_native(build, container);
-                    return StepResult{.epoch = container.epoch};
-                });
+                StepResult result = compile(
+                    context, folder,
+                    [&](const BuildContainer& container) {
+                        build_native(build, container);
+                        return StepResult{.epoch = container.epoch};
+                    },
+                    [&](const StepResult& /*built*/) { return folder_names_wrappers(folder / workspace::stage); });
                 // These wrappers hold the workspace's path, and each script writes them anew.
                 remove_tree(folder / "home/compilers");
                 result.installed = fingerprint(tree_stamp(folder / workspace::stage, StampBy::content),
                                                tree_stamp(folder / workspace::facts, StampBy::content));
+                keep_only_changes(context, folder);
+                result.is_private = may_hold_secrets(context);
                 return result;
             }};
 }
@@ -68,15 +116,14 @@ PreparedStep prepare(const BuildSpec& build, const StepContext& context) {
 // It reads only a little of the build, so a build that installs the same files is not packed again.
 PreparedStep prepare(const Packaging& packaging, const StepContext& context) {
     const StepResult& build = *context.need(StepKind::build);
-    const Packaging documents{.license_file = packaging.license_file, .changelog_file = packaging.changelog_file};
-    return {
-        .inputs = {{"what the build installed", build.installed},
-                   {"the licence or the changelog", fingerprint(complete_metadata(documents, build.folder))},
-                   {"the epoch", std::to_string(build.epoch)}},
-        .run = [&](const fs::path& folder) {
-            return result_of(package_build(
-                packaging, build.folder, {.out = folder / workspace::out, .epoch = build.epoch, .jobs = context.jobs}));
-        }};
+    return {.inputs = {{"what the build installed", build.installed},
+                       {"the licence or the changelog", documents_digest(packaging, context)},
+                       {"the epoch", std::to_string(build.epoch)}},
+            .run = [&](const fs::path& folder) {
+                return result_of(
+                    package_build(packaging, build_view(context, build),
+                                  {.out = folder / workspace::out, .epoch = build.epoch, .jobs = context.jobs}));
+            }};
 }
 
 PreparedStep prepare(const CPackRun& cpack, const StepContext& context) {
@@ -89,12 +136,14 @@ PreparedStep prepare(const CPackRun& cpack, const StepContext& context) {
 
 PreparedStep prepare(const WheelBuild& wheel, const StepContext& context) {
     return {.inputs = workspace_inputs(context), .run = [&](const fs::path& folder) {
-                copy_source(context, folder);
                 const StepResult* build = context.need(StepKind::build);
                 const fs::path stage = build == nullptr ? "" : build->folder / workspace::stage;
-                StepResult result = in_container(
-                    context, folder, lend_native_build(context, folder),
-                    [&](const BuildContainer& container) { return result_of(build_wheel(wheel, stage, container)); });
+                StepResult result = compile(
+                    context, folder,
+                    [&](const BuildContainer& container) { return result_of(build_wheel(wheel, stage, container)); },
+                    [&](const StepResult& built) {
+                        return package_names_wrappers(folder / workspace::out / built.artifacts.front().file);
+                    });
                 for (const fs::path& path : std::vector<fs::path>{fs::directory_iterator{folder}, {}}) {
                     if (path.filename() != workspace::out) context.run.cache.discard(path);
                 }

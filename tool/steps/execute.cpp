@@ -2,6 +2,7 @@
 
 #include "model/record_changes.hpp"
 #include "plan/step_settings.hpp"
+#include "steps/workspace.hpp"
 
 namespace slipway {
 
@@ -30,8 +31,48 @@ std::string StepRun::explain_miss() const {
     return last->output.empty() ? "it did not succeed last time" : "its result is no longer in the cache";
 }
 
+bool StepRun::is_cached_after(const Step& follower, const StepResult& build) const {
+    Log unused;
+    StepContext context{.run = context_.run, .step = follower, .log = unused};
+    std::optional<StepResult> image;
+    try {
+        for (const std::size_t index : follower.needs) {
+            const Step& need = context_.run.plan.steps[index];
+            if (need.traits().gives_verdict) continue;
+            if (need.kind() == StepKind::image) {
+                const StepContext images{.run = context_.run, .step = need, .log = unused};
+                image = StepRun{images}.look_up();
+                if (!image) return false;
+            }
+            context.needs[need.kind()] = need.kind() == StepKind::image   ? &image.value()
+                                         : need.kind() == StepKind::build ? &build
+                                                                          : context_.need(need.kind());
+        }
+        return StepRun{context}.look_up().has_value();
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+// A build's files are large, and are the first to go. They are not missed while all that is made of them is cached.
+std::optional<StepResult> StepRun::find_build() const {
+    const Cache& cache = context_.run.cache;
+    std::optional<StepResult> build = cache.find_entry(key_);
+    if (!build) return std::nullopt;
+    const bool is_usable = build->host_folder == host_folder_of(context_, key_);
+    if (is_usable && cache.holds(*build)) return build;
+    const std::vector<Step>& steps = context_.run.plan.steps;
+    const auto needs_files = [&](const Step& step) {
+        return has(step.needs, static_cast<std::size_t>(&context_.step - steps.data())) &&
+               !is_cached_after(step, with_record(*build));
+    };
+    if (!context_.run.needs_all_files && std::ranges::none_of(steps, needs_files)) return build;
+    return is_usable && cache.fetch(*build) ? build : std::nullopt;
+}
+
 std::optional<StepResult> StepRun::find_in_cache() {
-    std::optional<StepResult> found = context_.run.cache.find(key_);
+    std::optional<StepResult> found =
+        context_.step.kind() == StepKind::build ? find_build() : context_.run.cache.find(key_);
     if (!found || found->host_programs.empty()) return found;
     // The key has only the likely programs, but a Makefile may have run any. One that is new cannot have been run.
     const Variables programs = context_.run.observer.host_programs(context_.step);
@@ -79,6 +120,7 @@ StepResult StepRun::run_and_store(const fs::path& log_file) {
     const fs::path folder = is_cached ? cache.work_folder(key_) : cache.scratch() / random_name();
     // The entry goes first: if this run fails, the old success must not be reused.
     cache.forget(key_);
+    if (context_.run.refresh && is_cached) cache.withdraw(key_);
     cache.discard(folder);
     fs::create_directories(folder);
     StepResult result = prepared_.run(folder);
@@ -91,6 +133,7 @@ StepResult StepRun::run_and_store(const fs::path& log_file) {
         return result;
     }
     if (context_.on_host()) result.host_programs = context_.run.observer.host_programs(context_.step);
+    if (context_.step.kind() == StepKind::build) result.host_folder = host_folder_of(context_, key_);
     context_.log.flush();
     return cache.store(key_, folder, result, fs::exists(log_file) ? read_file(log_file) : "");
 }

@@ -26,6 +26,8 @@ public:
 
 private:
     std::optional<StepResult> find_in_cache();
+    [[nodiscard]] std::optional<StepResult> find_build() const;
+    [[nodiscard]] bool is_cached_after(const Step& follower, const StepResult& build) const;
     [[nodiscard]] std::string explain_miss() const;
     StepResult run_and_store(const fs::path& log_file);
     [[nodiscard]] StepResult with_record(StepResult result) const;

@@ -11,6 +11,9 @@ namespace {
 // In a run's scratch space: the engine that its containers are in.
 const fs::path engine_note = "engine";
 
+// The text of the mark of an image that holds the dependencies of an install test.
+const std::string dependencies_mark = "dependencies";
+
 bool is_host_image(const std::string& id) { return id.starts_with("host-"); }
 
 }  // namespace
@@ -37,23 +40,34 @@ Engine& Machine::engine() {
     const std::scoped_lock lock{mutex_};
     if (!engine_) {
         engine_.emplace(choice_, cache_.run_id(), [&cache = cache_] { cache.leave_for_sweep(); });
-        images_.emplace(*engine_, cache_.scratch(), cache_.locks(), refresh_,
-                        [this](const ImageSpec& spec) { return observer_.image_key(spec); });
+        if (cache_.shared() != nullptr) shared_images_.emplace(cache_, *engine_);
+        images_.emplace(*engine_,
+                        ImageStoreOptions{.scratch = cache_.scratch(),
+                                          .locks = cache_.locks(),
+                                          .refresh = refresh_,
+                                          .key_of = [this](const ImageSpec& spec) { return observer_.image_key(spec); },
+                                          .downloads_of = [this](const ImageSpec& spec) { return downloads_of(spec); },
+                                          .on_use = [this](const std::string& key) { cache_.mark_image(key); },
+                                          .others = shared_images_ ? &*shared_images_ : nullptr});
         write_file(cache_.scratch() / engine_note, engine_->program());
     }
     return *engine_;
 }
 
-Variables Machine::installed_packages(const std::string& image) {
+StepResult Machine::describe(const std::string& image) {
+    const std::string key = fingerprint("installed packages", image);
+    const FileLock lock = cache_.lock(key);
+    if (const std::optional<StepResult> known = cache_.find(key)) return *known;
     const TempDir work{cache_.scratch()};
-    const std::string listing =
-        start({.image = image, .workspace = work.path()})->output_of({.text = list_packages_script()});
-    Variables packages;
+    const std::string listing = start({.image = image, .workspace = work / "workspace", .disposable = true})
+                                    ->output_of({.text = list_packages_script()});
+    StepResult result;
     for (const std::string& line : words(listing, "\n")) {
         const Strings parts = words(line);
-        if (parts.size() == 2) packages[parts[0]] = parts[1];
+        if (parts.size() == 2) result.image.packages[parts[0]] = parts[1];
     }
-    return packages;
+    fs::create_directory(work / "entry");
+    return cache_.store(key, work / "entry", result);
 }
 
 std::optional<std::string> Machine::find(const ImageSpec& spec) {
@@ -62,33 +76,28 @@ std::optional<std::string> Machine::find(const ImageSpec& spec) {
     return images_.value().find(spec);
 }
 
-StepResult Machine::provide(const ImageSpec& spec, Log& log) {
-    Image image;
-    if (uses_host(spec)) {
-        image.id = observer_.host_id();
-    } else {
-        engine();
-        image = images_.value().provide(spec, log);
-        for (ImageSpec used = spec;; used = used.parent()) {
-            cache_.mark_image(observer_.image_key(used));
-            if (used.layers.empty()) break;
+StepResult Machine::provide(const ImageSpec& spec, bool loads, Log& log) {
+    const auto attempt = [&] {
+        Image image{uses_host(spec) ? observer_.host_id() : ""};
+        if (!uses_host(spec)) {
+            engine();
+            image = images_.value().provide(spec, log);
+            if (loads) images_.value().load(image.id);
+            const std::scoped_lock guard{mutex_};
+            logins_.try_emplace(image.id, spec);
         }
-        const std::scoped_lock guard{mutex_};
-        logins_.try_emplace(image.id, spec);
+        StepResult result = describe(image.id);
+        result.image.name = uses_host(spec) ? "host" : spec.name();
+        result.image.id = image.id;
+        result.digest = image.id;
+        result.cached = !image.made;
+        return result;
+    };
+    try {
+        return attempt();
+    } catch (const ImageLost&) {
+        return attempt();
     }
-    const std::string key = fingerprint("installed packages", image.id);
-    const FileLock lock = cache_.lock(key);
-    std::optional<StepResult> result = cache_.find(key);
-    if (!result) {
-        const fs::path entry = cache_.scratch() / key;
-        fs::create_directories(entry);
-        result = cache_.store(key, entry, {.image = {.packages = installed_packages(image.id)}});
-    }
-    result->image.name = uses_host(spec) ? "host" : spec.name();
-    result->image.id = image.id;
-    result->digest = image.id;
-    result->cached = !image.made;
-    return *result;
 }
 
 std::unique_ptr<Container> Machine::start(ContainerRequest request) {
@@ -97,7 +106,43 @@ std::unique_ptr<Container> Machine::start(ContainerRequest request) {
         const std::scoped_lock lock{mutex_};
         append(request.mounts, logins_.at(request.image).mounts());
     }
+    images_.value().load(request.image);
     return engine().start(request);
+}
+
+fs::path Machine::downloads_of(const ImageSpec& spec) const {
+    return cache_.use_folder("downloads", observer_.image_key({.base = spec.base}));
+}
+
+bool Machine::install_once(Container& container, const std::string& choice, const std::function<bool()>& install) {
+    auto& running = dynamic_cast<Engine::Running&>(container);
+    const std::string key = dependencies_key(running.request().image, choice);
+    const FileLock lock{cache_.locks() / ("image-" + key)};
+    const std::optional<std::string> id = engine().find_image(image_tag(key));
+    const bool is_reused = id && engine().restart(running, *id);
+    if (!is_reused && !install()) return false;
+    cache_.mark_image(key, dependencies_mark);
+    if (is_reused) return true;
+    try {
+        engine().commit(running, image_tag(key), std::chrono::hours{1});
+        expire_dependencies();
+    } catch (const Error& error) {
+        print_warning(fmt::format("the dependencies of an install test are not kept: {}", error.what()));
+    }
+    return false;
+}
+
+// Each update of a repository leaves one behind, and no recipe will name it again.
+void Machine::expire_dependencies() {
+    constexpr std::chrono::days lifetime{7};
+    for (const fs::path& key : regular_files_in(cache_.root() / "images")) {
+        const fs::path mark = cache_.root() / "images" / key;
+        const std::optional<FileLock> lock = FileLock::try_lock(cache_.locks() / ("image-" + key.string()));
+        std::error_code gone;
+        const bool is_old = fs::last_write_time(mark, gone) < fs::file_time_type::clock::now() - lifetime;
+        if (!lock || gone || !is_old || read_file(mark) != dependencies_mark) continue;
+        if (run_process(engine().command({"rmi", image_tag(key)})).ok()) fs::remove(mark);
+    }
 }
 
 }  // namespace slipway

@@ -7,6 +7,7 @@
 #include "container/images.hpp"
 #include "container/logins.hpp"
 #include "steps/observer.hpp"
+#include "steps/shared_images.hpp"
 
 namespace slipway {
 
@@ -23,14 +24,21 @@ public:
 
     // The image's id, if there is no need to make it.
     std::optional<std::string> find(const ImageSpec& spec);
-    // The image, with its installed packages.
-    StepResult provide(const ImageSpec& spec, Log& log);
-    // `request.image` is the id that `provide` gave.
+    // The image, with its installed packages. Unless `loads` is set, one from the shared cache is not loaded yet.
+    StepResult provide(const ImageSpec& spec, bool loads, Log& log);
+    // `request.image` is the id that `provide` gave. Throws ImageLost.
     std::unique_ptr<Container> start(ContainerRequest request);
+
+    // The folder in which the package managers of that image keep their downloads.
+    [[nodiscard]] fs::path downloads_of(const ImageSpec& spec) const;
+    // Leaves a new container with what `install` installs, which `choice` describes exactly. If that was done before,
+    // the container starts again from the result instead, and this returns true.
+    bool install_once(Container& container, const std::string& choice, const std::function<bool()>& install);
 
 private:
     Engine& engine();
-    Variables installed_packages(const std::string& image);
+    StepResult describe(const std::string& image);
+    void expire_dependencies();
 
     const Cache& cache_;
     const Observer& observer_;
@@ -40,6 +48,7 @@ private:
     // By image id. Before the engine, whose containers have these files mounted.
     std::map<std::string, RepositoryLogins> logins_;
     std::optional<Engine> engine_;
+    std::optional<SharedImages> shared_images_;
     std::optional<ImageStore> images_;
 };
 

@@ -66,7 +66,7 @@ std::vector<fs::path> files_on_github(const VerifySpec& spec, const PreviousRele
         const Asset& asset = assets.at(name);
         // Only a download with a digest can be known to be the same next time.
         files.push_back(asset.sha256.empty() ? cache.scratch() / random_name() / name
-                                             : cache.root() / "previous" / sha256_of(asset.sha256) / name);
+                                             : cache.use_folder("previous", sha256_of(asset.sha256)) / name);
         if (!fs::exists(files.back())) download_asset(asset, files.back());
     }
     return files;

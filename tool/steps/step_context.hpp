@@ -16,7 +16,10 @@ struct RunContext {
     std::function<std::string(const std::string&)> artifact_digest;
     // Whether steps run even if the cache has their results.
     bool refresh = false;
+    bool compiler_cache = true;
     bool shift_clock = false;
+    // Whether builds and images must be on this machine, even if no step of the plan would read them.
+    bool needs_all_files = false;
 };
 
 // All that one step can see while it runs.

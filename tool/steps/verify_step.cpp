@@ -18,20 +18,69 @@ ContainerSettings with_gpu_if_needed(ContainerSettings settings, const VerifySpe
     return settings;
 }
 
+// The venv that each test in that image would make.
+void make_or_copy(const StepContext& context, const fs::path& folder, const std::function<void()>& make) {
+    const Cache& cache = context.run.cache;
+    const std::string key = fingerprint("made in a clean image", context.need(StepKind::image)->digest,
+                                        folder.filename(), std::get<VerifySpec>(context.step.work).python);
+    const FileLock lock = cache.lock(key);
+    if (const std::optional<StepResult> known = cache.find(key)) {
+        copy_tree(known->folder, folder);
+        return;
+    }
+    make();
+    const TempDir work{cache.scratch()};
+    copy_tree(folder, work / "copy");
+    cache.store(key, work / "copy", {});
+}
+
+// Whatever the caller's umask, the container's other users must be able to read them.
+void lay_out(const VerifyInputs& inputs, bool can_mount, ContainerRequest& request) {
+    fs::create_directories(request.workspace / "home");
+    for (const auto& [inside, outside] : inputs) {
+        const fs::path file = fs::canonical(outside);
+        const bool is_readable = (fs::status(file).permissions() & fs::perms::others_read) != fs::perms::none;
+        if (can_mount && fs::is_regular_file(file) && is_readable) {
+            write_file(request.workspace / inside, "");
+            request.mounts.push_back({file, inside, true});
+        } else {
+            copy_tree(file, request.workspace / inside);
+        }
+    }
+    output_of({.argv = {"chmod", "-R", "a+rX", "--", request.workspace}});
+}
+
 StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, const StepContext& context) {
+    Machine& machine = context.run.machine;
     const TempDir scratch{context.run.cache.scratch()};
-    const fs::path folder = scratch / "workspace";
-    fs::create_directories(folder / "home");
-    for (const auto& [inside, outside] : inputs) copy_tree(fs::canonical(outside), folder / inside);
-    // Whatever the caller's umask, the container's other users must be able to read them.
-    output_of({.argv = {"chmod", "-R", "a+rX", "--", folder}});
     const StepResult* image = context.need(StepKind::image);
-    const auto container = context.run.machine.start(
-        {.image = image != nullptr ? image->digest : context.run.observer.host_id(),
-         .workspace = folder,
-         .settings = image != nullptr ? with_gpu_if_needed(context.step.container, spec) : ContainerSettings{},
-         .disposable = true});
-    return {.tests = verify_in(spec, {*container, folder, context.log})};
+    const bool is_contained = image != nullptr && !context.on_host();
+    ContainerRequest request{
+        .image = image != nullptr ? image->digest : context.run.observer.host_id(),
+        .workspace = scratch / "workspace",
+        .settings = image != nullptr ? with_gpu_if_needed(context.step.container, spec) : ContainerSettings{},
+        .disposable = true};
+    lay_out(inputs, is_contained, request);
+    const ContainerSettings& settings = request.settings;
+    // Nothing that was kept may stand in for the network, and another user could not write to it.
+    const bool keeps = is_contained && settings.network != "none" && settings.user.empty();
+    if (keeps) request.downloads = machine.downloads_of(*context.run.plan.image_of(context.step));
+
+    const auto container = machine.start(request);
+    TestContainer test{*container, request.workspace, context.log};
+    for (const Mount& mount : request.mounts) test.mounted[mount.target] = mount.source;
+    // A mount or a variable could change what a package's scripts do.
+    if (keeps && settings.mounts.empty() && settings.env_file.empty()) {
+        test.install_once = [&](const std::string& choice, const std::function<bool()>& install) {
+            if (machine.install_once(*container, choice, install))
+                context.log.line("Starting again from an image that has just what the resolver chose:\n" +
+                                 trim(choice));
+        };
+        test.make_once = [&](const fs::path& name, const std::function<void()>& make) {
+            make_or_copy(context, request.workspace / name, make);
+        };
+    }
+    return {.tests = verify_in(spec, test)};
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include "support/files.hpp"
 
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -99,6 +101,11 @@ void PendingFile::write(std::string_view bytes) {
     }
 }
 
+void PendingFile::copy_from(const fs::path& file) {
+    if (::ioctl(file_.get(), FICLONE, open_file(file, O_RDONLY).get()) == 0) return;
+    read_blocks(file, [&](std::string_view block) { write(block); });
+}
+
 void PendingFile::write_at(std::uint64_t offset, std::string_view bytes) {
     while (!bytes.empty()) {
         const ssize_t size = ::pwrite(file_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
@@ -169,6 +176,11 @@ std::optional<FileLock> FileLock::try_lock(const fs::path& path) {
     if (::flock(file.get(), LOCK_EX | LOCK_NB) == 0) return FileLock{std::move(file)};
     if (errno != EWOULDBLOCK) throw_errno("lock " + path.string());
     return std::nullopt;
+}
+
+bool FileLock::is_held(const fs::path& path) {
+    const Descriptor file{::open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+    return file.is_open() && ::flock(file.get(), LOCK_SH | LOCK_NB) != 0;
 }
 
 void remove_tree(const fs::path& path) {

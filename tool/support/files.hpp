@@ -51,6 +51,8 @@ public:
 
     void write(std::string_view bytes);
     void write_at(std::uint64_t offset, std::string_view bytes);
+    // As its whole content; by a reflink where the file system has them.
+    void copy_from(const fs::path& file);
     // Open for reading too.
     [[nodiscard]] int descriptor() const { return file_.get(); }
     void commit();
@@ -71,6 +73,8 @@ public:
     // Waits for the lock, or for the run to be cancelled.
     explicit FileLock(const fs::path& path);
     static std::optional<FileLock> try_lock(const fs::path& path);
+    // Unlike `try_lock`, it creates nothing.
+    static bool is_held(const fs::path& path);
 
 private:
     explicit FileLock(Descriptor file) : file_{std::move(file)} {}
@@ -101,7 +105,7 @@ void sweep_temporary_folders();
 void remove_tree(const fs::path& path);
 // For clean-up that must not fail the work: warns, with a hint, and returns false.
 bool remove_tree_or_warn(const fs::path& path);
-// Keeps modes, times and both kinds of link. `to` must not exist.
+// Keeps modes, times and both kinds of link. A folder is merged into one that is there.
 void copy_tree(const fs::path& from, const fs::path& to);
 // Relative to it, and sorted. Does not follow links; none if it is missing.
 std::vector<fs::path> regular_files_in(const fs::path& folder);

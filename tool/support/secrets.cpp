@@ -143,6 +143,7 @@ bool is_token_variable(std::string_view name) {
                                "AWS_SESSION_TOKEN",
                                "AWS_SECRET_ACCESS_KEY",
                                "GS_SECRET_ACCESS_KEY",
+                               "SLIPWAY_CACHE_SECRET_ACCESS_KEY",
                                "SLIPWAY_SIGNING_PASSPHRASE",
                                "SLIPWAY_REGISTRY_PASSWORD"};
     return has(names, name);

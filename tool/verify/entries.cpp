@@ -79,7 +79,12 @@ Script prepare_entries(const InstallTest& test, const fs::path& prefix) {
     Script script{.env = {{"PREFIX", prefix}, {"PIP_DISABLE_PIP_VERSION_CHECK", "1"}}};
     if (test.spec.python.empty()) return script;
     const fs::path venv = container.inside(venv_folder);
-    test.run({.text = shell_line({"python" + test.spec.python, "-m", "venv", venv})});
+    const auto make = [&] { test.run({.text = shell_line({"python" + test.spec.python, "-m", "venv", venv})}); };
+    if (test.make_once) {
+        test.make_once(venv_folder, make);
+    } else {
+        make();
+    }
     script.env["VIRTUAL_ENV"] = venv;
     script.search_paths["PATH"] = {venv / "bin"};
     return script;

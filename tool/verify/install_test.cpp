@@ -65,7 +65,7 @@ std::string InstallTest::write_for_script(const std::string& name, std::string_v
 }
 
 ArtifactUnderTest InstallTest::read_artifact(const fs::path& relative) const {
-    return {container.inside(relative), inspect_file(folder / relative)};
+    return {container.inside(relative), inspect_file(on_host(relative))};
 }
 
 std::string first_few(const Strings& items) {

@@ -16,19 +16,12 @@ struct ArtifactUnderTest {
 using ArtifactsUnderTest = std::vector<ArtifactUnderTest>;
 
 // The install test in one clean container. It runs scripts there and collects a result for each stage.
-class InstallTest {
+class InstallTest : public TestContainer {
 public:
     InstallTest(const VerifySpec& verify_spec, const TestContainer& test_container)
-        : spec{verify_spec},
-          container{test_container.container},
-          folder{test_container.folder},
-          log{test_container.log} {}
+        : TestContainer{test_container}, spec{verify_spec} {}
 
     const VerifySpec& spec;
-    Container& container;
-    // The workspace, as the host sees it.
-    fs::path folder;
-    Log& log;
     std::vector<TestResult> results;
 
     // Runs `work` and records a result under `name`, which is a failure if it throws an Error. Returns true if it
@@ -38,6 +31,9 @@ public:
     void run(Script script) const;
     // Writes a file into the workspace for a script to read, and returns its path in the container, quoted for a shell.
     [[nodiscard]] std::string write_for_script(const std::string& name, std::string_view bytes) const;
+    [[nodiscard]] fs::path on_host(const fs::path& relative) const {
+        return mounted.contains(relative) ? mounted.at(relative) : folder / relative;
+    }
     [[nodiscard]] ArtifactUnderTest read_artifact(const fs::path& relative) const;
 };
 

@@ -56,7 +56,15 @@ private:
 
     void pip(const std::string& arguments) const {
         Script script = base_;
-        script.text = "python -m pip --no-cache-dir " + arguments;
+        // Only downloads are kept. A wheel that pip has built may not build on a clean machine.
+        script.text = R"sh(cache=--no-cache-dir
+if [[ -n ${SLIPWAY_DOWNLOADS-} ]]; then
+    mkdir -p "$SLIPWAY_DOWNLOADS"/pip/{http,http-v2} "$HOME/pip-cache"
+    ln -sf "$SLIPWAY_DOWNLOADS"/pip/{http,http-v2} "$HOME/pip-cache"
+    cache=--cache-dir=$HOME/pip-cache
+fi
+python -m pip "$cache" )sh" +
+                      arguments;
         test_.run(script);
     }
 

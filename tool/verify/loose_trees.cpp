@@ -87,7 +87,7 @@ public:
         const auto unpack = [&] {
             for (const ArtifactUnderTest& artifact : artifacts_) {
                 const fs::path relative = artifact.file.lexically_relative(test_.container.inside("."));
-                unpack_package(test_.folder / relative, test_.folder / folder);
+                unpack_package(test_.on_host(relative), test_.folder / folder);
             }
         };
         if (!test_.record("unpack", unpack)) return false;

@@ -1,5 +1,6 @@
 #include "container/package_managers.hpp"
 #include "support/error.hpp"
+#include "support/web/url.hpp"
 #include "verify/formats.hpp"
 #include "verify/installed_files.hpp"
 
@@ -96,9 +97,12 @@ private:
 
     [[nodiscard]] bool uses_dpkg() const { return database_ == PackageDatabase::dpkg; }
 
+    [[nodiscard]] std::string functions() const {
+        return (uses_downloads_ ? "" : "unset SLIPWAY_DOWNLOADS\n") + package_functions(test_.spec.installer);
+    }
+
     void manage(const std::string& commands) const {
-        test_.run({.text = fmt::format("{}{}{}", package_functions(test_.spec.installer), install_everything, commands),
-                   .as_root = true});
+        test_.run({.text = fmt::format("{}{}{}", functions(), install_everything, commands), .as_root = true});
     }
 
     [[nodiscard]] ArtifactsUnderTest main_with_dependencies() const {
@@ -135,21 +139,11 @@ true)sh";
         return text + " && exit\n";
     }
 
-    // Dependencies are installed separately, so that files which their scripts create are not blamed on the artifact. A
-    // failure here is ignored, because installing the artifact then reports the cause.
-    [[nodiscard]] std::string dependency_commands(const ArtifactsUnderTest& artifacts) const {
-        if (uses_dpkg()) {
-            return unless_all_installed(artifacts) +
-                   fmt::format(R"sh(simulate() {{ run_apt install --simulate --no-install-recommends -- {}; }}
-plan=$(simulate) || {{ run_apt update; plan=$(simulate); }}
-own=' {} '
-needed=()
-while read -r verb name _; do
-    if [[ $verb == Inst && $own != *" $name "* ]]; then needed+=("$name"); fi
-done <<<"$plan"
-if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
-                               file_arguments(artifacts), name_arguments(artifacts));
-        }
+    // Returns a script that exits if no dependency is missing, and otherwise sets `needed` to what the resolver is
+    // asked for.
+    [[nodiscard]] std::string missing_dependencies(const ArtifactsUnderTest& artifacts) const {
+        if (uses_dpkg())
+            return unless_all_installed(artifacts) + fmt::format("needed=({})\n", file_arguments(artifacts));
         Strings provided;
         for (const ArtifactUnderTest& artifact : artifacts) {
             provided.push_back(artifact.content.name);
@@ -165,19 +159,56 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
         }
         return fmt::format(R"sh(needed=()
 for name in {}; do rpm -q --whatprovides "$name" >/dev/null || needed+=("$name"); done
-if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
+((${{#needed[@]}})) || exit 0
+)sh",
                            shell_line(needed));
     }
 
-    bool install_and_check(const ArtifactsUnderTest& artifacts, const std::string& suffix) {
-        Container& container = test_.container;
-        if (std::ranges::any_of(artifacts, [](const ArtifactUnderTest& artifact) {
-                return !artifact.content.relations.depends.empty();
-            })) {
-            container.run(
-                {.text = package_functions(test_.spec.installer) + dependency_commands(artifacts), .as_root = true},
-                &test_.log);
+    // Returns a script that installs what choose_packages has printed.
+    [[nodiscard]] std::string install_choice(const ArtifactsUnderTest& artifacts, const std::string& choice) const {
+        if (!uses_dpkg()) return missing_dependencies(artifacts) + R"(install_packages "${needed[@]}")";
+        Strings packages;
+        for (const std::string& line : words(choice, "\n")) {
+            Strings parts = split(first_word(line), '_');
+            parts.resize(3);
+            packages.push_back(fmt::format("{}:{}={}", parts[0], split(parts[2], '.').front(), url_decode(parts[1])));
         }
+        return "download_and_install " + shell_line(packages);
+    }
+
+    // Dependencies are installed separately, so that files which their scripts create are not blamed on the artifact. A
+    // failure here is ignored, because installing the artifact then reports the cause.
+    void install_dependencies(const ArtifactsUnderTest& artifacts) {
+        const auto once = std::exchange(test_.install_once, nullptr);
+        if (std::ranges::all_of(artifacts, [](const auto& each) { return each.content.relations.depends.empty(); }))
+            return;
+        const auto run = [&](const std::string& commands, Log* log) {
+            return test_.container.run({.text = functions() + commands, .as_root = true}, log);
+        };
+        const ProcessResult chosen =
+            run(missing_dependencies(artifacts) + R"(choose_packages "${needed[@]}")", nullptr);
+        test_.log.write(chosen.err);
+        if (!chosen.ok()) {
+            // A repository is out of reach, or nothing will do. The test goes on as if nothing had ever been kept.
+            uses_downloads_ = false;
+            const std::string list =
+                uses_dpkg() ? run(missing_dependencies(artifacts) + R"(list_downloads "${needed[@]}")", nullptr).out
+                            : "";
+            if (!uses_dpkg() || !trim(list).empty()) run(install_choice(artifacts, list), &test_.log);
+            return;
+        }
+        if (trim(chosen.out).empty()) return;
+        const auto install = [&] { return run(install_choice(artifacts, chosen.out), &test_.log).ok(); };
+        if (once) {
+            once(chosen.out, install);
+        } else {
+            install();
+        }
+    }
+
+    bool install_and_check(const ArtifactsUnderTest& artifacts, const std::string& suffix) {
+        const Container& container = test_.container;
+        install_dependencies(artifacts);
         const std::set<std::string> before = container.added_paths();
         if (!test_.record("install" + suffix, [&] { manage("install_files " + file_arguments(artifacts)); }))
             return false;
@@ -220,6 +251,7 @@ if ((${{#needed[@]}})); then install_files "${{needed[@]}}"; fi)sh",
 
     PackageDatabase database_;
     std::set<std::string> created_;
+    bool uses_downloads_ = true;
 };
 
 }  // namespace

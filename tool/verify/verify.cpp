@@ -40,11 +40,13 @@ std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& t
     if (!test.record("prepare", prepare)) return test.results;
     test.results.clear();
     if (artifacts.empty()) {
+        test.install_once = nullptr;
         run_entries(test, base);
         return test.results;
     }
     const std::unique_ptr<Installed> installed = make_installed(test, artifacts, base);
     if (!installed->install()) return test.results;
+    test.install_once = nullptr;
     run_entries(test, installed->entry_script());
     installed->remove();
     if (spec.previous && !is_installed_by(spec.format, InstalledBy::unpacking))

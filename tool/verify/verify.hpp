@@ -19,6 +19,12 @@ struct TestContainer {
     // The workspace, as the host sees it. It holds the spec's files, and those of the previous release.
     fs::path folder;
     Log& log;
+    // By their place in the workspace: where the host has the files that are only mounted there.
+    std::map<fs::path, fs::path> mounted;
+    // If set: leaves the new container with what the function installs, which the text describes exactly.
+    std::function<void(const std::string&, const std::function<bool()>&)> install_once;
+    // If set: leaves that folder of the workspace as the function makes it in this image.
+    std::function<void(const fs::path&, const std::function<void()>&)> make_once;
 };
 
 // Installs the artifacts, checks them, runs the recipe's entries, removes them, and tries the upgrade.

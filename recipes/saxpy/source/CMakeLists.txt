@@ -16,7 +16,8 @@ if(SAXPY_HIP)
   find_library(HIP_RUNTIME amdhip64 REQUIRED)
   list(TRANSFORM GPU_TARGETS PREPEND --offload-arch= OUTPUT_VARIABLE target_flags)
   add_custom_command(OUTPUT kernel.o
-    COMMAND ${HIPCC} -O2 -fPIC ${target_flags} -c ${PROJECT_SOURCE_DIR}/src/kernel.hip -o kernel.o
+    COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${HIPCC} -O2 -fPIC ${target_flags}
+      -c ${PROJECT_SOURCE_DIR}/src/kernel.hip -o kernel.o
     DEPENDS src/kernel.hip src/gpu.hpp VERBATIM)
   target_sources(saxpy PRIVATE kernel.o)
   target_link_libraries(saxpy PRIVATE ${HIP_RUNTIME})

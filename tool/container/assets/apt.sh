@@ -19,18 +19,67 @@ add_repository() {
     printf 'Package: *\nPin: origin "%s"\nPin-Priority: 600\n' "${host%%[:/]*}" >"/etc/apt/preferences.d/$1"
 }
 
+# Prints the file name and SHA-256 of each package that apt would download.
+list_downloads() {
+    local url file digest
+    mkdir -p /tmp/slipway-debs/partial
+    run_apt -q -o Dir::Cache::Archives=/tmp/slipway-debs -o Acquire::ForceHash=sha256 --print-uris \
+        install --no-install-recommends -- "$@" | while read -r url file _ digest; do
+        if [[ $url == \'* && $url != \'file:/slipway/* ]]; then echo "$file ${digest#*:}"; fi
+    done | LC_ALL=C sort
+}
+
+# apt takes a file of the right name and size on trust, so each kept one is checked here.
+download_and_install() {
+    local archives=/tmp/slipway-debs wanted='' file digest status=0
+    if [[ -n ${SLIPWAY_DOWNLOADS-} ]]; then wanted=$(list_downloads "$@" 2>/dev/null) || :; fi
+    mkdir -p $archives/partial
+    while read -r file digest; do
+        if [[ -f ${SLIPWAY_DOWNLOADS-}/debs/$digest && $(sha256sum <"$SLIPWAY_DOWNLOADS/debs/$digest") == "$digest  -" ]]; then
+            ln -s "$SLIPWAY_DOWNLOADS/debs/$digest" "$archives/$file"
+        fi
+    done <<<"$wanted"
+    run_apt -o Dir::Cache::Archives=$archives -o APT::Keep-Downloaded-Packages=true \
+        install --no-install-recommends -- "$@" || status=$?
+    while read -r file digest; do
+        if [[ -n $digest && -f $archives/$file && ! -L $archives/$file ]]; then keep_download "$archives/$file" "debs/$digest"; fi
+    done <<<"$wanted"
+    rm -rf $archives
+    if [[ -n ${SLIPWAY_CHOICE_FILE-} ]]; then echo "$wanted" >"$SLIPWAY_CHOICE_FILE"; fi
+    return $status
+}
+
+# Reading the package lists takes a second, which is wasted if nothing is to be downloaded.
+apt_without_lists() {
+    run_apt -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts=/dev/null -o Dir::Cache::pkgcache= \
+        -o Dir::Cache::srcpkgcache= "$@"
+}
+
+# apt only warns about a repository that it cannot reach.
+update_or_fail() {
+    local said
+    said=$(run_apt update 2>&1) && [[ $said != *'W: Failed to fetch'* ]] && return
+    echo "$said" >&2
+    return 1
+}
+
+choose_packages() { with_kept_index /var/lib/apt/lists update_or_fail && list_downloads "$@"; }
+
 install_packages() {
     run_apt update
-    run_apt install --no-install-recommends -- "$@"
+    download_and_install "$@"
     run_apt clean
 }
 
 install_files() {
-    # Lists that an image keeps go stale, but fetching them again is only worth it then.
-    run_apt install --no-install-recommends -- "$@" && return
-    echo "Trying again with new package lists."
-    run_apt update
-    run_apt install --no-install-recommends -- "$@"
+    if apt_without_lists install --simulate --no-remove --no-install-recommends -- "$@" &>/dev/null; then
+        apt_without_lists install --no-install-recommends -- "$@"
+    elif with_kept_index /var/lib/apt/lists update_or_fail; then
+        download_and_install "$@"
+    else
+        # Nothing that is kept may stand in for a repository that is out of reach.
+        SLIPWAY_DOWNLOADS='' download_and_install "$@"
+    fi
 }
 
-remove_packages() { run_apt purge -- "$@"; }
+remove_packages() { apt_without_lists purge -- "$@"; }

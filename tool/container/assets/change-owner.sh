@@ -1,12 +1,15 @@
 # shellcheck shell=bash
-# OWNER SKIPPED...: gives the workspace to OWNER, except for the SKIPPED mounts, and keeps every mode.
+# OWNER FOLDER SKIPPED...: gives what is in FOLDER to OWNER, except for the SKIPPED mounts, and keeps every mode.
 # Only bash and coreutils, since a minimal image may lack find.
 shopt -s globstar dotglob nullglob
 owner=$1
-shift
+folder=$2
+shift 2
 batch=()
 special=()
-for path in /slipway/**; do
+for path in "$folder"/**; do
+    # Most files of a large build are the caller's already.
+    if [[ $owner == 0:0 && ! -L $path && -O $path && -G $path ]]; then continue; fi
     for skipped in "$@"; do
         if [[ $path == "$skipped" || $path == "$skipped"/* ]]; then continue 2; fi
     done

@@ -18,11 +18,24 @@ add_repository() {
     if (($# > 4)); then printf 'username=$%s_user\npassword=$%s_password\n' "$5" "$5" >>"/etc/yum.repos.d/$1.repo"; fi
 }
 
-install_packages() {
-    run_dnf install "$@"
-    run_dnf clean packages
+dnf_cache=/var/cache/yum
+if command -v dnf >/dev/null; then dnf_cache=/var/cache/dnf; fi
+if command -v dnf5 >/dev/null; then dnf_cache=/var/cache/libdnf5; fi
+
+refresh_dnf() { run_dnf -q clean expire-cache && run_dnf -q makecache; }
+
+choose_packages() {
+    local said
+    with_kept_index $dnf_cache refresh_dnf >&2 &&
+        said=$(with_kept_rpms $dnf_cache run_dnf --setopt=keepcache=1 install --downloadonly "$@") &&
+        describe_rpms $dnf_cache "$(sed -n '/^\(Installing\|Upgrading\|Updating\):/,/^Transaction Summary/p' <<<"$said")"
 }
 
-install_files() { run_dnf install "$@"; }
+install_files() {
+    with_kept_rpms $dnf_cache run_dnf --setopt=keepcache=1 install "$@" || return
+    delete_rpms $dnf_cache
+}
+
+install_packages() { install_files "$@"; }
 
 remove_packages() { run_dnf remove --setopt=clean_requirements_on_remove=False "$@"; }

@@ -13,7 +13,22 @@ add_repository() {
         "$1" "$1" "$2" "$key" >"/etc/zypp/repos.d/$1.repo"
 }
 
-install_packages() { run_zypper install --no-recommends "$@"; }
+zypper_cache=/var/cache/zypp/packages
+
+download_rpms() { with_kept_rpms $zypper_cache run_zypper install --no-recommends --download-only --details "$@"; }
+
+choose_packages() {
+    local said
+    with_kept_index /var/cache/zypp run_zypper refresh >&2 && said=$(download_rpms "$@") &&
+        describe_rpms $zypper_cache "$(sed -n '/^The following/,/^[0-9]* \(new \)\?package/p' <<<"$said")"
+}
+
+install_packages() {
+    # zypper deletes what it has installed, so the files are kept before that.
+    if [[ -n ${SLIPWAY_DOWNLOADS-} ]]; then download_rpms "$@" || :; fi
+    run_zypper install --no-recommends "$@" || return
+    delete_rpms $zypper_cache
+}
 
 install_files() { run_zypper install --no-recommends --allow-unsigned-rpm "$@"; }
 

@@ -61,6 +61,10 @@ jobs:
           DATE: ${{ needs.plan.outputs.date }}
           SHARD: ${{ matrix.shard }}
           GITHUB_TOKEN: ${{ github.token }}
+          SLIPWAY_SHARED_CACHE: ${{ vars.SLIPWAY_SHARED_CACHE }}
+          # A pull request only reads the shared cache, and gets a key that can do no more.
+          SLIPWAY_CACHE_ACCESS_KEY_ID: ${{ github.event_name != 'pull_request' && secrets.SLIPWAY_CACHE_ACCESS_KEY_ID || secrets.SLIPWAY_CACHE_READ_ACCESS_KEY_ID }}
+          SLIPWAY_CACHE_SECRET_ACCESS_KEY: ${{ github.event_name != 'pull_request' && secrets.SLIPWAY_CACHE_SECRET_ACCESS_KEY || secrets.SLIPWAY_CACHE_READ_SECRET_ACCESS_KEY }}
 @BUILD_SECRETS@
         run: slipway release @ARGUMENTS@ --date "$DATE" --shard "$SHARD" --cache-dir "$RUNNER_TEMP/slipway-cache" --out "$RUNNER_TEMP/shard"
       - uses: actions/upload-artifact@v6

@@ -35,7 +35,9 @@ struct Layer {
     // A Python version that is taken from conda-forge, unless the image has it.
     std::string python;
     std::string script;
-    SLIPWAY_FIELDS(name, manager, before, repositories, packages, packages_by_manager, python, script)
+    // Those of `packages` that are installed first, into an image that other recipes share.
+    Strings toolchain;
+    SLIPWAY_FIELDS(name, manager, before, repositories, packages, packages_by_manager, python, script, toolchain)
 
     [[nodiscard]] bool empty() const {
         return before.empty() && repositories.empty() && packages.empty() && packages_by_manager.empty() &&

@@ -33,8 +33,12 @@ Shape build_shape() {
                                      {"build-type", text()},
                                      {"generator", text()},
                                      {"targets", texts()}});
-    return record(
-        {{"cmake", cmake}, {"run", text()}, {"python", texts()}, {"env", table(text())}, {"timeout", duration()}});
+    return record({{"cmake", cmake},
+                   {"run", text()},
+                   {"python", texts()},
+                   {"env", table(text())},
+                   {"timeout", duration()},
+                   {"compiler-cache", flag()}});
 }
 
 Toolchain read_toolchain(const View& root, const Environment& environment, const RecipeContext& context) {

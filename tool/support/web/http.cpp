@@ -77,9 +77,9 @@ private:
         set(CURLOPT_FOLLOWLOCATION, request_.aws ? 0L : 1L);
         set(CURLOPT_POSTREDIR, static_cast<long>(CURL_REDIR_POST_ALL));
         set(CURLOPT_MAXREDIRS, 10L);
-        set(CURLOPT_CONNECTTIMEOUT, 30L);
-        set(CURLOPT_LOW_SPEED_LIMIT, 1L);
-        set(CURLOPT_LOW_SPEED_TIME, 120L);
+        set(CURLOPT_CONNECTTIMEOUT, std::min<long>(30, request_.patience.count()));
+        set(CURLOPT_LOW_SPEED_LIMIT, request_.least_speed);
+        set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(request_.patience.count()));
         set(CURLOPT_TIMEOUT, static_cast<long>(request_.timeout.count()));
         // The curl program reads these; the library does not.
         for (const char* name : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {

@@ -35,8 +35,10 @@ struct HttpRequest {
     // Told how many bytes have been sent so far.
     std::function<void(std::uint64_t)> on_sent;
     std::optional<AwsSigning> aws;
-    // A transfer that stalls for two minutes ends sooner.
     Seconds timeout = std::chrono::hours{6};
+    // It ends sooner if it moves fewer than `least_speed` bytes a second for this long.
+    Seconds patience{120};
+    long least_speed = 1;
     // The second half of a change must still be sent after Ctrl-C.
     bool cancellable = true;
 };

@@ -1,0 +1,31 @@
+#include "harness/project.hpp"
+
+namespace slipway::test {
+
+TEST_CASE("a new package or setup does not install the toolchain again") {
+    const Project project{R"(
+name: t
+source: {path: source}
+environment: {distro: debian-12, packages: [], setup: ''}
+build: {cmake: {}}
+)"};
+    project.write("source/CMakeLists.txt",
+                  "cmake_minimum_required(VERSION 3.18)\nproject(t NONE)\ninstall(FILES CMakeLists.txt TYPE DATA)\n");
+    project.succeeds("build");
+    const auto log_of_new_image = [&] {
+        project.shell("rm -r dist");
+        project.succeeds("build");
+        return project.shell("cat dist/logs/*/*packages.log");
+    };
+    // A name that no earlier test has an image for, which apt takes as a pattern for one package.
+    project.edit("slipway.yaml", "packages: []", fmt::format("packages: ['^(hello|x{})$']", random_name()));
+    project.edit("slipway.yaml", "setup: ''", "setup: hello -g one");
+    CHECK_THAT(log_of_new_image(), Contains("1 newly installed") && Contains("Unpacking hello") &&
+                                       !Contains("Unpacking g++") && Contains("one\n"));
+    project.edit("slipway.yaml", "-g one", "-g two");
+    CHECK_THAT(log_of_new_image(), !Contains("Unpacking") && Contains("two\n"));
+    const Variables packages = project.manifest().images.at(0).packages;
+    CHECK((packages.contains("hello") && packages.contains("cmake")));
+}
+
+}  // namespace slipway::test

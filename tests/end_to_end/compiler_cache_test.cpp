@@ -1,0 +1,123 @@
+#include "harness/run_summary.hpp"
+#include "harness/sources.hpp"
+
+namespace slipway::test {
+namespace {
+
+// Builds it again with an empty cache and no compiler cache, which must give what is in dist.
+void expect_bytes_of_cold_build(const Project& project, const std::string& arguments = {}) {
+    const TempDir cache;
+    const RunSummary cold{project, fmt::format("build {} --set cached=false --out cold --cache-dir {}", arguments,
+                                               cache.path().string())};
+    CHECK(cold.hits + cold.misses == 0);
+    CHECK(read_file(project / "cold/SHA256SUMS") == read_file(project / "dist/SHA256SUMS"));
+}
+
+struct CompiledProject : Project {
+    explicit CompiledProject(const std::string& build)
+        : Project{fmt::format(R"(
+name: compiled
+version: 1.0.0
+inputs: {{cached: true}}
+source: {{path: source}}
+environment: {{distro: debian-12, packages: [g++, make]}}
+build:
+  compiler-cache: ${{{{ inputs.cached }}}}
+  {}
+packages: {{archive: {{file: all.tar}}}}
+)",
+                              build)} {
+        write("source/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.18)
+project(compiled C CXX)
+add_library(compiled main.cpp plain.c dated.c)
+target_include_directories(compiled PRIVATE first second)
+target_compile_options(compiled PRIVATE -g)
+install(TARGETS compiled))");
+        write("source/main.cpp", "#include <value.h>\nint value() { return get(); }\n");
+        write("source/plain.c", "int plain(void) { return 1; }\n");
+        write("source/dated.c", "const char *built = __DATE__;\n");
+        write("source/first/none", "");
+        write("source/second/value.h", "inline int get() { return 1; }\n");
+        git_shell(*this / "source", "git init -q; commit");
+    }
+};
+
+const std::string by_script =
+    R"(run: 'mkdir -p $DESTDIR$PREFIX; c++ -g -Ifirst -Isecond -c main.cpp; cc -g -c plain.c; gcc -c dated.c; cp *.o $DESTDIR$PREFIX')";
+
+}  // namespace
+
+TEST_CASE("the compiler cache hits across commits and epochs, and gives the bytes of a cold build") {
+    const CompiledProject project{GENERATE(std::string{"cmake: {}"}, by_script)};
+    const RunSummary first{project, "build"};
+    CHECK((first.hits == 0 && first.misses == 3));
+
+    git_shell(project / "source",
+              "echo text >README; git add .; GIT_COMMITTER_DATE='1800000000 +0000' git commit -qm later");
+    const RunSummary later{project, "build"};
+    CHECK((later.hits == 2 && later.misses == 1));
+    CHECK_THAT(later.messages, Contains("compiler cache: 2 of 3"));
+
+    // A header that hides another, and then only a space in it, which moves a column in the debug information.
+    for (const char* text : {"inline int get() { return 2; }\n", "inline int  get() { return 2; }\n"}) {
+        project.write("source/first/value.h", text);
+        const RunSummary edited{project, "build"};
+        CHECK((edited.hits == 2 && edited.misses == 1));
+    }
+    expect_bytes_of_cold_build(project);
+}
+
+TEST_CASE("another machine compiles only what the shared cache lacks, and repro compiles everything") {
+    const CompiledProject project{by_script};
+    const TempDir shared;
+    const Variables env{{"SLIPWAY_SHARED_CACHE", shared.path()}};
+    project.succeeds("build --cache-dir .cache/first", env);
+    project.edit("source/plain.c", "1", "2");
+    const RunSummary second{project, "build", env};
+    CHECK((second.hits == 2 && second.misses == 1));
+    expect_bytes_of_cold_build(project);
+
+    project.succeeds("repro", env);
+    CHECK_THAT(project.shell("cat dist/repro/logs/*/build.log"), Contains("Why this step runs"));
+    CHECK_THAT(read_file(project / "dist/repro/report.html"), !Contains("\"hits\":"));
+    CHECK_THAT(read_file(project / "dist/report.html"), Contains("\"hits\":"));
+}
+
+TEST_CASE("a build that installs its compiler's path gets the real one") {
+    const CompiledProject project{
+        "run: 'cc -c plain.c; mkdir -p $DESTDIR$PREFIX; command -v cc >$DESTDIR$PREFIX/compiler'"};
+    CHECK_THAT(project.succeeds("build"), Contains("it was built twice"));
+    CHECK(project.shell("tar -xOf dist/all.tar") == "/usr/bin/cc\n");
+}
+
+TEST_CASE("a compiler's error is shown once, and a damaged compiler cache only costs time") {
+    const CompiledProject project{by_script};
+    project.succeeds("build");
+    project.shell("find .cache/ccache -type f -size +0 -name '*R' -exec truncate -s -9 {} +; echo >source/README");
+    CHECK(RunSummary{project, "build"}.misses == 3);
+    expect_bytes_of_cold_build(project);
+    project.write("source/plain.c", "int plain(void) { return missing; }\n");
+    project.fails("build");
+    CHECK(project.shell("grep -c 'error: .*missing.* undeclared' dist/logs/*/build.log") == "1\n");
+}
+
+TEST_CASE("HIP code and wheels come from the compiler cache with the bytes of a cold build", "[slow]") {
+    const Project project;
+    project.copy_saxpy();
+    project.edit("recipes/saxpy/slipway.yaml", "\nbuild:\n",
+                 "\ninputs: {cached: true}\nbuild:\n  compiler-cache: ${{ inputs.cached }}\n");
+    const std::string cells = "recipes/saxpy --only debian-12-rocm5.2*";
+    const RunSummary first{project, "build " + cells};
+    // Two C++ files, the kernel and the extension.
+    CHECK(first.misses == 4);
+    project.edit("recipes/saxpy/slipway.yaml", "epoch: 1767225600", "epoch: 1767312000");
+    const RunSummary second{project, "build " + cells};
+    CHECK((second.hits == 4 && second.misses == 0));
+    expect_bytes_of_cold_build(project, cells);
+
+    project.edit("recipes/saxpy/slipway.yaml", "gfx1030", "gfx908");
+    CHECK(RunSummary{project, "build " + cells}.misses == 1);
+    expect_bytes_of_cold_build(project, cells);
+}
+
+}  // namespace slipway::test
