@@ -1,6 +1,6 @@
 #pragma once
 
-#include "package/compress/sink.hpp"
+#include "package/compress/chunk_store.hpp"
 #include "package/tree/parts.hpp"
 
 namespace slipway {

@@ -28,17 +28,6 @@ void warn_of_mismatches(const Tree& tree, const PackageSpec& package, Strings& w
     }
 }
 
-std::string sha256_of_pending(const PendingFile& file) {
-    Hash hash;
-    std::string block(std::size_t{256} << 10U, '\0');
-    std::uint64_t offset = 0;
-    while (const std::size_t size = read_at(file.descriptor(), offset, block.data(), block.size())) {
-        hash.update({block.data(), size});
-        offset += size;
-    }
-    return hash.hex();
-}
-
 std::vector<Artifact> finish_packages(const std::deque<PackageJob>& jobs, std::vector<FinishPackage> writers,
                                       const WriteOptions& options) {
     std::deque<PendingFile> files;
@@ -55,7 +44,7 @@ std::vector<Artifact> finish_packages(const std::deque<PackageJob>& jobs, std::v
         std::exchange(writers[index], {})(sink);
         sink.flush();
         artifacts[index].size = sink.position();
-        if (options.digests) artifacts[index].sha256 = sha256_of_pending(files[index]);
+        if (options.digests) artifacts[index].sha256 = sink.sha256_of_all();
     });
     for (PendingFile& file : files) file.commit();
     return artifacts;

@@ -3,7 +3,8 @@
 //   directory     for each member "PK\1\2", maker, the common fields, extra size, attributes, offset, name, extra
 //   end           if a count or size overflows, the ZIP64 record "PK\6\6" and its locator "PK\6\7"; then "PK\5\6"
 // The common fields are the version needed, flags, method, time, CRC, both sizes and the name's size. A field that
-// overflows is all ones, with its value in the ZIP64 extra. Sizes are known first, since PyPI refuses data descriptors.
+// overflows is all ones, with its value in the ZIP64 extra. PyPI refuses data descriptors, so we leave room for a
+// member's header and fill it in after the data.
 #include "package/archive/zip.hpp"
 
 #include <sys/stat.h>
@@ -53,40 +54,42 @@ ZipWriter::ZipWriter(Sink& sink, const ChunkStore& chunk_store, std::int64_t epo
     : sink_{&sink}, chunk_store_{&chunk_store}, dos_time_{dos_time_of(epoch)} {}
 
 void ZipWriter::add(std::string_view name, unsigned mode, const Content& content) {
-    const std::span<const Chunk> chunks = chunk_store_->chunks_of(content);
-    const std::string_view end = !chunks.empty() && chunks.back().is_open ? deflate_end : "";
-    Sizes sizes{.plain = content.size, .packed = end.size(), .is_deflated = !chunks.empty()};
-    for (const Chunk& chunk : chunks) {
-        sizes.packed += chunk.size;
-        sizes.crc = &chunk == chunks.data() ? chunk.crc : crc32_joined(sizes.crc, chunk.crc, chunk.plain_size);
-    }
-    begin_member(name, mode, sizes);
-    for (const Chunk& chunk : chunks) sink_->copy(*chunk_store_, chunk);
-    sink_->write(end);
+    add_member(name, mode, content.size, content.size != 0,
+               [&] { return chunk_store_->write_deflated(content, *sink_).crc; });
 }
 
 void ZipWriter::add(std::string_view name, unsigned mode, DeflatedText text) {
-    const Strings pieces = text.finish();
-    Sizes sizes{.plain = text.plain_size(), .crc = text.crc(), .is_deflated = true};
-    for (const std::string& piece : pieces) sizes.packed += piece.size();
-    begin_member(name, mode, sizes);
-    for (const std::string& piece : pieces) sink_->write(piece);
+    add_member(name, mode, text.plain_size(), true, [&] {
+        for (const std::string& piece : text.finish()) sink_->write(piece);
+        return text.crc();
+    });
 }
 
 void ZipWriter::add(std::string_view name, unsigned mode, std::string_view text) {
-    begin_member(name, mode, {.plain = text.size(), .packed = text.size(), .crc = crc32_of(text)});
-    sink_->write(text);
+    add_member(name, mode, text.size(), false, [&] {
+        sink_->write(text);
+        return crc32_of(text);
+    });
 }
 
-void ZipWriter::begin_member(std::string_view name, unsigned mode, const Sizes& sizes) {
+void ZipWriter::add_member(std::string_view name, unsigned mode, std::uint64_t plain_size, bool is_deflated,
+                           const std::function<std::uint32_t()>& write_data) {
     constexpr std::uint64_t utf8_flag = 0x800;
     constexpr std::uint64_t deflate_method = 8;
     constexpr std::uint64_t dos_folder = 0x10;
+    constexpr std::size_t local_fields_size = 30;
+    constexpr std::size_t local_zip64_size = 20;
     const std::uint64_t offset = sink_->position();
-    // A local extra must hold both sizes or neither, so both count as overflowing if one does.
-    const bool is_huge = std::max(sizes.plain, sizes.packed) >= zip_limit;
+    // A local extra must hold both sizes or neither, so both count as overflowing if one might. Deflate adds at most
+    // about a thousandth to data that it cannot compress.
+    const bool is_huge = plain_size + plain_size / 256 >= zip_limit;
+    sink_->skip(local_fields_size + name.size() + (is_huge ? local_zip64_size : 0));
+    const std::uint64_t data_start = sink_->position();
+    const std::uint32_t crc = write_data();
+    const std::uint64_t packed_size = sink_->position() - data_start;
+
     std::vector<std::uint64_t> overflowed;
-    if (is_huge) overflowed = {sizes.plain, sizes.packed};
+    if (is_huge) overflowed = {plain_size, packed_size};
     const std::string local_extra = zip64_extra(overflowed);
     if (offset >= zip_limit) overflowed.push_back(offset);
     const std::string central_extra = zip64_extra(overflowed);
@@ -95,15 +98,15 @@ void ZipWriter::begin_member(std::string_view name, unsigned mode, const Sizes& 
     std::string common;
     append_zip_fields(common, {{version, 2},
                                {is_utf8(name) ? utf8_flag : 0, 2},
-                               {sizes.is_deflated ? deflate_method : 0, 2},
+                               {is_deflated ? deflate_method : 0, 2},
                                {dos_time_, 4},
-                               {sizes.crc, 4},
-                               {is_huge ? zip_limit : sizes.packed, 4},
-                               {is_huge ? zip_limit : sizes.plain, 4},
+                               {crc, 4},
+                               {is_huge ? zip_limit : packed_size, 4},
+                               {is_huge ? zip_limit : plain_size, 4},
                                {name.size(), 2}});
     std::string local = "PK\3\4" + common;
     append_little_endian(local, local_extra.size(), 2);
-    sink_->write(local.append(name).append(local_extra));
+    sink_->patch(offset, local.append(name).append(local_extra));
 
     if (directory_.back().size() >= zip_piece_size) directory_.emplace_back();
     std::string& central = directory_.back();

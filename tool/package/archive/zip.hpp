@@ -1,7 +1,6 @@
 #pragma once
 
-#include "package/compress/deflate.hpp"
-#include "package/compress/sink.hpp"
+#include "package/compress/chunk_store.hpp"
 
 namespace slipway {
 
@@ -11,7 +10,7 @@ public:
     ZipWriter(Sink& sink, const ChunkStore& chunk_store, std::int64_t epoch);
 
     // `mode` includes the type bits: pip ignores an execute bit without them.
-    // The chunk store must already have deflated the content.
+    // The chunk store must have been asked to deflate the content, and be filled.
     void add(std::string_view name, unsigned mode, const Content& content);
     void add(std::string_view name, unsigned mode, DeflatedText text);
     // Stores the text uncompressed. This is for folders and symlinks.
@@ -19,14 +18,9 @@ public:
     void finish();
 
 private:
-    struct Sizes {
-        std::uint64_t plain = 0;
-        std::uint64_t packed = 0;
-        std::uint32_t crc = 0;
-        bool is_deflated = false;
-    };
-
-    void begin_member(std::string_view name, unsigned mode, const Sizes& sizes);
+    // `write_data` returns the CRC of the `plain_size` bytes that it stands for.
+    void add_member(std::string_view name, unsigned mode, std::uint64_t plain_size, bool is_deflated,
+                    const std::function<std::uint32_t()>& write_data);
 
     Sink* sink_;
     const ChunkStore* chunk_store_;

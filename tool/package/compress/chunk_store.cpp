@@ -1,42 +1,41 @@
 #include "package/compress/chunk_store.hpp"
 
-#include "package/compress/deflate.hpp"
-#include "support/error.hpp"
 #include "support/hashing/hash.hpp"
 #include "support/parallel.hpp"
 
 namespace slipway {
 namespace {
 
-// Changing any of these changes the bytes of every package.
-constexpr int usual_deflate_level = 6;
-// A small file that is compressed on its own gains little from a higher level.
-constexpr int small_file_level = 5;
-constexpr std::size_t chunk_size = std::size_t{1} << 20U;
-constexpr std::size_t large_file_size = std::size_t{32} << 10U;
 constexpr std::size_t header_allowance = 512;
 
-bool is_large(const Content* content) { return content != nullptr && content->size >= large_file_size; }
-
-std::size_t chunk_count(const Content& content) { return (content.size + chunk_size - 1) / chunk_size; }
-
 std::size_t weight_in_chunk(const Content* content) {
-    return header_allowance + (content == nullptr || is_large(content) ? 0 : content->size);
-}
-
-// Compared with level 5, level 6 makes text 4% smaller but machine code less than 1% smaller. On machine code, level 4
-// is a fifth faster than 5 and 2% larger. There is no level between them, so chunks alternate between the two.
-int level_for_chunk(std::string_view bytes, std::size_t number) {
-    const bool is_text = bytes.find('\0') == std::string_view::npos;
-    return is_text ? usual_deflate_level : 5 - static_cast<int>(number % 2);
-}
-
-template <std::size_t size>
-void keep_digest(Hash& hash, std::array<char, size>& into) {
-    hash.raw().copy(into.data(), size);
+    return header_allowance + (content == nullptr || is_large_file(content) ? 0 : content->size);
 }
 
 }  // namespace
+
+// Computes the wanted digests of one file after another.
+class ChunkStore::Digester {
+public:
+    void update(unsigned wants, std::string_view bytes) {
+        if ((wants & sha256) != 0) sha256_.update(bytes);
+        if ((wants & md5) != 0) md5_.update(bytes);
+    }
+
+    void finish(unsigned wants, Stored& file) {
+        if ((wants & sha256) != 0) sha256_.raw().copy(file.sha256.data(), file.sha256.size());
+        if ((wants & md5) != 0) md5_.raw().copy(file.md5.data(), file.md5.size());
+    }
+
+    void digest(std::string_view bytes, Stored& file) {
+        update(file.wants, bytes);
+        finish(file.wants, file);
+    }
+
+private:
+    Hash sha256_;
+    Hash md5_{HashKind::md5};
+};
 
 class ChunkStore::BatchFiles {
 public:
@@ -67,9 +66,7 @@ private:
     std::vector<std::string_view> bytes_;
 };
 
-ChunkStore::ChunkStore(const Tree& tree, std::optional<int> level) : tree_{&tree}, level_{level} {}
-
-int ChunkStore::level() const { return level_.value_or(usual_deflate_level); }
+ChunkStore::ChunkStore(const Tree& tree, std::optional<int> level) : tree_{&tree}, levels_{level} {}
 
 ChunkStore::Stored& ChunkStore::stored(const Content& content) {
     stored_.resize(tree_->contents().size());
@@ -83,7 +80,7 @@ std::size_t ChunkStore::want(Section section) {
         if (sections_[number].key == section.key && sections_[number].members == section.members) return number;
     }
     for (const Member& member : section.members) {
-        if (is_large(member.content())) want(*member.content(), deflated);
+        if (is_large_file(member.content())) want(*member.content(), deflated);
     }
     sections_.push_back(std::move(section));
     return sections_.size() - 1;
@@ -93,7 +90,7 @@ void ChunkStore::fill(const fs::path& folder, int jobs) {
     spool_.emplace(folder / "spool");
     std::vector<Batch> batches = plan_batches();
     for (const Section& section : sections_) plan_runs(section, runs_.emplace_back(), batches);
-    std::vector<Task> tasks = plan_large_files();
+    std::vector<Task> tasks = plan_large_files(jobs);
     for (const Batch& batch : batches) tasks.emplace_back([&] { pack_batch(batch); });
     parallel_for(tasks.size(), jobs, [&](std::size_t index) { tasks[index](); });
 }
@@ -111,7 +108,7 @@ std::vector<ChunkStore::Batch> ChunkStore::plan_batches() {
         file.batch = static_cast<std::uint32_t>(batches.size() - 1);
         file.first_chunk = chunks_.size();
         if ((file.wants & deflated) != 0) chunks_.resize(chunks_.size() + chunk_count(content));
-        if (file.wants != 0 && !is_large(&content)) batches.back().contents.push_back(&content);
+        if (file.wants != 0 && !is_large_file(&content)) batches.back().contents.push_back(&content);
     }
     return batches;
 }
@@ -134,65 +131,79 @@ void ChunkStore::plan_runs(const Section& section, std::deque<Run>& runs, std::v
         if (weight >= 2 * chunk_size || (has_batch && batch && *batch != stored(*content).batch)) end_run(i);
         if (has_batch) batch = stored(*content).batch;
         weight += weight_in_chunk(content);
-        if (is_large(content)) end_run(i + 1);
+        if (is_large_file(content)) end_run(i + 1);
     }
     end_run(section.members.size());
     runs.back().is_last = true;
 }
 
 // One hash cannot be split among threads, so the largest files are hashed first.
-std::vector<ChunkStore::Task> ChunkStore::plan_large_files() {
+std::vector<ChunkStore::Task> ChunkStore::plan_large_files(int jobs) {
     std::multimap<std::uint64_t, const Content*, std::greater<>> large;
+    std::uint64_t total_size = 0;
     for (const Content& content : tree_->contents()) {
-        if (is_large(&content)) large.emplace(content.size, &content);
+        if (is_large_file(&content) && stored(content).wants != 0) large.emplace(content.size, &content);
+        total_size += content.size;
     }
+    const auto threads = static_cast<std::size_t>(std::max(jobs, 1));
     std::vector<Task> tasks;
+    std::vector<Task> chunk_tasks;
     for (const auto& [size, content] : large) {
-        Stored& file = stored(*content);
-        const auto hash_task = [content = content](HashKind kind, auto& digest) {
-            return [content, kind, &digest] {
-                Hash hash{kind};
-                ContentReader{*content}.read([&](std::string_view block) { hash.update(block); });
-                keep_digest(hash, digest);
-            };
+        const unsigned wants = stored(*content).wants;
+        const std::size_t count = chunk_count(*content);
+        const auto add_hash_task = [&, content = content](unsigned kinds) {
+            if (kinds != 0) tasks.emplace_back([this, content, kinds] { hash_large_file(*content, kinds); });
         };
-        if ((file.wants & sha256) != 0) tasks.emplace_back(hash_task(HashKind::sha256, file.sha256));
-        if ((file.wants & md5) != 0) tasks.emplace_back(hash_task(HashKind::md5, file.md5));
-    }
-    for (const auto& [size, content] : large) {
-        if ((stored(*content).wants & deflated) == 0) continue;
-        for (std::size_t i = 0; i < chunk_count(*content); ++i) {
-            tasks.emplace_back([this, content = content, i] {
-                thread_local std::string buffer(chunk_size, '\0');
-                const std::size_t length = std::min<std::uint64_t>(chunk_size, content->size - i * chunk_size);
-                ContentReader{*content}.read(i * chunk_size, buffer.data(), length);
-                const std::string_view bytes{buffer.data(), length};
-                chunks_[stored_[content->index].first_chunk + i] =
-                    spool_open_chunk(bytes, level_.value_or(level_for_chunk(bytes, i)));
-            });
+        // One read serves both digests, unless the other threads would then wait for this file.
+        if (count > 1 && size > total_size / threads) {
+            add_hash_task(wants & md5);
+            add_hash_task(wants & sha256);
+        } else if (count > 1) {
+            add_hash_task(wants & (md5 | sha256));
+        }
+        if (count > 1 && (wants & deflated) == 0) continue;
+        if (count > 2 * threads) {
+            streamed_[content] = std::make_unique<StreamedFile>(*content, levels_, jobs, streaming_turn_);
+            continue;
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+            chunk_tasks.emplace_back([this, content = content, i] { pack_chunk(*content, i); });
         }
     }
+    std::ranges::move(chunk_tasks, std::back_inserter(tasks));
     return tasks;
+}
+
+void ChunkStore::hash_large_file(const Content& content, unsigned wants) {
+    Digester digester;
+    ContentReader{content}.read([&](std::string_view block) { digester.update(wants, block); });
+    digester.finish(wants, stored_[content.index]);
+}
+
+// A file of one chunk is hashed here too, so that it is read only once.
+void ChunkStore::pack_chunk(const Content& content, std::size_t number) {
+    Stored& file = stored_[content.index];
+    const std::string_view bytes = read_chunk(content, number);
+    if (chunk_count(content) == 1) Digester{}.digest(bytes, file);
+    if ((file.wants & deflated) == 0) return;
+    chunks_[file.first_chunk + number] = spool_open_chunk(bytes, levels_.for_chunk(content, number, bytes));
 }
 
 void ChunkStore::pack_batch(const Batch& batch) {
     const BatchFiles files{batch};
-    Hash sha256_hash;
-    Hash md5_hash{HashKind::md5};
+    Digester digester;
     std::string streams;
     std::vector<Chunk*> placed;
     for (std::size_t i = 0; i < batch.contents.size(); ++i) {
         Stored& file = stored_[batch.contents[i]->index];
         const std::string_view bytes = files.at(i);
-        if ((file.wants & sha256) != 0) keep_digest(sha256_hash.update(bytes), file.sha256);
-        if ((file.wants & md5) != 0) keep_digest(md5_hash.update(bytes), file.md5);
+        digester.digest(bytes, file);
         if ((file.wants & deflated) == 0 || bytes.empty()) continue;
-        const std::string_view stream = deflate_whole(bytes, level_.value_or(small_file_level));
+        const std::string_view stream = deflate_whole(bytes, levels_.for_small_file(*batch.contents[i]));
         *placed.emplace_back(&chunks_[file.first_chunk]) = {.offset = streams.size(),
                                                             .size = static_cast<std::uint32_t>(stream.size()),
                                                             .plain_size = static_cast<std::uint32_t>(bytes.size()),
-                                                            .crc = crc32_of(bytes),
-                                                            .is_open = false};
+                                                            .crc = crc32_of(bytes)};
         streams += stream;
     }
     const std::uint64_t offset = spool(streams);
@@ -208,19 +219,19 @@ void ChunkStore::pack_run(Run& run, const BatchFiles& files) {
         bytes.append(padding_for(content.size, section.alignment), '\0');
     };
     const Content* previous = run.begin > 0 ? section.members[run.begin - 1].content() : nullptr;
-    if (is_large(previous)) pad_after(*previous);
+    if (is_large_file(previous)) pad_after(*previous);
     for (std::size_t i = run.begin; i < run.end; ++i) {
         section.append_header(bytes, section.members[i]);
         const Content* content = section.members[i].content();
-        if (content == nullptr || is_large(content)) continue;
+        if (content == nullptr || is_large_file(content)) continue;
         files.append_to(bytes, *content);
         pad_after(*content);
     }
     if (run.is_last) bytes += section.trailer;
-    if (!bytes.empty()) run.chunk = spool_open_chunk(bytes, level());
+    if (!bytes.empty()) run.chunk = spool_open_chunk(bytes, levels_.for_run());
 }
 
-Chunk ChunkStore::spool_open_chunk(std::string_view bytes, int level) {
+ChunkStore::Chunk ChunkStore::spool_open_chunk(std::string_view bytes, int level) {
     const std::string_view blocks = deflate_open(bytes, level);
     return {.offset = spool(blocks),
             .size = static_cast<std::uint32_t>(blocks.size()),
@@ -244,24 +255,34 @@ std::string_view ChunkStore::md5_of(const Content& content) const {
     return {digest.data(), digest.size()};
 }
 
-std::span<const Chunk> ChunkStore::chunks_of(const Content& content) const {
-    return std::span{chunks_}.subspan(stored_[content.index].first_chunk, chunk_count(content));
+PlainSum ChunkStore::write_deflated(const Content& content, Sink& sink) const {
+    const PlainSum sum = write_chunks(content, sink);
+    if (is_large_file(&content)) sink.write(deflate_end);
+    return sum;
 }
 
-std::vector<Chunk> ChunkStore::chunks_of(std::size_t section) const {
-    std::vector<Chunk> chunks;
+PlainSum ChunkStore::write_section(std::size_t section, Sink& sink) const {
+    PlainSum sum;
     for (const Run& run : runs_[section]) {
-        chunks.push_back(run.chunk);
+        sum.append(write_chunk(run.chunk, sink));
         const Content* last = run.end > run.begin ? run.section->members[run.end - 1].content() : nullptr;
-        if (is_large(last)) std::ranges::copy(chunks_of(*last), std::back_inserter(chunks));
+        if (is_large_file(last)) sum.append(write_chunks(*last, sink));
     }
-    return chunks;
+    return sum;
 }
 
-void ChunkStore::read(const Chunk& chunk, char* into) const {
-    if (read_at(spool_->descriptor(), chunk.offset, into, chunk.size) != chunk.size) {
-        throw Error{"a temporary file in the output folder was cut short", "check the disk, and run it again"};
+PlainSum ChunkStore::write_chunks(const Content& content, Sink& sink) const {
+    if (const auto found = streamed_.find(&content); found != streamed_.end()) return found->second->write_to(sink);
+    PlainSum sum;
+    for (std::size_t i = 0; i < chunk_count(content); ++i) {
+        sum.append(write_chunk(chunks_[stored_[content.index].first_chunk + i], sink));
     }
+    return sum;
+}
+
+PlainSum ChunkStore::write_chunk(const Chunk& chunk, Sink& sink) const {
+    sink.copy({spool_->descriptor(), chunk.offset, chunk.size});
+    return {chunk.plain_size, chunk.crc};
 }
 
 }  // namespace slipway

@@ -32,6 +32,17 @@ std::uint32_t crc32_of(std::string_view bytes, std::uint32_t so_far = 0);
 // Returns the CRC of two pieces joined together.
 std::uint32_t crc32_joined(std::uint32_t first, std::uint32_t second, std::uint64_t second_size);
 
+// The size and CRC of some bytes before compression, which gzip and zip record.
+struct PlainSum {
+    std::uint64_t size = 0;
+    std::uint32_t crc = 0;
+
+    void append(const PlainSum& next) {
+        crc = size == 0 ? next.crc : crc32_joined(crc, next.crc, next.size);
+        size += next.size;
+    }
+};
+
 // One deflate stream of text that arrives line by line, such as the checksums of a large tree. Only the compressed
 // bytes are kept.
 class DeflatedText {

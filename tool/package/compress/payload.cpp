@@ -25,19 +25,12 @@ std::uint64_t Payload::write(Sink& sink, int jobs) const {
 
 // Writes one gzip member, spliced together from chunks.
 std::uint64_t Payload::write_gzip(Sink& sink) const {
-    std::uint32_t crc = 0;
-    std::uint64_t size = 0;
+    PlainSum sum;
     sink.write(gzip_header);
-    for (const std::size_t section : stored_sections_) {
-        for (const Chunk& chunk : chunk_store_->chunks_of(section)) {
-            sink.copy(*chunk_store_, chunk);
-            crc = crc32_joined(crc, chunk.crc, chunk.plain_size);
-            size += chunk.plain_size;
-        }
-    }
+    for (const std::size_t section : stored_sections_) sum.append(chunk_store_->write_section(section, sink));
     sink.write(deflate_end);
-    sink.write(gzip_trailer(crc, size));
-    return size;
+    sink.write(gzip_trailer(sum.crc, sum.size));
+    return sum.size;
 }
 
 std::uint64_t Payload::read_plain(const std::function<void(std::string_view)>& take) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/specs/package_spec.hpp"
-#include "package/compress/sink.hpp"
+#include "package/compress/chunk_store.hpp"
 
 namespace slipway {
 

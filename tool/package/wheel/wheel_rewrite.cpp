@@ -101,7 +101,8 @@ Artifact rewrite_wheel(const fs::path& wheel, const WheelSpec& spec, const Write
     Artifact artifact{.file = file.empty() ? output.file : file, .format = output.format};
     PendingFile pending{options.out / artifact.file};
     Sink sink{pending};
-    artifact.sha256 = sink.sha256_while([&] { archive.write(sink, options.epoch); });
+    archive.write(sink, options.epoch);
+    artifact.sha256 = sink.sha256_of_all();
     artifact.size = sink.position();
     pending.commit();
     return artifact;
