@@ -142,7 +142,7 @@ private:
         use_codes({lengths.data(), literal_count}, {&lengths[literal_count], distance_count});
     }
 
-    // This is the hot loop. Whether a symbol has a distance is unpredictable, so it uses a mask instead of a branch.
+    // This is the hot loop. Whether a distance comes next is unpredictable, so it looks in both tables and then picks.
     void skip_symbols() {
         const std::uint8_t* const literals = literals_.entries.data();
         const std::uint8_t* const distances = distances_.entries.data();
@@ -152,13 +152,15 @@ private:
         const char* next = stream_.data() + position_ / 8 + 7;
         std::uint64_t bits = peek();
         std::uint64_t count = 56 - position_ % 8;
-        for (unsigned step = 0; (step & step_ends_block) == 0 && next < limit;) {
-            // A symbol and its distance take at most 48 bits, and the last refill left at least 49.
-            step = literals[bits & literal_mask];
+        unsigned step = literals[bits & literal_mask];
+        while (true) {
             bits >>= step & step_bits;
-            const unsigned distance = distances[bits & distance_mask] & (0U - step / step_has_distance);
-            bits >>= distance & step_bits;
-            count -= (step & step_bits) + distance;
+            count -= step & step_bits;
+            if ((step & step_ends_block) != 0 || next >= limit) break;
+            // A step takes at most 28 of the 57 or more bits that we had, so the look-ups need not wait for the refill.
+            const unsigned literal = literals[bits & literal_mask];
+            const unsigned distance = distances[bits & distance_mask];
+            step = step >= step_has_distance ? distance : literal;
             bits |= load(next) << (count & 63U);
             next += (~count & 63U) / 8;
             count |= 56U;
