@@ -93,7 +93,8 @@ std::vector<Section> tar_sections(const Listing& entries, const TarLayout& layou
         part_count,
         {.key = layout.is_relative ? "relative tar" : "tar",
          .append_header = [layout](std::string& out, const Member& member) { append_tar_member(out, member, layout); },
-         .alignment = tar_block});
+         .alignment = tar_block,
+         .is_often_shared = true});
     for (const Entry* entry : entries) {
         const Part place = is_below(entry->path, layout.prefix) ? inside : outside;
         sections[entry->type == EntryType::symlink ? links : place].members.push_back({entry});

@@ -186,7 +186,7 @@ void ChunkStore::pack_chunk(const Content& content, std::size_t number) {
     const std::string_view bytes = read_chunk(content, number);
     if (chunk_count(content) == 1) Digester{}.digest(bytes, file);
     if ((file.wants & deflated) == 0) return;
-    chunks_[file.first_chunk + number] = spool_open_chunk(bytes, levels_.for_chunk(content, number, bytes));
+    chunks_[file.first_chunk + number] = spool_open_chunk(bytes, levels_.for_chunk(content, bytes));
 }
 
 void ChunkStore::pack_batch(const Batch& batch) {
@@ -228,7 +228,7 @@ void ChunkStore::pack_run(Run& run, const BatchFiles& files) {
         pad_after(*content);
     }
     if (run.is_last) bytes += section.trailer;
-    if (!bytes.empty()) run.chunk = spool_open_chunk(bytes, levels_.for_run());
+    if (!bytes.empty()) run.chunk = spool_open_chunk(bytes, levels_.for_run(section));
 }
 
 ChunkStore::Chunk ChunkStore::spool_open_chunk(std::string_view bytes, int level) {

@@ -17,7 +17,8 @@ inline std::size_t chunk_count(const Content& content) { return (content.size + 
 // Returns one chunk of a large file in this thread's buffer, which is valid until the thread's next call.
 std::string_view read_chunk(const Content& content, std::size_t number);
 
-// The deflate level for each kind of piece: the one that the user chose, or else the one that suits it.
+// The deflate level for each kind of piece: the one that the user chose, or else the one that suits it. The more
+// packages a piece goes into, the more a high level saves for the same time.
 class DeflateLevels {
 public:
     explicit DeflateLevels(std::optional<int> chosen) : chosen_{chosen} {}
@@ -27,8 +28,8 @@ public:
     // For a small file on its own, as in a zip.
     [[nodiscard]] int for_small_file(const Content& content) const;
     // For small files together with their tar or cpio headers.
-    [[nodiscard]] int for_run() const;
-    [[nodiscard]] int for_chunk(const Content& content, std::size_t number, std::string_view bytes) const;
+    [[nodiscard]] int for_run(const Section& section) const;
+    [[nodiscard]] int for_chunk(const Content& content, std::string_view bytes) const;
 
 private:
     std::optional<int> chosen_;

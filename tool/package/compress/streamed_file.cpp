@@ -32,7 +32,7 @@ PlainSum StreamedFile::compress_into(Sink& sink) const {
     parallel_for(chunk_count(*content_), jobs_, [&](std::size_t number) {
         const std::string_view bytes = read_chunk(*content_, number);
         const PlainSum sum{bytes.size(), crc32_of(bytes)};
-        const std::string_view blocks = deflate_open(bytes, levels_.for_chunk(*content_, number, bytes));
+        const std::string_view blocks = deflate_open(bytes, levels_.for_chunk(*content_, bytes));
         const std::scoped_lock lock{writing};
         if (number != next) {
             early.try_emplace(number, blocks, sum);

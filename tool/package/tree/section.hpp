@@ -24,6 +24,8 @@ struct Section {
     std::function<void(std::string& out, const Member& member)> append_header;
     std::size_t alignment = 1;
     std::string trailer;
+    // Whether several formats can use the section, as the deb and the stgz do a tar. It does not say that they do.
+    bool is_often_shared = false;
 };
 
 }  // namespace slipway
