@@ -18,8 +18,11 @@ PlainSum StreamedFile::write_to(Sink& sink) {
     return sum_;
 }
 
+// Chunks start in order, so few finish before their turn. If a thread stalls, the others stop at the end of the round,
+// which bounds the memory.
 PlainSum StreamedFile::compress_into(Sink& sink) const {
-    // Chunks are started in order, so only a few finish before their turn.
+    const std::size_t count = chunk_count(*content_);
+    const std::size_t round_size = 16 * static_cast<std::size_t>(std::max(jobs_, 1));
     std::map<std::size_t, std::pair<std::string, PlainSum>> early;
     std::size_t next = 0;
     PlainSum total;
@@ -29,7 +32,7 @@ PlainSum StreamedFile::compress_into(Sink& sink) const {
         total.append(sum);
         ++next;
     };
-    parallel_for(chunk_count(*content_), jobs_, [&](std::size_t number) {
+    const auto compress = [&](std::size_t number) {
         const std::string_view bytes = read_chunk(*content_, number);
         const PlainSum sum{bytes.size(), crc32_of(bytes)};
         const std::string_view blocks = deflate_open(bytes, levels_.for_chunk(*content_, bytes));
@@ -40,7 +43,10 @@ PlainSum StreamedFile::compress_into(Sink& sink) const {
         }
         write_next(blocks, sum);
         while (const auto waiting = early.extract(next)) write_next(waiting.mapped().first, waiting.mapped().second);
-    });
+    };
+    for (std::size_t first = 0; first < count; first += round_size) {
+        parallel_for(std::min(round_size, count - first), jobs_, [&](std::size_t index) { compress(first + index); });
+    }
     return total;
 }
 
