@@ -85,7 +85,8 @@ private:
 
     const Tree* tree_;
     DeflateLevels levels_;
-    std::vector<Stored> stored_;
+    // A vector would copy itself when a writer adds a generated file.
+    std::deque<Stored> stored_;
     std::vector<Chunk> chunks_;
     std::deque<Section> sections_;
     std::deque<std::deque<Run>> runs_;

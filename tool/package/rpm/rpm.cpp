@@ -105,7 +105,7 @@ void write_rpm(const PackageJob& job, RpmHeader header, const RpmFiles& files, c
     const std::uint64_t header_start = sink.position();
     files.describe_in(header);
     header.add(RpmTag::payload_digest, RpmHeader::strings, signature.sha256);
-    header.write(RpmTag::main_region, [&](std::string_view piece) { sink.skip(piece.size()); });
+    sink.skip(header.size(RpmTag::main_region));
 
     header.erase(RpmTag::payload_digest);
     header.add(RpmTag::payload_digest, RpmHeader::strings,

@@ -154,30 +154,35 @@ void RpmFiles::describe_in(RpmHeader& header) const {
     const bool is_large = total_size_ >= rpm_32_bit_limit;
     header.add(is_large ? RpmTag::long_size : RpmTag::size, is_large ? int64 : int32, total_size_);
     std::unordered_map<std::string_view, std::size_t> folders;
-    for (std::uint32_t index = 0; index < sorted_.size(); ++index) {
-        const Entry& entry = *sorted_[index];
-        const auto [folder, is_new] = folders.emplace(parent_of(entry.path), folders.size());
+    for (const Entry* entry : sorted_) {
+        const auto [folder, is_new] = folders.emplace(parent_of(entry->path), folders.size());
         if (is_new) {
             header.add(RpmTag::folder_names, strings, folder->first.empty() ? "/" : fmt::format("/{}/", folder->first));
         }
         header.add(RpmTag::folder_indexes, int32, folder->second);
-        header.add(RpmTag::base_names, strings, entry.name());
-        header.add(has_large_files_ ? RpmTag::long_file_sizes : RpmTag::file_sizes, has_large_files_ ? int64 : int32,
-                   entry.size() + entry.link_target.size());
-        header.add(RpmTag::file_modes, int16, rpm_mode(entry));
-        header.add(RpmTag::file_rdevs, int16, 0U);
-        header.add(RpmTag::file_times, int32, static_cast<std::uint64_t>(job_->options.epoch));
-        header.add(RpmTag::file_digests, strings,
-                   entry.content != nullptr ? to_hex(job_->chunk_store.sha256_of(*entry.content)) : "");
-        header.add(RpmTag::file_links, strings, entry.link_target);
-        header.add(RpmTag::file_flags, int32, flags_of(entry));
-        header.add(RpmTag::file_users, strings, "root");
-        header.add(RpmTag::file_groups, strings, "root");
-        header.add(RpmTag::file_verify_flags, int32, verify_everything);
-        header.add(RpmTag::file_devices, int32, 1U);
-        header.add(RpmTag::file_inodes, int32, inode_of(entry, index));
-        header.add(RpmTag::file_languages, strings, "");
     }
+
+    const auto count = static_cast<std::uint32_t>(sorted_.size());
+    const auto always = [](auto value) { return [value](std::uint32_t) { return value; }; };
+    header.set_texts(RpmTag::base_names, count, [this](std::uint32_t i) { return std::string{sorted_[i]->name()}; });
+    header.set_numbers(has_large_files_ ? RpmTag::long_file_sizes : RpmTag::file_sizes,
+                       has_large_files_ ? int64 : int32, count,
+                       [this](std::uint32_t i) { return sorted_[i]->size() + sorted_[i]->link_target.size(); });
+    header.set_numbers(RpmTag::file_modes, int16, count, [this](std::uint32_t i) { return rpm_mode(*sorted_[i]); });
+    header.set_numbers(RpmTag::file_rdevs, int16, count, always(0U));
+    header.set_numbers(RpmTag::file_times, int32, count, always(static_cast<std::uint64_t>(job_->options.epoch)));
+    header.set_texts(RpmTag::file_digests, count, [this](std::uint32_t i) {
+        const Content* content = sorted_[i]->content;
+        return content != nullptr ? to_hex(job_->chunk_store.sha256_of(*content)) : "";
+    });
+    header.set_texts(RpmTag::file_links, count, [this](std::uint32_t i) { return sorted_[i]->link_target; });
+    header.set_numbers(RpmTag::file_flags, int32, count, [this](std::uint32_t i) { return flags_of(*sorted_[i]); });
+    header.set_texts(RpmTag::file_users, count, always("root"));
+    header.set_texts(RpmTag::file_groups, count, always("root"));
+    header.set_numbers(RpmTag::file_verify_flags, int32, count, always(verify_everything));
+    header.set_numbers(RpmTag::file_devices, int32, count, always(1U));
+    header.set_numbers(RpmTag::file_inodes, int32, count, [this](std::uint32_t i) { return inode_of(*sorted_[i], i); });
+    header.set_texts(RpmTag::file_languages, count, always(""));
 }
 
 }  // namespace slipway

@@ -17,7 +17,7 @@ public:
     [[nodiscard]] std::uint64_t payload_bound() const;
     // The section refers to this object, which must outlive it.
     [[nodiscard]] Section cpio_section() const;
-    // Adds the list of files to the header. Call it after the chunk store is filled.
+    // Adds the list of files to the header, which then refers to this object. Call it after the chunk store is filled.
     void describe_in(RpmHeader& header) const;
 
 private:

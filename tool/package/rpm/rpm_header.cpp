@@ -21,6 +21,10 @@ std::size_t rpm_number_size(RpmHeader::Type type) {
     return type >= RpmHeader::int16 && type <= RpmHeader::int64 ? std::size_t{2} << (type - RpmHeader::int16) : 0;
 }
 
+std::size_t rpm_padding(std::size_t offset, RpmHeader::Type type) {
+    return padding_for(offset, std::max<std::size_t>(rpm_number_size(type), 1));
+}
+
 bool is_rpm_text(RpmHeader::Type type) {
     return type == RpmHeader::string || type == RpmHeader::strings || type == RpmHeader::translated;
 }
@@ -49,19 +53,49 @@ void RpmHeader::add(RpmTag tag, Type type, std::string_view text) {
     value.data.append(text).push_back('\0');
 }
 
+void RpmHeader::set_numbers(RpmTag tag, Type type, std::uint32_t count,
+                            std::function<std::uint64_t(std::uint32_t)> number_at) {
+    if (count == 0) return;
+    const std::size_t width = rpm_number_size(type);
+    auto append_number = [width, number_at = std::move(number_at)](std::string& out, std::uint32_t index) {
+        append_big_endian(out, number_at(index), width);
+    };
+    values_[tag] = {.type = type, .count = count, .append_item = std::move(append_number), .made_size = count * width};
+}
+
+void RpmHeader::set_texts(RpmTag tag, std::uint32_t count, std::function<std::string(std::uint32_t)> text_at) {
+    if (count == 0) return;
+    std::size_t size = 0;
+    for (std::uint32_t index = 0; index < count; ++index) size += text_at(index).size() + 1;
+    auto append_text = [text_at = std::move(text_at)](std::string& out, std::uint32_t index) {
+        out.append(text_at(index)).push_back('\0');
+    };
+    values_[tag] = {.type = strings, .count = count, .append_item = std::move(append_text), .made_size = size};
+}
+
 void RpmHeader::set_binary(RpmTag tag, std::string_view bytes) {
     values_[tag] = {binary, static_cast<std::uint32_t>(bytes.size()), std::string{bytes}};
 }
 
-void RpmHeader::write(RpmTag region, const std::function<void(std::string_view)>& take) const {
+void RpmHeader::Value::write(const std::function<void(std::string_view)>& take) const {
+    constexpr std::size_t piece_size = std::size_t{64} << 10U;
+    if (!append_item) return take(data);
+    std::string piece;
+    for (std::uint32_t index = 0; index < count; ++index) {
+        append_item(piece, index);
+        if (piece.size() < piece_size && index + 1 < count) continue;
+        take(piece);
+        piece.clear();
+    }
+}
+
+RpmHeader::Frame RpmHeader::frame(RpmTag region) const {
     std::string entries;
-    std::vector<std::string_view> pieces;
     std::size_t size = 0;
     for (const auto& [tag, value] : values_) {
-        const std::size_t padding = padding_for(size, std::max<std::size_t>(rpm_number_size(value.type), 1));
-        pieces.insert(pieces.end(), {{"\0\0\0\0\0\0\0", padding}, value.data});
-        entries += rpm_entry(tag, value.type, size + padding, value.count);
-        size += padding + value.data.size();
+        size += rpm_padding(size, value.type);
+        entries += rpm_entry(tag, value.type, size, value.count);
+        size += value.size();
     }
     if (size + rpm_entry_size > rpm_data_limit) {
         throw Error{"the list of files passes the 256 MiB that an rpm's header can hold", "split it into components"};
@@ -70,9 +104,26 @@ void RpmHeader::write(RpmTag region, const std::function<void(std::string_view)>
     std::string start{rpm_header_magic};
     append_big_endian(start, count, 4);
     append_big_endian(start, size + rpm_entry_size, 4);
-    take(start + rpm_entry(region, binary, size, rpm_entry_size) + entries);
-    std::ranges::for_each(pieces, take);
-    take(rpm_entry(region, binary, 0 - count * rpm_entry_size, rpm_entry_size));
+    return {start + rpm_entry(region, binary, size, rpm_entry_size) + entries, size,
+            rpm_entry(region, binary, 0 - count * rpm_entry_size, rpm_entry_size)};
+}
+
+void RpmHeader::write(RpmTag region, const std::function<void(std::string_view)>& take) const {
+    const Frame around = frame(region);
+    take(around.start);
+    std::size_t offset = 0;
+    for (const auto& [tag, value] : values_) {
+        const std::string padding(rpm_padding(offset, value.type), '\0');
+        take(padding);
+        value.write(take);
+        offset += padding.size() + value.size();
+    }
+    take(around.end);
+}
+
+std::size_t RpmHeader::size(RpmTag region) const {
+    const Frame around = frame(region);
+    return around.start.size() + around.values_size + around.end.size();
 }
 
 std::string RpmHeader::bytes(RpmTag region) const {

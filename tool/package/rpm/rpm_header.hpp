@@ -126,6 +126,10 @@ public:
     // Each appends one item to the tag's list.
     void add(RpmTag tag, Type type, std::uint64_t number);
     void add(RpmTag tag, Type type, std::string_view text);
+    // These set a list whose items are made only while the header is written, and which cannot be read back. The lists
+    // of a large tree's files would otherwise exceed the memory limit. An empty list is left out.
+    void set_numbers(RpmTag tag, Type type, std::uint32_t count, std::function<std::uint64_t(std::uint32_t)> number_at);
+    void set_texts(RpmTag tag, std::uint32_t count, std::function<std::string(std::uint32_t)> text_at);
     void set_binary(RpmTag tag, std::string_view bytes);
     [[nodiscard]] bool has(RpmTag tag) const { return values_.contains(tag); }
     void erase(RpmTag tag) { values_.erase(tag); }
@@ -133,6 +137,7 @@ public:
     // Passes the header's bytes to `take`, in pieces.
     void write(RpmTag region, const std::function<void(std::string_view)>& take) const;
     [[nodiscard]] std::string bytes(RpmTag region) const;
+    [[nodiscard]] std::size_t size(RpmTag region) const;
 
     // Reads the header at `offset` and advances `offset` past it. Throws an Error that says what is damaged.
     static RpmHeader read(int descriptor, std::uint64_t& offset);
@@ -147,7 +152,22 @@ private:
         Type type = binary;
         std::uint32_t count = 0;
         std::string data;
+        // If this is set, it stands for `data`, which would have `made_size` bytes.
+        std::function<void(std::string& out, std::uint32_t index)> append_item;
+        std::size_t made_size = 0;
+
+        [[nodiscard]] std::size_t size() const { return append_item ? made_size : data.size(); }
+        void write(const std::function<void(std::string_view)>& take) const;
     };
+
+    // The bytes before and after the values.
+    struct Frame {
+        std::string start;
+        std::size_t values_size = 0;
+        std::string end;
+    };
+
+    [[nodiscard]] Frame frame(RpmTag region) const;
 
     std::map<RpmTag, Value> values_;
 };

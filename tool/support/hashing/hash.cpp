@@ -43,11 +43,11 @@ std::string Hash::hex() { return to_hex(raw()); }
 
 std::string to_hex(std::string_view bytes) {
     constexpr std::string_view digits = "0123456789abcdef";
-    std::string text;
-    text.reserve(bytes.size() * 2);
+    std::string text(bytes.size() * 2, '\0');
+    char* next = text.data();
     for (const char c : bytes) {
-        text += digits[static_cast<unsigned char>(c) >> 4U];
-        text += digits[static_cast<unsigned char>(c) & 15U];
+        *next++ = digits[static_cast<unsigned char>(c) >> 4U];
+        *next++ = digits[static_cast<unsigned char>(c) & 15U];
     }
     return text;
 }
