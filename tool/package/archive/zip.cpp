@@ -79,6 +79,7 @@ void ZipWriter::add_member(std::string_view name, unsigned mode, std::uint64_t p
     constexpr std::uint64_t dos_folder = 0x10;
     constexpr std::size_t local_fields_size = 30;
     constexpr std::size_t local_zip64_size = 20;
+    constexpr std::size_t central_fields_size = 46;
     const std::uint64_t offset = sink_->position();
     // A local extra must hold both sizes or neither, so both count as overflowing if one might. Deflate adds at most
     // about a thousandth to data that it cannot compress.
@@ -108,7 +109,11 @@ void ZipWriter::add_member(std::string_view name, unsigned mode, std::uint64_t p
     append_little_endian(local, local_extra.size(), 2);
     sink_->patch(offset, local.append(name).append(local_extra));
 
-    if (directory_.back().size() >= zip_piece_size) directory_.emplace_back();
+    // A piece never grows, since that would double its capacity.
+    const std::size_t central_size = central_fields_size + name.size() + central_extra.size();
+    if (directory_.back().size() + central_size > directory_.back().capacity()) {
+        directory_.emplace_back().reserve(std::max(zip_piece_size, central_size));
+    }
     std::string& central = directory_.back();
     append_little_endian(central.append("PK\1\2"), made_on_unix | version, 2);
     append_zip_fields(central.append(common), {{central_extra.size(), 2},
