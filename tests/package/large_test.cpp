@@ -73,4 +73,14 @@ TEST_CASE("more than 65,535 entries survive", "[slow]") {
     check_uv_installs(work, demo_wheel);
 }
 
+TEST_CASE("140,000 files with the paths of real headers are packed in bounded memory", "[slow]") {
+    const PackWorkspace work{R"sh(for folder in include/library/component/detail/part_{1..140}; do
+        mkdir -p $folder; seq 1000 | split -l 1 -a 3 --additional-suffix .hpp - $folder/header_; done)sh"};
+    const std::string kibibytes = work.run(fmt::format(
+        "command time -f %M {} pack tree --name demo --version 1.0.0 --format deb,rpm,stgz,wheel -j 2 2>&1 >/dev/null",
+        shell_quote(SLIPWAY_BINARY)));
+    CHECK(std::stoi(kibibytes) < 128 * 1024);
+    CHECK(work.run("rpm -qpl dist/*.rpm | grep -c hpp$") == "140000\n");
+}
+
 }  // namespace slipway::test

@@ -1,4 +1,5 @@
 #include "harness/packages.hpp"
+#include "package/rpm/rpm_header.hpp"
 
 namespace slipway::test {
 
@@ -70,6 +71,22 @@ TEST_CASE("rpm reads back the relations, scripts and text we wrote") {
     CHECK_THAT(
         work.run("rpm -qp --scripts dist/*.rpm"),
         Contains("(using /bin/sh):\n#!/bin/sh\nset -e\necho %{name} $1") && Contains("(using /usr/bin/perl -w)"));
+}
+
+TEST_CASE("a list made while the header is written gives the bytes of one added item by item") {
+    const std::uint32_t count = GENERATE(0, 1, 30'001);
+    const auto text_at = [](std::uint32_t index) { return std::string(index % 7, 'x'); };
+    RpmHeader added;
+    for (std::uint32_t index = 0; index < count; ++index) {
+        added.add(RpmTag::file_links, RpmHeader::strings, text_at(index));
+        added.add(RpmTag::file_flags, RpmHeader::int32, index);
+    }
+    RpmHeader made;
+    made.set_texts(RpmTag::file_links, count, text_at);
+    made.set_numbers(RpmTag::file_flags, RpmHeader::int32, count, [](std::uint32_t index) { return index; });
+    const std::string expected = added.bytes(RpmTag::main_region);
+    CHECK((made.bytes(RpmTag::main_region) == expected));
+    CHECK(made.size(RpmTag::main_region) == expected.size());
 }
 
 }  // namespace slipway::test
