@@ -50,6 +50,7 @@ set(CPACK_INSTALLED_DIRECTORIES "$PWD/$1;.")
 END
 }
 
+# measure_tools PAYLOAD CPACK_GENERATOR...
 # The tools take turns, so that a change in the machine's load hits them alike.
 measure_tools() {
     local generator
@@ -57,9 +58,14 @@ measure_tools() {
     measure "$1-dpkg-deb" dpkg-deb --root-owner-group -Zzstd -z3 --build peers/deb out/bench.deb
     measure "$1-rpmbuild" env MAGIC="$PWD/peers/magic" rpmbuild -bb --noclean --buildroot "$PWD/peers/rpm" peers/bench.spec
     measure "$1-wheel" /usr/bin/python3 -m wheel pack --dest-dir out peers/wheel
-    for generator in DEB RPM STGZ; do
+    for generator in "${@:2}"; do
         measure "$1-cpack-$generator" "${CPACK:-cpack}" -G "$generator" --config "$PWD/peers/cpack.cmake" -B "$PWD/out"
     done
+}
+
+# size_target TITLE PAYLOAD
+size_target() {
+    target "$1" "100 * $(median mb "$2-slipway") / $(median mb "$2"-{dpkg-deb,rpmbuild,cpack-STGZ,wheel}) - 100" '<=' 5 %
 }
 
 # compare PAYLOAD TIMES_THE_BEST TIMES_CPACK
@@ -69,7 +75,7 @@ compare() {
     local cpack=("$1-cpack-DEB" "$1-cpack-RPM" "$1-cpack-STGZ" "$1-wheel")
     payload "$1"
     prepare_peers "$1"
-    for _ in $(seq "$RUNS"); do measure_tools "$1"; done
+    for _ in $(seq "$RUNS"); do measure_tools "$1" DEB RPM STGZ; done
     rm -rf peers
 
     samples_heading "$1"
@@ -85,9 +91,23 @@ compare() {
         target "Less $kind time than the best tools" "$(median "$kind" "${best[@]}") / $(median "$kind" "$ours")" '>=' "$2" x
         target "Less $kind time than CPack" "$(median "$kind" "${cpack[@]}") / $(median "$kind" "$ours")" '>=' "$3" x
     done
-    target 'Larger than the best tools' "100 * $(median mb "$ours") / $(median mb "${best[@]}") - 100" '<=' 5 %
+    size_target 'Larger than the best tools' "$1"
     target 'Peak memory' "$(median mib "$ours")" '<=' 128 ' MiB'
 }
 
-compare libs 5 12
-compare headers 3 9
+# compare_sizes PAYLOAD...: levels that suit two trees may not suit others. Sizes need only one run.
+compare_sizes() {
+    local name
+    targets_heading 'Larger than the best tools'
+    for name in "$@"; do
+        payload "$name"
+        prepare_peers "$name"
+        measure_tools "$name" STGZ
+        size_target "$name" "$name"
+    done
+    rm -rf peers
+}
+
+compare libs 6 12
+compare headers 4 9
+compare_sizes {vtk,rocm,qt,blas}-libs {boost-1.81,cgal,eigen}-headers
