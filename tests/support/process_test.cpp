@@ -24,6 +24,24 @@ TEST_CASE("a time limit ends the command and its children") {
     CHECK(shell(dir.path(), "test -e held && flock -w 20 held echo free") == "free\n");
 }
 
+TEST_CASE("a coprocess answers until it exits, and is then started again") {
+    const std::string loop =
+        R"(while read -r line; do eval "$line"; printf '#e'; sleep 0.1; printf nd007; printf '#end007' >&2; done)";
+    Coprocess shell{{.argv = {"bash", "-c", loop}}, "#end"};
+    const Seconds limit{60};
+    CHECK(shell.ask("kept=yes\n", limit, nullptr).exit_code == 7);
+    CHECK(shell.ask("echo $kept\n", limit, nullptr).out == "yes\n");
+    const TempDir dir;
+    {
+        Log log{dir / "log", 4096};
+        shell.ask("echo '#e logged'\n", limit, &log);
+    }
+    CHECK(read_file(dir / "log") == "#e logged\n");
+    CHECK(shell.ask("exit 3\n", limit, nullptr).exit_code == 3);
+    CHECK(shell.ask("sleep 100\n", Seconds{1}, nullptr).timed_out);
+    CHECK(shell.ask("echo ${kept-no}\n", limit, nullptr).out == "no\n");
+}
+
 TEST_CASE("tokens are not handed to other programs") {
     setenv("GH_TOKEN", "secret-value", 1);
     const std::string seen = output_of({.argv = {"env"}});

@@ -38,16 +38,21 @@ int Container::attach(Script script) {
     return run_attached(command_for({"bash", file}, script));
 }
 
-ProcessResult Container::run(const Script& script, Log* log) {
+// On stdin, so that no value shows in a process list.
+ProcessResult Container::run_text(const std::string& text, const Script& script, Seconds timeout, Log* log) {
     Command command = command_for({"bash", "-c", "eval \"$(cat)\""}, script);
-    // On stdin, so that no value shows in a process list. `timeout` runs inside, because ending an engine's client
-    // does not end what it started.
-    command.input = fmt::format("{}exec timeout -k 2 {} bash -euo pipefail -c {} </dev/null\n", opening(script),
-                                script.timeout.count(), shell_quote(script.text));
-    command.timeout = script.timeout + Seconds{30};
+    command.input = text;
+    command.timeout = timeout;
     command.log = log;
+    return run_process(command);
+}
+
+ProcessResult Container::run(const Script& script, Log* log) {
+    // `timeout` runs inside, because ending an engine's client does not end what it started.
+    const std::string text = fmt::format("{}exec timeout -k 2 {} bash -euo pipefail -c {} </dev/null\n",
+                                         opening(script), script.timeout.count(), shell_quote(script.text));
     const auto start = std::chrono::steady_clock::now();
-    ProcessResult result = run_process(command);
+    ProcessResult result = run_text(text, script, script.timeout + Seconds{30}, log);
     if (!result.ok() && std::chrono::steady_clock::now() - start >= script.timeout) result.timed_out = true;
     return result;
 }

@@ -63,6 +63,8 @@ public:
 protected:
     // The command that runs `argv` in the container, with stdin attached.
     [[nodiscard]] virtual Command command_for(const Strings& argv, const Script& script) const = 0;
+    // Runs bash text as the script's user.
+    virtual ProcessResult run_text(const std::string& text, const Script& script, Seconds timeout, Log* log);
     // What every script sees of the host: proxies, certificates, package indexes.
     [[nodiscard]] virtual Variables site_variables() const = 0;
 

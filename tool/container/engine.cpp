@@ -49,6 +49,12 @@ bool kernel_has_volatile_overlays() {
     return parts.size() >= 2 && std::is_gteq(compare_dotted(parts[0] + "." + parts[1], "5.10"));
 }
 
+// Empty for the container's own user: naming that would cost it the added groups.
+std::string other_user(const Script& script, const ContainerSettings& settings) {
+    if (!script.as_root) return script.user;
+    return settings.user.empty() ? "" : "0:0";
+}
+
 Strings flags_for(const ContainerRequest& request, bool is_podman) {
     const ContainerSettings& settings = request.settings;
     Strings flags{"--network=" + settings.network, "--hostname=slipway", "--security-opt=label=disable"};
@@ -203,6 +209,7 @@ bool Engine::restart(Running& container, const std::string& image) {
     const std::string name = "slipway-" + random_name();
     std::string said;
     if (!start_with({mount_flag({request.workspace, workspace_inside})}, name, request, said)) return false;
+    container.shells_.clear();
     container.request_ = request;
     remove_in_background(std::exchange(container.name_, name));
     return true;
@@ -314,6 +321,7 @@ Engine::Running::Running(const Engine& engine, std::string name, ContainerReques
 
 Engine::Running::~Running() {
     try {
+        shells_.clear();
         engine_.take_workspace_back(name_, request_);
         if (request_.disposable) {
             engine_.remove_in_background(name_);
@@ -344,11 +352,22 @@ std::set<std::string> Engine::Running::paths_marked(std::string_view marks) cons
 Command Engine::Running::command_for(const Strings& argv, const Script& script) const {
     Strings arguments{"exec", "--interactive"};
     if (script.terminal) arguments.emplace_back("--tty");
-    // Naming the container's own user here would cost it the added groups.
-    if (script.as_root || !script.user.empty()) arguments.push_back("--user=" + (script.as_root ? "0:0" : script.user));
+    if (const std::string user = other_user(script, request_.settings); !user.empty())
+        arguments.push_back("--user=" + user);
     arguments.push_back(name_);
     append(arguments, argv);
     return engine_.command(arguments);
+}
+
+ProcessResult Engine::Running::run_text(const std::string& text, const Script& script, Seconds timeout, Log* log) {
+    const std::string mark = random_name();
+    const std::string loop{embedded_files().at("tool/container/assets/run-scripts.sh")};
+    const auto shell = shells_.try_emplace(other_user(script, request_.settings),
+                                           command_for({"bash", "-c", loop, "bash", mark}, script), '\1' + mark);
+    const std::string end(1, '\0');
+    // One pipe keeps the order of a log's lines.
+    return shell.first->second.ask((log != nullptr ? "exec 2>&1; " : "") + replace_all(text, end, "") + end, timeout,
+                                   log);
 }
 
 Variables Engine::Running::site_variables() const {

@@ -87,6 +87,7 @@ public:
 
 protected:
     [[nodiscard]] Command command_for(const Strings& argv, const Script& script) const override;
+    ProcessResult run_text(const std::string& text, const Script& script, Seconds timeout, Log* log) override;
     [[nodiscard]] Variables site_variables() const override;
 
 private:
@@ -98,6 +99,8 @@ private:
     std::string name_;
     ContainerRequest request_;
     std::optional<TempDir> overlay_scratch_;
+    // By user. Each `exec` costs an engine 0.2 s, so one shell runs script after script.
+    std::map<std::string, Coprocess> shells_;
 };
 
 }  // namespace slipway

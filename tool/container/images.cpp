@@ -174,15 +174,16 @@ Image ImageStore::provide_locally(const ImageSpec& spec, bool ask_registry, Log&
 
     std::optional<RegistrySession> registry;
     if (ask_registry) registry.emplace(engine_, spec, log);
+    std::optional<std::string> packages;
     if (options_.refresh || !registry || !registry->pull(key, tag)) {
         if (spec.layers.empty()) {
             make_base(spec, tag, log);
         } else {
-            add_layer(spec, tag, log);
+            packages = add_layer(spec, tag, log);
         }
         if (registry && spec.registry.push) registry->push(key, tag);
     }
-    if (const auto id = ask_engine(key)) return offered({*id, true});
+    if (const auto id = ask_engine(key)) return offered({*id, true, packages});
     throw Error{fmt::format("the image {} was removed as soon as it was made", tag),
                 "run the same command again when nothing else is removing images"};
 }
@@ -192,7 +193,7 @@ void ImageStore::make_base(const ImageSpec& spec, const std::string& tag, Log& l
     make_base_image(engine_, {spec.base, tag, work.path(), spec.timeout, options_.refresh}, log);
 }
 
-void ImageStore::add_layer(const ImageSpec& spec, const std::string& tag, Log& log) {
+std::string ImageStore::add_layer(const ImageSpec& spec, const std::string& tag, Log& log) {
     const auto [parent, layer] = last_change(spec);
     std::string parent_id = provide_locally(parent, false, log).id;
     try {
@@ -205,7 +206,8 @@ void ImageStore::add_layer(const ImageSpec& spec, const std::string& tag, Log& l
     ContainerRequest request{.image = parent_id,
                              .workspace = work.path(),
                              .mounts = logins.mounts(),
-                             .downloads = options_.downloads_of(spec)};
+                             .downloads = options_.downloads_of(spec),
+                             .disposable = true};
     for (const PackageRepository& repository : layer.repositories) {
         write_file(work / "keys" / repository.name, fetch_key(repository));
     }
@@ -221,12 +223,15 @@ void ImageStore::add_layer(const ImageSpec& spec, const std::string& tag, Log& l
                     log);
 
     refuse_stored_secrets(layer, *container, request, spec.timeout);
+    std::string packages = container->output_of({.text = list_packages_script()});
     engine_.commit(*container, tag, spec.timeout);
     // An install test whose resolver chooses just these packages can start from it too.
-    if (!only_installs(layer) || !fs::exists(work / "choice")) return;
-    const std::string key = dependencies_key(parent_id, read_file(work / "choice"));
-    output_of(engine_.command({"tag", tag, image_tag(key)}));
-    options_.on_use(key);
+    if (only_installs(layer) && fs::exists(work / "choice")) {
+        const std::string key = dependencies_key(parent_id, read_file(work / "choice"));
+        output_of(engine_.command({"tag", tag, image_tag(key)}));
+        options_.on_use(key);
+    }
+    return packages;
 }
 
 }  // namespace slipway

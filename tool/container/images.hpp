@@ -11,6 +11,8 @@ struct Image {
     std::string id;
     // False if the engine already had it.
     bool made = false;
+    // What `list_packages_script` prints in it, if that is known already.
+    std::optional<std::string> packages;
 };
 
 // The name in the engine of the image with this key.
@@ -74,7 +76,8 @@ private:
     [[nodiscard]] bool is_shared(const ImageSpec& spec) const;
     std::optional<std::string> ask_engine(const std::string& key);
     void make_base(const ImageSpec& spec, const std::string& tag, Log& log);
-    void add_layer(const ImageSpec& spec, const std::string& tag, Log& log);
+    // Returns its packages.
+    std::string add_layer(const ImageSpec& spec, const std::string& tag, Log& log);
 
     Engine& engine_;
     ImageStoreOptions options_;

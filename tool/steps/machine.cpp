@@ -54,13 +54,15 @@ Engine& Machine::engine() {
     return *engine_;
 }
 
-StepResult Machine::describe(const std::string& image) {
-    const std::string key = fingerprint("installed packages", image);
+StepResult Machine::describe(const Image& image) {
+    const std::string key = fingerprint("installed packages", image.id);
     const FileLock lock = cache_.lock(key);
     if (const std::optional<StepResult> known = cache_.find(key)) return *known;
     const TempDir work{cache_.scratch()};
-    const std::string listing = start({.image = image, .workspace = work / "workspace", .disposable = true})
-                                    ->output_of({.text = list_packages_script()});
+    const std::string listing = image.packages
+                                    ? *image.packages
+                                    : start({.image = image.id, .workspace = work / "workspace", .disposable = true})
+                                          ->output_of({.text = list_packages_script()});
     StepResult result;
     for (const std::string& line : words(listing, "\n")) {
         const Strings parts = words(line);
@@ -86,7 +88,7 @@ StepResult Machine::provide(const ImageSpec& spec, bool loads, Log& log) {
             const std::scoped_lock guard{mutex_};
             logins_.try_emplace(image.id, spec);
         }
-        StepResult result = describe(image.id);
+        StepResult result = describe(image);
         result.image.name = uses_host(spec) ? "host" : spec.name();
         result.image.id = image.id;
         result.digest = image.id;

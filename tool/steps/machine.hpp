@@ -37,7 +37,7 @@ public:
 
 private:
     Engine& engine();
-    StepResult describe(const std::string& image);
+    StepResult describe(const Image& image);
     void expire_dependencies();
 
     const Cache& cache_;

@@ -89,8 +89,9 @@ int exit_code_of(int status) { return WIFSIGNALED(status) ? 128 + WTERMSIG(statu
 // A running command, and our ends of its three streams.
 class Child {
 public:
-    explicit Child(const Command& command) : command_{command}, input_{command.input} {
-        const Pipe& errors = command.log != nullptr ? out_ : err_;
+    // With a `mark`, it is a coprocess.
+    explicit Child(const Command& command, std::string_view mark = {}) : command_{command}, mark_{mark} {
+        const Pipe& errors = command.log != nullptr && mark.empty() ? out_ : err_;
         pid_ = start_child(command, {in_.reader.get(), out_.writer.get(), errors.writer.get()});
         // Only wakes poll() early; kernels before 5.3 do without.
         exit_signal_ = Descriptor{static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0))};
@@ -104,9 +105,14 @@ public:
     }
 
     ProcessResult finish() {
+        input_ = command_.input;
+        result_ = {};
         if (command_.on_start) command_.on_start(pid_);
         const auto deadline = ProcessClock::now() + command_.timeout;
-        while (!has_exited() && !cancelled() && ProcessClock::now() < deadline) exchange();
+        while (!has_exited() && !cancelled() && ProcessClock::now() < deadline) {
+            exchange();
+            if (ends_with_mark(result_.out) && ends_with_mark(result_.err)) return answer();
+        }
         if (!has_exited()) {
             result_.timed_out = true;
             ::kill(-pid_, SIGTERM);
@@ -118,10 +124,50 @@ public:
         for (int round = 0; round < 32 && collect(); ++round) {
         }
         if (cancelled()) throw Cancelled{};
-        return std::move(result_);
+        return rest_of_output();
+    }
+
+    [[nodiscard]] bool is_running() const { return pid_ > 0 && !has_exited(); }
+
+    // An engine's client then clears up after itself.
+    void close_input() {
+        in_.writer.close();
+        const auto last_chance = ProcessClock::now() + time_to_stop;
+        pollfd exit{exit_signal_.get(), POLLIN, 0};
+        while (is_running() && ProcessClock::now() < last_chance) ::poll(&exit, 1, 50);
     }
 
 private:
+    static constexpr std::size_t code_digits = 3;
+
+    [[nodiscard]] bool ends_with_mark(std::string_view text) const {
+        return !mark_.empty() && text.size() > code_digits &&
+               text.substr(0, text.size() - code_digits).ends_with(mark_);
+    }
+
+    ProcessResult answer() {
+        result_.exit_code =
+            static_cast<int>(parse_number(result_.out.substr(result_.out.size() - code_digits)).value_or(1));
+        for (std::string* text : {&result_.out, &result_.err}) text->resize(text->size() - mark_.size() - code_digits);
+        return rest_of_output();
+    }
+
+    ProcessResult rest_of_output() {
+        if (command_.log != nullptr) {
+            for (std::string* text : {&result_.out, &result_.err}) command_.log->write(std::exchange(*text, {}));
+        }
+        return std::move(result_);
+    }
+
+    // All but what may be the beginning of a mark.
+    void pass_to_log(std::string& text) const {
+        const std::size_t last = mark_.empty() ? std::string::npos : text.rfind(mark_.front());
+        const bool may_be_mark = last != std::string::npos && text.size() - last <= mark_.size() + code_digits;
+        const std::size_t size = may_be_mark ? last : text.size();
+        command_.log->write(std::string_view{text}.substr(0, size));
+        text.erase(0, size);
+    }
+
     [[nodiscard]] bool cancelled() const { return command_.cancellable && cancel_requested(); }
 
     // Leaves the zombie, so that the group's id cannot be reused before we kill the group.
@@ -138,8 +184,8 @@ private:
     }
 
     void exchange() {
-        if (input_.empty()) in_.writer.close();
-        std::array<pollfd, 4> watched{{{in_.writer.get(), POLLOUT, 0},
+        if (input_.empty() && mark_.empty()) in_.writer.close();
+        std::array<pollfd, 4> watched{{{input_.empty() ? -1 : in_.writer.get(), POLLOUT, 0},
                                        {out_.reader.get(), POLLIN, 0},
                                        {err_.reader.get(), POLLIN, 0},
                                        {exit_signal_.get(), POLLIN, 0}}};
@@ -162,16 +208,17 @@ private:
         const ssize_t size = ::read(stream.get(), buffer_.data(), buffer_.size());
         if (size == 0) stream.close();
         if (size <= 0) return false;
-        const std::string_view bytes{buffer_.data(), static_cast<std::size_t>(size)};
+        captured.append(buffer_.data(), static_cast<std::size_t>(size));
         if (command_.log != nullptr) {
-            command_.log->write(bytes);
-        } else if (captured.append(bytes).size() > largest_capture) {
+            pass_to_log(captured);
+        } else if (captured.size() > largest_capture) {
             throw Error{fmt::format("{} printed more than {}", command_.argv[0], human_size(largest_capture))};
         }
         return true;
     }
 
     const Command& command_;
+    std::string_view mark_;
     std::string_view input_;
     Pipe in_, out_, err_;
     pid_t pid_ = 0;
@@ -187,6 +234,29 @@ std::string ProcessResult::status() const { return timed_out ? "timed out" : fmt
 ProcessResult run_process(const Command& command) {
     if (command.cancellable) throw_if_cancelled();
     return Child{command}.finish();
+}
+
+struct Coprocess::Running : Child {
+    using Child::Child;
+};
+
+Coprocess::Coprocess(Command command, std::string mark) : command_{std::move(command)}, mark_{std::move(mark)} {}
+
+Coprocess::~Coprocess() {
+    if (running_) running_->close_input();
+}
+
+ProcessResult Coprocess::ask(std::string input, Seconds timeout, Log* log) {
+    throw_if_cancelled();
+    command_.input = std::move(input);
+    command_.timeout = timeout;
+    command_.log = log;
+    // After an exception it is in the middle of an answer, and must not be asked again.
+    std::unique_ptr<Running> running = std::move(running_);
+    if (!running || !running->is_running()) running = std::make_unique<Running>(command_, mark_);
+    ProcessResult result = running->finish();
+    running_ = std::move(running);
+    return result;
 }
 
 int run_attached(const Command& command) {

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -50,6 +51,26 @@ Error failure_of(const Command& command, const ProcessResult& result);
 std::string output_of(const Command& command);
 // With this process's terminal and streams, and no time limit. Returns the exit code.
 int run_attached(const Command& command);
+
+// A command that stays, and answers one input after another. It ends each answer with `mark` and an exit code of three
+// digits, on stdout and on stderr; or by exiting.
+class Coprocess {
+public:
+    Coprocess(Command command, std::string mark);
+    Coprocess(const Coprocess&) = delete;
+    Coprocess& operator=(const Coprocess&) = delete;
+    ~Coprocess();
+
+    // As `run_process`. Starts the command if it is not running.
+    ProcessResult ask(std::string input, Seconds timeout, Log* log);
+
+private:
+    struct Running;
+
+    Command command_;
+    std::string mark_;
+    std::unique_ptr<Running> running_;
+};
 
 std::optional<fs::path> find_program(const std::string& name);
 

@@ -58,7 +58,7 @@ apt_without_lists() {
 # apt only warns about a repository that it cannot reach.
 update_or_fail() {
     local said
-    said=$(run_apt update 2>&1) && [[ $said != *'W: Failed to fetch'* ]] && return
+    said=$(run_apt -o pkgCacheFile::Generate=false update 2>&1) && [[ $said != *'W: Failed to fetch'* ]] && return
     echo "$said" >&2
     return 1
 }
