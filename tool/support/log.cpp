@@ -69,12 +69,18 @@ void Log::add(std::string_view bytes) {
 
 void Log::line(std::string_view text) { write(fmt::format("{}\n", text)); }
 
+void Log::mark_failure() {
+    const std::scoped_lock lock{mutex_};
+    if (!end_at_failure_) end_at_failure_ = end_ + masker_.held_back();
+}
+
 Strings Log::tail(std::size_t count) const {
     constexpr std::size_t longest_line = 400;
     const std::scoped_lock lock{mutex_};
-    const std::size_t start = end_.size() - std::min(end_.size(), count * 4096);
+    const std::string end = end_at_failure_.value_or(end_ + masker_.held_back());
+    const std::size_t start = end.size() - std::min(end.size(), count * 4096);
     Strings lines;
-    for (const std::string& line : words(end_.substr(start) + masker_.held_back(), "\r\n")) {
+    for (const std::string& line : words(end.substr(start), "\r\n")) {
         if (!trim(line).empty()) lines.push_back(without_terminal_codes(line.substr(0, longest_line)));
     }
     lines.erase(lines.begin(), lines.end() - static_cast<std::ptrdiff_t>(std::min(count, lines.size())));

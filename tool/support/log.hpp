@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,8 @@ public:
     void line(std::string_view text);
     // Writes a last line that has no line break yet.
     void flush();
+    // For work that goes on after a failure: `tail` ends at the first mark, where the cause is.
+    void mark_failure();
     // The last lines that are not blank, without terminal codes.
     [[nodiscard]] Strings tail(std::size_t count) const;
 
@@ -44,6 +47,7 @@ private:
     std::size_t limit_ = default_limit;
     std::size_t written_ = 0;
     std::string end_;
+    std::optional<std::string> end_at_failure_;
     StreamMasker masker_;
 };
 

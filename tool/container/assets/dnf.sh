@@ -22,7 +22,12 @@ dnf_cache=/var/cache/yum
 if command -v dnf >/dev/null; then dnf_cache=/var/cache/dnf; fi
 if command -v dnf5 >/dev/null; then dnf_cache=/var/cache/libdnf5; fi
 
-refresh_dnf() { run_dnf -q clean expire-cache && run_dnf -q makecache; }
+# dnf would skip a repository that it cannot reach, and later take the kept index of that for fresh.
+refresh_dnf() {
+    run_dnf -q clean expire-cache && run_dnf -q '--setopt=*.skip_if_unavailable=False' makecache && return
+    run_dnf -q clean metadata
+    return 1
+}
 
 choose_packages() {
     local said

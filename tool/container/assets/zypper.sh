@@ -17,9 +17,15 @@ zypper_cache=/var/cache/zypp/packages
 
 download_rpms() { with_kept_rpms $zypper_cache run_zypper install --no-recommends --download-only --details "$@"; }
 
+refresh_zypper() {
+    run_zypper refresh && return
+    run_zypper clean --metadata --raw-metadata
+    return 1
+}
+
 choose_packages() {
     local said
-    with_kept_index /var/cache/zypp run_zypper refresh >&2 && said=$(download_rpms "$@") &&
+    with_kept_index /var/cache/zypp refresh_zypper >&2 && said=$(download_rpms "$@") &&
         describe_rpms $zypper_cache "$(sed -n '/^The following/,/^[0-9]* \(new \)\?package/p' <<<"$said")"
 }
 
