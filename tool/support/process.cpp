@@ -16,11 +16,6 @@
 #include "support/error.hpp"
 
 namespace slipway {
-namespace {
-
-using ProcessClock = std::chrono::steady_clock;
-constexpr Seconds time_to_stop{3};
-constexpr std::size_t largest_capture = std::size_t{512} << 20U;
 
 struct Pipe {
     Descriptor reader;
@@ -33,6 +28,12 @@ struct Pipe {
         writer = Descriptor{ends[1]};
     }
 };
+
+namespace {
+
+using ProcessClock = std::chrono::steady_clock;
+constexpr Seconds time_to_stop{3};
+constexpr std::size_t largest_capture = std::size_t{512} << 20U;
 
 Strings environment_for(const Command& command) {
     Variables variables = command.inherit_env ? environment_variables() : Variables{};
@@ -85,6 +86,8 @@ pid_t start_child(const Command& command, const std::vector<int>& streams) {
 }
 
 int exit_code_of(int status) { return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status); }
+
+}  // namespace
 
 // A running command, and our ends of its three streams.
 class Child {
@@ -227,18 +230,12 @@ private:
     ProcessResult result_;
 };
 
-}  // namespace
-
 std::string ProcessResult::status() const { return timed_out ? "timed out" : fmt::format("exit {}", exit_code); }
 
 ProcessResult run_process(const Command& command) {
     if (command.cancellable) throw_if_cancelled();
     return Child{command}.finish();
 }
-
-struct Coprocess::Running : Child {
-    using Child::Child;
-};
 
 Coprocess::Coprocess(Command command, std::string mark) : command_{std::move(command)}, mark_{std::move(mark)} {}
 
@@ -252,8 +249,8 @@ ProcessResult Coprocess::ask(std::string input, Seconds timeout, Log* log) {
     command_.timeout = timeout;
     command_.log = log;
     // After an exception it is in the middle of an answer, and must not be asked again.
-    std::unique_ptr<Running> running = std::move(running_);
-    if (!running || !running->is_running()) running = std::make_unique<Running>(command_, mark_);
+    std::unique_ptr<Child> running = std::move(running_);
+    if (!running || !running->is_running()) running = std::make_unique<Child>(command_, mark_);
     ProcessResult result = running->finish();
     running_ = std::move(running);
     return result;

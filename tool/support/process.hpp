@@ -52,6 +52,8 @@ std::string output_of(const Command& command);
 // With this process's terminal and streams, and no time limit. Returns the exit code.
 int run_attached(const Command& command);
 
+class Child;
+
 // A command that stays, and answers one input after another. It ends each answer with `mark` and an exit code of three
 // digits, on stdout and on stderr; or by exiting.
 class Coprocess {
@@ -65,11 +67,9 @@ public:
     ProcessResult ask(std::string input, Seconds timeout, Log* log);
 
 private:
-    struct Running;
-
     Command command_;
     std::string mark_;
-    std::unique_ptr<Running> running_;
+    std::unique_ptr<Child> running_;
 };
 
 std::optional<fs::path> find_program(const std::string& name);

@@ -16,7 +16,7 @@ digests_of_included_files() {
 }
 
 other_inputs() {
-    local argument previous='' name whole=false
+    local argument previous='' name names=("${!CCC_@}") whole=false
     for argument; do
         case $previous in -o | -MF | -MT | -MQ) ;; *)
             if [[ -f ${argument##*=} ]]; then sha1sum -- "${argument##*=}"; fi ;;
@@ -29,9 +29,11 @@ other_inputs() {
         previous=$argument
     done
     if $whole; then printf '%q ' "$PWD" "$@"; fi
-    for name in "${!HIP@}" "${!HCC_@}" "${!ROCM_@}" "${!AMD_@}" "${!DEVICE_LIB_@}" "${!CCC_@}"; do
-        printf '%s=%q\n' "$name" "${!name}"
-    done
+    # Host code is the same for every GPU. Any other compiler may be a wrapper of hipcc.
+    if $whole || [[ ! ${1##*/} =~ ^(cc|c\+\+|(.*-)?(gcc|g\+\+)(-[0-9]+)?)$ ]]; then
+        names+=("${!HIP@}" "${!HCC_@}" "${!ROCM_@}" "${!AMD_@}" "${!DEVICE_LIB_@}")
+    fi
+    for name in "${names[@]}"; do printf '%s=%q\n' "$name" "${!name}"; done
 }
 
 preprocess() {
