@@ -103,6 +103,22 @@ TEST_CASE("any file of the shared cache may be deleted") {
     }
 }
 
+TEST_CASE("a warm machine puts back what has expired, on its next day") {
+    const Machines machines;
+    machines.release();
+    shell(machines.folder.path(), GENERATE("rm -r v1", "rm v1/blobs/*"));
+    machines.shell("touch -d '-25 hours' .cache/steps/*/shared-* .cache/history/*");
+    CHECK(RunSummary{machines, "release", machines.env}.ran.empty());
+    CHECK(machines.release().ran.empty());
+}
+
+TEST_CASE("the umask decides who may enter a shared folder") {
+    const Machines machines;
+    machines.shell(fmt::format("umask 077; {} build --cache-dir .cache/a --shared-cache {}", SLIPWAY_BINARY,
+                               machines.folder.path().string()));
+    CHECK(shell(machines.folder.path(), "stat -c %a v1") == "700\n");
+}
+
 TEST_CASE("a shared cache that is out of reach gives one warning") {
     Machines machines;
     machines.env["SLIPWAY_SHARED_CACHE"] =
@@ -204,6 +220,10 @@ packages: {{archive: {{file: t.tar}}}}
     project.succeeds("build", env);
     const std::string sums = read_file(project / "dist/SHA256SUMS");
     const std::string image = project.manifest().images.at(0).id;
+    // Its layer expires, and the machine that has it puts it back.
+    shell(shared.path(), "find v1/blobs -size +2000k -size -3000k -print -delete | grep .");
+    project.shell("touch -d '-25 hours' .cache/history/*");
+    project.succeeds("build", env);
     project.shell("podman rmi " + image);
     {
         const EmptyEngine engine;

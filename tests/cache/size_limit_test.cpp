@@ -45,6 +45,8 @@ TEST_CASE("a run that needs more than the limit succeeds, and says so") {
     CHECK_THAT(project.succeeds("build", {{"SLIPWAY_CACHE_MAX_SIZE", "100K"}}),
                Contains("raise SLIPWAY_CACHE_MAX_SIZE"));
     CHECK(cache_megabytes(project) <= 2);
+    for (int again = 0; again < 2; ++again)
+        CHECK(RunSummary{project, "build", {{"SLIPWAY_CACHE_MAX_SIZE", "100K"}}}.ran.empty());
     const ProcessResult refused = project.run("build", {{"SLIPWAY_CACHE_MAX_SIZE", "plenty"}});
     CHECK(refused.exit_code == 2);
     CHECK_THAT(refused.err, Contains("SLIPWAY_CACHE_MAX_SIZE"));

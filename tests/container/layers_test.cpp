@@ -28,4 +28,13 @@ build: {cmake: {}}
     CHECK((packages.contains("hello") && packages.contains("cmake")));
 }
 
+TEST_CASE("a new package does not install a script's compiler again") {
+    const Project project{"name: t\nenvironment: {distro: debian-12, packages: [g++]}\nbuild: {run: g++ --version}\n"};
+    project.succeeds("build");
+    project.edit("slipway.yaml", "[g++]", fmt::format("[g++, '^(hello|x{})$']", random_name()));
+    project.succeeds("build");
+    CHECK_THAT(project.shell("cat dist/logs/*/*packages.log"),
+               Contains("1 newly installed") && !Contains("Unpacking g++"));
+}
+
 }  // namespace slipway::test

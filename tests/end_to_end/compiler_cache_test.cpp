@@ -83,11 +83,78 @@ TEST_CASE("another machine compiles only what the shared cache lacks, and repro 
     CHECK_THAT(read_file(project / "dist/report.html"), Contains("\"hits\":"));
 }
 
-TEST_CASE("a build that installs its compiler's path gets the real one") {
-    const CompiledProject project{
-        "run: 'cc -c plain.c; mkdir -p $DESTDIR$PREFIX; command -v cc >$DESTDIR$PREFIX/compiler'"};
+TEST_CASE("a build finds its compiler where it is without the cache, and may call it by any name") {
+    const CompiledProject project{R"sh(run: |
+    /usr/bin/gcc -c plain.c; gcc-12 -c dated.c; mkdir -p $DESTDIR$PREFIX
+    { command -v cc; readlink -f $(command -v cc); cc --version; gcc -print-search-dirs; } | gzip -n >$DESTDIR$PREFIX/facts.gz
+    $(dirname $(command -v gcc))/gcc-ar rcD $DESTDIR$PREFIX/all.a *.o)sh"};
+    const RunSummary summary{project, "build"};
+    CHECK(summary.misses == 2);
+    CHECK_THAT(summary.messages, !Contains("twice"));
+    expect_bytes_of_cold_build(project);
+}
+
+TEST_CASE("a build that installs its compiler gets the real one") {
+    const CompiledProject project{"run: 'cc -c plain.c; install -D /usr/bin/cc $DESTDIR$PREFIX/compiler'"};
     CHECK_THAT(project.succeeds("build"), Contains("it was built twice"));
-    CHECK(project.shell("tar -xOf dist/all.tar") == "/usr/bin/cc\n");
+    expect_bytes_of_cold_build(project);
+}
+
+TEST_CASE("a compiler in a mounted folder is left as it is") {
+    const CompiledProject project{
+        "run: 'install -D /dev/null $DESTDIR$PREFIX/file; gcc -c plain.c; $CC'\n  env: {CC: '/my tools/my-gcc'}"};
+    project.shell("mkdir tools; cp /bin/true tools/my-gcc");
+    project.edit("slipway.yaml", "make]}", "make], container: {mounts: ['tools:/my tools']}}");
+    project.edit("slipway.yaml", "; $CC'", "; \"$CC\"'");
+    CHECK(RunSummary{project, "build"}.misses == 1);
+    CHECK(project.shell("cmp /bin/true tools/my-gcc; ls tools") == "my-gcc\n");
+}
+
+TEST_CASE("nothing is reused from before a change to the toolchain that no package made") {
+    const CompiledProject project{by_script};
+    project.succeeds("build");
+    const std::string assembler =
+        R"(printf '#!/bin/sh\nexec /usr/bin/as --defsym added=1 "$@"\n' | install -D /dev/stdin )";
+    SECTION("in the image") {
+        project.edit(
+            "slipway.yaml", "{distro: debian-12, packages: [g++, make]}",
+            "\n  distro: debian-12\n  packages: [g++, make]\n  setup: |\n    " + assembler + "/usr/local/bin/as");
+    }
+    SECTION("in the build") {
+        project.write("source/as.sh", assembler + "tools/as; PATH=$PWD/tools:$PATH");
+        project.edit("slipway.yaml", "run: '", "run: '. ./as.sh; ");
+    }
+    const std::string before = read_file(project / "dist/SHA256SUMS");
+    CHECK(RunSummary{project, "build"}.hits == 0);
+    CHECK(read_file(project / "dist/SHA256SUMS") != before);
+    expect_bytes_of_cold_build(project);
+}
+
+TEST_CASE("turning the compiler cache off builds again, and turning it on does not") {
+    const CompiledProject project{by_script};
+    project.succeeds("build");
+    CHECK(RunSummary{project, "build --set cached=false"}.ran == Strings{"build"});
+    CHECK(RunSummary{project, "build --set cached=false"}.ran.empty());
+    CHECK(RunSummary{project, "build"}.ran.empty());
+}
+
+TEST_CASE("what is compiled with a secret is kept apart from what other cells share") {
+    const CompiledProject project{R"sh(env: {KEY: '${{ matrix.n == 1 && env.KEY || ''none'' }}'}
+  run: |
+    echo "char *key = \"$KEY\";" >key.c; cc -c key.c; install -D /dev/null $DESTDIR$PREFIX/file
+    touch /meeting/${{ matrix.n }}; until [[ -e /meeting/1 && -e /meeting/2 ]]; do sleep 0.1; done
+matrix: {n: [1, 2]}
+ci: {secrets: [KEY]})sh"};
+    const TempDir shared;
+    const TempDir meeting;
+    project.edit("slipway.yaml", "make]}",
+                 fmt::format("make], container: {{mounts: '{}:/meeting'}}}}", meeting.path().string()));
+    project.edit("slipway.yaml", "all.tar", "'${{ matrix.n }}.tar'");
+    project.succeeds("build -j 2", {{"SLIPWAY_SHARED_CACHE", shared.path()}, {"KEY", "made-up-secret"}});
+    CHECK(shell(shared.path(),
+                "for blob in $(tail -qn1 v1/ccache/* | fold -w64 | sort -u); do bsdtar -tf v1/blobs/$blob; done | grep "
+                "-c R$") == "1\n");
+    CHECK(project.shell("ls .cache/ccache | wc -l") == "2\n");
 }
 
 TEST_CASE("a compiler's error is shown once, and a damaged compiler cache only costs time") {

@@ -1,4 +1,5 @@
 #include <csignal>
+#include <future>
 #include <thread>
 
 #include "harness/run_summary.hpp"
@@ -18,11 +19,16 @@ TEST_CASE("an overlay and a copy give the same release, and no step sees what an
 
     // Either kind of view can start from a build that the other made.
     CHECK_FALSE(has(RunSummary{project, "build --set round=2 --cache-dir .cache/copy"}.ran, "build"));
-    CHECK_FALSE(
-        has(RunSummary{project, "build --set round=2 --cache-dir .cache/overlay", {{"SLIPWAY_VIEW", "copy"}}}.ran,
-            "build"));
+    // This check starts again in a copy.
+    project.edit("slipway.yaml", "      echo spoilt",
+                 "      perl -e 'rename q(emptied), q(renamed) or die $!'\n      echo spoilt");
+    CHECK_FALSE(has(RunSummary{project, "build --cache-dir .cache/overlay"}.ran, "build"));
     if (!contains(project.shell("cat by-overlay/logs/*/build.log"), "The workspace is an overlay"))
-        skip("no overlay can be mounted over this file system");
+        return skip("no overlay can be mounted over this file system");
+    CHECK_THAT(project.shell("cat dist/logs/*/checks*.log"), Contains("The workspace is a copy"));
+
+    // Whoever asks for a copy does not trust what an overlay has made.
+    CHECK(has(RunSummary{project, "build --cache-dir .cache/overlay", {{"SLIPWAY_VIEW", "copy"}}}.ran, "build"));
 }
 
 TEST_CASE("checks over one build run at the same time") {
@@ -57,19 +63,40 @@ checks: [{run: 'test -f new/file && test ! -e old'}]
 }
 
 TEST_CASE("after kill -9 in an overlay, the next run leaves no mount, volume or scratch folder") {
+    const bool next_is_waiting = GENERATE(false, true);
     const TempDir marks;
     const UntidyProject project;
     project.edit("slipway.yaml", "{distro: debian-12}",
                  fmt::format("{{distro: debian-12, container: {{mounts: '{}:/marks'}}}}", marks.path().string()));
     project.edit("slipway.yaml", "# round", "test -e /marks/on || { touch /marks/on; sleep 600; } # round");
     Command command = slipway_command(project.path(), {"release"});
-    command.on_start = [&](pid_t id) {
-        for (int waits = 0; waits < 6000 && !fs::exists(marks / "on"); ++waits)
+    const auto wait_until = [](const std::function<bool()>& holds) {
+        for (int waits = 0; waits < 6000 && !holds(); ++waits)
             std::this_thread::sleep_for(std::chrono::milliseconds{50});
+    };
+    std::future<ProcessResult> next;
+    const auto start_next = [&] {
+        next = std::async(std::launch::async, [&] {
+            Log log{project / "next.log"};
+            Command release = slipway_command(project.path(), {"release", "--out", "next"});
+            release.log = &log;
+            return run_process(release);
+        });
+    };
+    command.on_start = [&](pid_t id) {
+        wait_until([&] { return fs::exists(marks / "on"); });
+        if (next_is_waiting) {
+            start_next();
+            wait_until([&] {
+                return fs::exists(project / "next.log") && contains(read_file(project / "next.log"), "waits for");
+            });
+        }
         ::kill(id, SIGKILL);
     };
     REQUIRE(run_process(command).exit_code == 128 + SIGKILL);
-    project.succeeds("release");
+    if (!next_is_waiting) start_next();
+    CHECK_THAT(next.get(), ExitedWithZero{});
+    CHECK(contains(read_file(project / "next.log"), "waits for another run") == next_is_waiting);
     CHECK_THAT(read_file("/proc/self/mounts"), !Contains(project.path().string()));
     CHECK_THAT(project.shell("for v in $(podman volume ls -q); do podman volume inspect $v || :; done"),
                !Contains(project.path().string()));

@@ -65,7 +65,7 @@ Variables BuildContainer::cmake_launchers() const {
     return launchers;
 }
 
-Script BuildContainer::script(const Toolchain& toolchain, const std::string& text, bool only_cmake) const {
+Script BuildContainer::script(const Toolchain& toolchain, const std::string& text) const {
     Script script{.text = text, .env = toolchain_variables(toolchain), .folder = container.inside(workspace::source)};
     script.env.insert({{"SOURCE_DIR", script.folder},
                        {"BUILD_DIR", container.inside(workspace::build)},
@@ -87,10 +87,8 @@ Script BuildContainer::script(const Toolchain& toolchain, const std::string& tex
         script.search_paths = {{"PATH", {toolchain.rocm_prefix + "/bin"}},
                                {"CMAKE_PREFIX_PATH", {toolchain.rocm_prefix}}};
     }
-    script.prelude =
-        fmt::format("workspace={} on_host={} wraps_compilers={}\n{}", shell_quote(container.inside(".").string()),
-                    container.is_host(), container.is_host() || (!only_cmake && !cmake_launchers().empty()),
-                    embedded_files().at("tool/builder/assets/prelude.sh"));
+    script.prelude = fmt::format("workspace={} on_host={}\n{}", shell_quote(container.inside(".").string()),
+                                 container.is_host(), embedded_files().at("tool/builder/assets/prelude.sh"));
     return script;
 }
 

@@ -44,9 +44,8 @@ struct BuildContainer {
     bool shift_clock();
 
     // Returns a script that starts in the source folder and has the documented variables.
-    // CMake has a way of its own to launch compilers, and needs no wrappers of them on PATH.
-    [[nodiscard]] Script script(const Toolchain& toolchain, const std::string& text, bool only_cmake = false) const;
-    // The CMake variables that send compilers through the cache. None if there is no cache.
+    [[nodiscard]] Script script(const Toolchain& toolchain, const std::string& text) const;
+    // The CMake variables that send any compiler through the cache, wherever it lies. None if there is no cache.
     [[nodiscard]] Variables cmake_launchers() const;
     // Runs the script within the step's remaining time. If it fails, throws an Error that says "WHAT failed".
     void run(const std::string& what, Script script) const;

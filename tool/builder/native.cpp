@@ -87,7 +87,7 @@ fi
 }  // namespace
 
 void build_native(const BuildSpec& build, const BuildContainer& build_container) {
-    Script script = build_container.script(build.toolchain, build.script, build.cmake.has_value());
+    Script script = build_container.script(build.toolchain, build.script);
     if (!build.pythons.empty()) script.env.emplace("PYTHONS", "python" + join(build.pythons, " python"));
     if (build.cmake) {
         build_with_cmake(*build.cmake, script, build.toolchain, build_container);

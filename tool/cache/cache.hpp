@@ -125,6 +125,7 @@ private:
     [[nodiscard]] std::optional<StepResult> download_entry(const std::string& key) const;
     [[nodiscard]] bool download_output(const std::string& digest) const;
     void upload(const StepResult& result, bool is_new) const;
+    [[nodiscard]] bool upload_now(const StepResult& result, bool is_new) const;
     void upload_output(const std::string& digest) const;
 
     fs::path root_;

@@ -17,6 +17,11 @@ bool is_tree(const Cache& cache, const CacheItem& item) {
            (folder == "outputs" && fs::exists(item.path / workspace::stage));
 }
 
+// These say what was made. They are tiny, and without them the artifacts could not be found.
+bool is_entry(const Cache& cache, const CacheItem& item) {
+    return item.kind == "steps" && folder_in_cache(cache, item) != "outputs";
+}
+
 // Whoever uses an item takes this lock, and pins it or marks it as used before letting go.
 fs::path lock_of(const Cache& cache, const CacheItem& item) {
     if (is_within(item.path, cache.root() / "sources")) return item.path.string() + ".lock";
@@ -88,17 +93,16 @@ std::uint64_t keep_within_limit(const Cache& cache, bool has_ended) {
 
     std::ranges::sort(items, {}, &CacheItem::used);
     const auto rest = std::ranges::stable_partition(items, [&](const CacheItem& item) { return is_tree(cache, item); });
-    // The entries that say what was made are tiny, and without them the artifacts could not be found.
-    std::ranges::stable_partition(
-        rest, [&](const CacheItem& item) { return item.kind != "steps" || folder_in_cache(cache, item) == "outputs"; });
-    // A run that starts later is covered by this time too.
+    std::ranges::stable_partition(rest, [&](const CacheItem& item) { return !is_entry(cache, item); });
+    // A run that starts later is covered by these times too.
     const fs::file_time_type oldest_run = cache.oldest_run(!has_ended).value_or(fs::file_time_type::clock::now());
+    const fs::file_time_type oldest_with_this = cache.oldest_run(true).value_or(oldest_run);
     // A tree that is in use goes when its run is done with it, so no artifact need go in its place.
     std::uint64_t to_go_later = 0;
     for (auto item = items.begin(); item != items.end() && total > limit; ++item) {
         throw_if_cancelled();
         if (item >= rest.begin() && total - to_go_later <= limit) break;
-        if (evict(cache, *item, oldest_run)) {
+        if (evict(cache, *item, is_entry(cache, *item) ? oldest_with_this : oldest_run)) {
             total -= item->bytes;
         } else if (item < rest.begin()) {
             to_go_later += item->bytes;

@@ -24,7 +24,8 @@ void remove_lock_files(const Cache& cache);
 std::uint64_t size_limit(const Cache& cache);
 
 // Deletes what no live run needs until the cache is within its limit: build and source trees first, then the rest, each
-// by its last use. With `has_ended`, this run needs only what it has pinned. Returns the bytes that are left.
+// by its last use. With `has_ended`, this run needs only its entries and what it has pinned. Returns the bytes that are
+// left.
 std::uint64_t keep_within_limit(const Cache& cache, bool has_ended);
 
 }  // namespace slipway

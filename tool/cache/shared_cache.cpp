@@ -47,6 +47,12 @@ StoreTarget parse_shared_cache(const std::string& location) {
     return target;
 }
 
+bool is_fresh_mark(const fs::path& mark) {
+    std::error_code missing;
+    const fs::file_time_type written = fs::last_write_time(mark, missing);
+    return !missing && written > fs::file_time_type::clock::now() - std::chrono::hours{24};
+}
+
 SharedCache::SharedCache(const StoreTarget& target, bool read_only, fs::path scratch)
     : location_{target.location},
       id_{fingerprint(target.location, target.endpoint).substr(0, 16)},
@@ -56,15 +62,16 @@ SharedCache::SharedCache(const StoreTarget& target, bool read_only, fs::path scr
         store_ = open_cache_bucket(target);
         return;
     }
-    store_ = open_folder_store(location_);
-    attempt(reads_, [&] {
+    store_ = open_cache_folder(location_);
+    attempt(Access::read, [&] {
         // Not its parents: if those are missing, a network file system is probably not mounted.
         if (!read_only && !fs::exists(location_)) fs::create_directory(without_final_slashes(location_));
         std::ignore = fs::directory_iterator{location_};
     });
 }
 
-bool SharedCache::attempt(std::atomic<bool>& allowed, const std::function<void()>& work) {
+bool SharedCache::attempt(Access access, const std::function<void()>& work) {
+    std::atomic<bool>& allowed = access == Access::write ? writes_ : reads_;
     if (!reads_ || !allowed) return false;
     try {
         work();
@@ -75,8 +82,8 @@ bool SharedCache::attempt(std::atomic<bool>& allowed, const std::function<void()
         const Error error = as_error(thrown);
         if (allowed.exchange(false)) {
             print_warning(fmt::format("going on without {}the shared cache {}: {}",
-                                      &allowed == &writes_ ? "writing to " : "", location_, error.what()),
-                          &allowed == &writes_
+                                      access == Access::write ? "writing to " : "", location_, error.what()),
+                          access == Access::write
                               ? "if this run may only read it, pass --shared-cache-read-only"
                               : "check --shared-cache, and for a bucket the network and the credentials");
         }
@@ -93,7 +100,7 @@ void SharedCache::report_damage(const std::string& key) {
 
 std::optional<std::string> SharedCache::read(const std::string& key) {
     std::optional<std::string> stored;
-    attempt(reads_, [&] { stored = store_->read(shared_format + key); });
+    attempt(Access::read, [&] { stored = store_->read(shared_format + key); });
     if (!stored) return std::nullopt;
     const std::string text = stored->substr(stored->find('\n') + 1);
     if (stored->starts_with(entry_checksum(key, text))) return text;
@@ -102,7 +109,7 @@ std::optional<std::string> SharedCache::read(const std::string& key) {
 }
 
 bool SharedCache::write(const std::string& key, std::string_view text) {
-    return attempt(writes_, [&] {
+    return attempt(Access::write, [&] {
         const TempDir work{scratch_};
         const std::string content = entry_checksum(key, text).append(text);
         write_file(work / "entry", content);
@@ -116,20 +123,21 @@ bool SharedCache::has_blob(const std::string& sha256) {
         if (!is_sha256(sha256) || damaged_.contains(blob_key(sha256))) return false;
     }
     bool found = false;
-    attempt(reads_, [&] { found = store_->holds(shared_format + blob_key(sha256)); });
+    attempt(Access::read, [&] { found = store_->holds(shared_format + blob_key(sha256)); });
     return found;
 }
 
 bool SharedCache::get_blob(const std::string& sha256, const fs::path& file) {
     std::optional<std::string> actual;
-    if (is_sha256(sha256)) attempt(reads_, [&] { actual = store_->download(shared_format + blob_key(sha256), file); });
+    if (is_sha256(sha256))
+        attempt(Access::read, [&] { actual = store_->download(shared_format + blob_key(sha256), file); });
     if (actual && actual != sha256) report_damage(blob_key(sha256));
     return actual == sha256;
 }
 
 std::optional<std::string> SharedCache::put_blob(const fs::path& file) {
     const std::string sha256 = sha256_of_file(file);
-    const bool stored = has_blob(sha256) || attempt(writes_, [&] {
+    const bool stored = has_blob(sha256) || attempt(Access::write, [&] {
                             store_->put(shared_format + blob_key(sha256), {file, fs::file_size(file), sha256}, {});
                         });
     return stored ? std::optional{sha256} : std::nullopt;

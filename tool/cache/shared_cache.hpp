@@ -14,6 +14,9 @@ namespace slipway {
 // Throws UsageError.
 StoreTarget parse_shared_cache(const std::string& location);
 
+// A mark is a local file that says the shared cache has something. Files there expire, so it counts for a day.
+bool is_fresh_mark(const fs::path& mark);
+
 // A cache in a folder or a bucket that several machines use. It has two kinds of file:
 //   v1/KIND/NAME      an entry: a line with the SHA-256 of its key and its text, then the text
 //   v1/blobs/SHA256   large content, which entries name
@@ -56,8 +59,10 @@ public:
     void report_damage(const std::string& key);
 
 private:
+    enum class Access : std::uint8_t { read, write };
+
     // False, after one warning, if the work throws. The cache is then not read, or not written, again.
-    bool attempt(std::atomic<bool>& allowed, const std::function<void()>& work);
+    bool attempt(Access access, const std::function<void()>& work);
 
     std::string location_;
     std::string id_;

@@ -15,7 +15,9 @@ StepResult result_from(const Json& json) {
                       .host_folder = json.at("host_folder"),
                       .warnings = json.at("warnings"),
                       .host_programs = json.at("host_programs"),
-                      .is_private = json.at("private")};
+                      .is_private = json.at("private"),
+                      .had_compiler_cache = json.at("compiler_cache"),
+                      .had_overlay = json.at("overlay")};
     if (!is_hash_name(result.digest) || contains(result.digest, "/")) throw Error{"the output's name is no digest"};
     for (const Json& row : json.at("artifacts")) {
         result.artifacts.push_back({.file = row.at(0),
@@ -38,7 +40,8 @@ std::string stored_text(const StepResult& result) {
               {"installed", result.installed}, {"host_programs", result.host_programs},
               {"artifacts", Json::array()},    {"tests", Json::array()},
               {"warnings", result.warnings},   {"packages", result.image.packages},
-              {"private", result.is_private},  {"host_folder", result.host_folder}};
+              {"private", result.is_private},  {"host_folder", result.host_folder},
+              {"overlay", result.had_overlay}, {"compiler_cache", result.had_compiler_cache}};
     for (const Artifact& artifact : result.artifacts) {
         json["artifacts"].push_back(
             {artifact.file, to_text(artifact.format), artifact.size, artifact.sha256, artifact.gpu_targets});

@@ -30,6 +30,9 @@ struct StepResult {
     Variables host_programs;
     // Its files may hold a secret, so they stay on this machine.
     bool is_private = false;
+    // Whoever turns one of these off wants the step to run without it.
+    bool had_compiler_cache = false;
+    bool had_overlay = false;
     // Not stored: it is about the work of this run.
     CompilerCacheUse compiler_cache;
 };

@@ -201,26 +201,36 @@ void Cache::upload_output(const std::string& digest) const {
     if (const auto blob = shared_->put_tree(output_folder(digest))) shared_->write("outputs/" + digest, *blob);
 }
 
-// An older result is added if the shared cache has none, so that a warm machine fills a new one.
+bool Cache::upload_now(const StepResult& result, bool is_new) const {
+    const std::string key = "steps/" + result.key;
+    const std::optional<std::string> theirs = is_new ? std::nullopt : shared_->read(key);
+    // The files go first, so that nobody finds an entry without them.
+    if (!result.is_private && (!theirs || contains(*theirs, result.digest))) upload_output(result.digest);
+    return theirs || shared_->write(key, stored_text(result) + log_of(result.key));
+}
+
+// An older result is added if the shared cache has none, so that a warm machine fills one that is new or has expired.
 void Cache::upload(const StepResult& result, bool is_new) const {
     if (!shared_ || !shared_->is_writable()) return;
     const fs::path mark = entry_folder(result.key) / shared_mark(*shared_);
-    if (fs::exists(mark)) return;
+    if (is_fresh_mark(mark)) return;
     const std::string holder = random_name();
     {
         const FileLock output_lock = lock(result.digest);
         pin(result.digest, holder);
     }
     shared_->later("the result of a step", [this, result, is_new, mark, holder] {
-        const std::string key = "steps/" + result.key;
-        if (!fs::exists(mark) && shared_->is_writable()) {
-            const bool is_wanted = is_new || !shared_->read(key);
-            // The files go first, so that nobody finds an entry without them.
-            if (is_wanted && !result.is_private) upload_output(result.digest);
-            if (!is_wanted || shared_->write(key, stored_text(result) + log_of(result.key))) write_file(mark, "");
+        const auto let_go = [&] {
+            const FileLock output_lock = lock(result.digest);
+            unpin(result.digest, holder);
+        };
+        try {
+            if (!is_fresh_mark(mark) && shared_->is_writable() && upload_now(result, is_new)) write_file(mark, "");
+        } catch (const std::exception&) {
+            let_go();
+            throw;
         }
-        const FileLock output_lock = lock(result.digest);
-        unpin(result.digest, holder);
+        let_go();
     });
 }
 
@@ -237,7 +247,7 @@ std::string Cache::fact(const std::string& key, const std::function<std::string(
     if (shared_ && shared_->is_writable()) {
         const fs::path mark = root_ / "history" / fingerprint(key, shared_->id());
         const auto share = [&shared = *shared_, key, text = *text, mark] {
-            if (!fs::exists(mark) && shared.write("facts/" + key, text)) write_file(mark, "");
+            if (!is_fresh_mark(mark) && shared.write("facts/" + key, text)) write_file(mark, "");
         };
         shared_->later("a fact about a step", share);
     }

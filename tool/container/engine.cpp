@@ -215,8 +215,10 @@ bool Engine::restart(Running& container, const std::string& image) {
     return true;
 }
 
-void Engine::commit(const Running& container, const std::string& tag, Seconds timeout) const {
-    Command commit = command({"commit", "--change=LABEL slipway.owner=", container.name(), tag});
+void Engine::commit(const Running& container, const std::string& tag, Seconds timeout, const Variables& labels) const {
+    Command commit = command({"commit", "--change=LABEL slipway.owner="});
+    for (const auto& [name, value] : labels) commit.argv.push_back(fmt::format("--change=LABEL {}={}", name, value));
+    append(commit.argv, {container.name(), tag});
     commit.timeout = timeout;
     output_of(commit);
 }
@@ -224,10 +226,11 @@ void Engine::commit(const Running& container, const std::string& tag, Seconds ti
 // With a rootless engine, uid 0 in the container maps to the invoking user.
 std::string Engine::caller_inside() const { return rootless_ ? "0:0" : fmt::format("{}:{}", ::getuid(), ::getgid()); }
 
-Command Engine::change_owner(const std::string& name, const std::string& owner, const ContainerRequest& request) const {
-    Strings arguments{"exec", "--user=0:0", name,
-                      "bash", "-c",         std::string{embedded_files().at("tool/container/assets/change-owner.sh")},
-                      "-",    owner,        workspace_inside};
+// `first` is bash that runs before it, with the same arguments.
+Command Engine::change_owner(const std::string& name, const std::string& owner, const ContainerRequest& request,
+                             std::string first) const {
+    first += embedded_files().at("tool/container/assets/change-owner.sh");
+    Strings arguments{"exec", "--user=0:0", name, "bash", "-c", first, "-", owner, workspace_inside};
     for (const Mount& mount : request.mounts) {
         if (mount.read_only) arguments.push_back(workspace_inside / mount.target);
     }
@@ -250,12 +253,12 @@ void Engine::lend_workspace(Running& container, const ContainerRequest& request)
 // Otherwise the caller could not remove the files. Whatever still writes to them is stopped first.
 void Engine::take_workspace_back(const std::string& name, const ContainerRequest& request) const {
     if (::geteuid() == 0 && request.settings.user.empty()) return;
-    Command change = change_owner(name, caller_inside(), request);
-    std::ranges::find(change.argv, "-c")[1].insert(0, fmt::format(R"(kill -KILL -1
+    const std::string first = fmt::format(R"(kill -KILL -1
 if [[ -d {0} ]]; then chown -Rh "$1" {0}; fi
 if [[ -d {1} ]]; then set -- "$1" {1}; fi
 )",
-                                                                  caches_inside.string(), overlay_inside.string()));
+                                          caches_inside.string(), overlay_inside.string());
+    Command change = change_owner(name, caller_inside(), request, first);
     change.cancellable = false;
     // It fails if the container is gone. Files that then cannot be removed get their own warning.
     run_process(change);
@@ -314,6 +317,12 @@ std::optional<std::string> Engine::find_image(const std::string& reference) cons
     if (result.ok()) return replace_all(trim(result.out), "sha256:", "");
     if (says_image_is_missing(result)) return std::nullopt;
     throw failure_of(inspect, result);
+}
+
+std::string Engine::label_of(const std::string& image, const std::string& name) const {
+    const std::string format =
+        fmt::format("--format={{{{with .Config.Labels}}}}{{{{index . \"{}\"}}}}{{{{end}}}}", name);
+    return trim(output_of(command({"image", "inspect", format, "--", image})));
 }
 
 Engine::Running::Running(const Engine& engine, std::string name, ContainerRequest request)

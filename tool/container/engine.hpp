@@ -31,12 +31,14 @@ public:
     // Replaces the container by one from another image, with the same workspace, which must not be an overlay. False if
     // that does not start; the old one then goes on.
     bool restart(Running& container, const std::string& image);
-    void commit(const Running& container, const std::string& tag, Seconds timeout) const;
+    void commit(const Running& container, const std::string& tag, Seconds timeout, const Variables& labels = {}) const;
 
     // The ids of all images, by "repository:tag". Its cost grows with their number.
     [[nodiscard]] Variables images() const;
     // Its id, if the engine has it.
     [[nodiscard]] std::optional<std::string> find_image(const std::string& reference) const;
+    // Empty if the image has no such label.
+    [[nodiscard]] std::string label_of(const std::string& image, const std::string& name) const;
     // Removes the containers of a run that is gone. False, after a warning, if one stays.
     [[nodiscard]] bool remove_owned_by(const std::string& owner) const;
 
@@ -53,7 +55,7 @@ private:
                     std::string& said);
     bool start_with_overlay(Running& container, const ContainerRequest& request);
     [[nodiscard]] Command change_owner(const std::string& name, const std::string& owner,
-                                       const ContainerRequest& request) const;
+                                       const ContainerRequest& request, std::string first = {}) const;
     void lend_workspace(Running& container, const ContainerRequest& request) const;
     void take_workspace_back(const std::string& name, const ContainerRequest& request) const;
     // False, after a warning, if it stays.

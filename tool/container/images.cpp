@@ -90,6 +90,13 @@ bool only_installs(const Layer& layer) {
            layer.packages_by_manager.empty();
 }
 
+const std::string origin_label = "slipway.origin";
+
+// The script of a Python's layer only makes a link.
+bool runs_own_commands(const Layer& layer) {
+    return !layer.before.empty() || (!layer.script.empty() && !layer.name.starts_with("py"));
+}
+
 }  // namespace
 
 std::string image_tag(const std::string& key) { return "localhost/slipway:" + key; }
@@ -149,6 +156,13 @@ void ImageStore::load(const std::string& id) {
     lost_.insert(key);
     ids_.erase(key);
     throw ImageLost{};
+}
+
+std::string ImageStore::origin_of(const ImageSpec& spec, const std::string& id) {
+    if (spec.layers.empty()) return spec.base.bootstrap.empty() ? id : "packages";
+    load(id);
+    const std::string label = engine_.label_of(id, origin_label);
+    return label.empty() ? id : label;
 }
 
 Image ImageStore::provide(const ImageSpec& spec, Log& log) {
@@ -224,7 +238,8 @@ std::string ImageStore::add_layer(const ImageSpec& spec, const std::string& tag,
 
     refuse_stored_secrets(layer, *container, request, spec.timeout);
     std::string packages = container->output_of({.text = list_packages_script()});
-    engine_.commit(*container, tag, spec.timeout);
+    const std::string origin = runs_own_commands(layer) ? random_name() : origin_of(parent, parent_id);
+    engine_.commit(*container, tag, spec.timeout, {{origin_label, origin}});
     // An install test whose resolver chooses just these packages can start from it too.
     if (only_installs(layer) && fs::exists(work / "choice")) {
         const std::string key = dependencies_key(parent_id, read_file(work / "choice"));

@@ -70,6 +70,9 @@ public:
     Image provide(const ImageSpec& spec, Log& log);
     // Must come before a container starts: an image of another machine is loaded only then. Throws ImageLost.
     void load(const std::string& id);
+    // Stands for all that the image has besides packages and Pythons: images with the same origin and the same
+    // packages have the same programs. Throws ImageLost.
+    std::string origin_of(const ImageSpec& spec, const std::string& id);
 
 private:
     Image provide_locally(const ImageSpec& spec, bool ask_registry, Log& log);

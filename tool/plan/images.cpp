@@ -35,6 +35,13 @@ Strings needed_tools(const CellSettings& cell) {
     return tools;
 }
 
+// A script build names its own compiler, or a package that brings one.
+bool is_compiler(const std::string& package) {
+    static const Strings names =
+        words("gcc g++ gcc-c++ gfortran gcc-gfortran gcc-fortran clang build-essential libtool hipcc rustc cargo");
+    return has(names, package.substr(0, package.find_last_not_of("-.0123456789") + 1));
+}
+
 // auditwheel gets a Python of its own: its recent releases, which know the recent policies, need 3.9.
 ImageSpec with_repair_tools(ImageSpec image, const Distro& distro) {
     const std::string& own = distro.default_python;
@@ -66,6 +73,12 @@ ImageSpec build_image(const CellSettings& cell) {
         });
     };
     std::ranges::remove_copy_if(tools, std::back_inserter(packages.toolchain), is_pinned);
+    // A compiler that is installed first could bring another version of a pinned package.
+    const auto has_version = [](const std::string& package) {
+        return package.find_first_of("=/") != std::string::npos;
+    };
+    if (std::ranges::none_of(packages.packages, has_version))
+        std::ranges::copy_if(packages.packages, std::back_inserter(packages.toolchain), is_compiler);
     append(packages.packages, tools);
     // So that the order they are written in does not make another image.
     for (Strings* names : {&packages.packages, &packages.toolchain}) {

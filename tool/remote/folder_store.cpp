@@ -26,8 +26,10 @@ std::string copy_and_hash(const fs::path& from, PendingFile& to, const std::func
 
 class FolderStore : public ObjectStore {
 public:
-    FolderStore(fs::path folder, const fs::path& digests)
-        : folder_{std::move(folder)}, digests_{digests.empty() ? "" : digests / fingerprint("published", folder_)} {}
+    FolderStore(fs::path folder, const fs::path& digests, bool is_public)
+        : folder_{std::move(folder)},
+          digests_{digests.empty() ? "" : digests / fingerprint("published", folder_)},
+          is_public_{is_public} {}
     ~FolderStore() override {
         try {
             digests_.save();
@@ -80,7 +82,7 @@ public:
 
     void put(const std::string& key, const StoredContent& content,
              const std::function<void(std::uint64_t)>& on_sent) override {
-        create_public_folder((folder_ / key).parent_path());
+        if (is_public_) create_public_folder((folder_ / key).parent_path());
         PendingFile file{folder_ / key};
         if (copy_and_hash(content.path, file, on_sent) != content.sha256) {
             throw Error{fmt::format("{} changed while it was copied", content.path.string()),
@@ -102,13 +104,18 @@ private:
 
     fs::path folder_;
     FileDigests digests_;
+    bool is_public_;
     Descriptor lock_;
 };
 
 }  // namespace
 
 std::unique_ptr<ObjectStore> open_folder_store(const fs::path& folder, const fs::path& digests) {
-    return std::make_unique<FolderStore>(folder, digests);
+    return std::make_unique<FolderStore>(folder, digests, true);
+}
+
+std::unique_ptr<ObjectStore> open_cache_folder(const fs::path& folder) {
+    return std::make_unique<FolderStore>(folder, fs::path{}, false);
 }
 
 }  // namespace slipway

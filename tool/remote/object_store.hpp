@@ -43,6 +43,8 @@ public:
 
 // If `digests` names a folder, the digests of the store's files are kept there, so that unchanged ones are not read.
 std::unique_ptr<ObjectStore> open_folder_store(const fs::path& folder, const fs::path& digests = {});
+// For a folder that is not published: the umask decides who may enter it.
+std::unique_ptr<ObjectStore> open_cache_folder(const fs::path& folder);
 // Throws if the environment has no credentials.
 std::unique_ptr<ObjectStore> open_bucket_store(const StoreTarget& target, Notify notify);
 // For a bucket that work can do without. It gives up on a slow server, and repeats a request only once. It prefers

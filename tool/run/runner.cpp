@@ -87,6 +87,7 @@ public:
         }
         output_.save();
         timetable_.save(options_.out);
+        sweep_dead_runs(setup_.cache);
         cache_limit_.at_end(std::ranges::count(events_, StepState::cached, &StepEvent::state) < std::ssize(events_));
         RunReport report{.plan = plan_,
                          .steps = events_,
@@ -177,14 +178,20 @@ private:
     // A source can hold a file that grows with our own progress, as with `slipway build | tee build.log`.
     StepResult execute(StepContext context, StepEvent& event) {
         constexpr int most_attempts = 5;
+        const auto before_work = [&](const std::string& reason) {
+            event.reason = reason;
+            timetable_.begin_work(event.index);
+            reporter_.expect_end(timetable_.time_left(options_.jobs));
+        };
+        const auto on_wait = [&] {
+            if (!setup_.cache.has_other_runs()) return;
+            reporter_.note(
+                fmt::format("{} {} waits for another run that does the same work", event.name, event.cells.front()));
+        };
         for (int attempt = 1;; ++attempt) {
             StepRun run{context};
             try {
-                return run.execute(event.log, [&](const std::string& reason) {
-                    event.reason = reason;
-                    timetable_.begin_work(event.index);
-                    reporter_.expect_end(timetable_.time_left(options_.jobs));
-                });
+                return run.execute(event.log, before_work, on_wait);
             } catch (const SourceChanged&) {
                 if (attempt == most_attempts) throw;
             } catch (const ImageLost&) {

@@ -51,7 +51,9 @@ void Timetable::finish(const StepEvent& event) {
 
 std::optional<milliseconds> Timetable::time_left(int jobs) const {
     const std::scoped_lock lock{mutex_};
-    if (began_.empty()) return std::nullopt;
+    // A source that is only written out again leaves the later steps cached.
+    const auto is_source = [&](const auto& step) { return plan_.steps[step.first].kind() == StepKind::source; };
+    if (std::ranges::all_of(began_, is_source)) return std::nullopt;
     std::vector<milliseconds> ends(plan_.steps.size());
     milliseconds work{};
     for (std::size_t i = 0; i < ends.size(); ++i) {

@@ -12,8 +12,8 @@ StepResult result_of(const WrittenPackages& written) {
     return {.artifacts = written.artifacts, .warnings = written.warnings};
 }
 
-// Runs `work` with the compiler cache. `names_wrappers` tells whether its result has kept the path of a compiler's
-// wrapper, which would not be there without the cache, and which no user has.
+// Runs `work` with the compiler cache. `names_wrappers` tells whether its result has kept a compiler's
+// wrapper or its path, which would not be there without the cache, and which no user has.
 StepResult compile(const StepContext& context, const fs::path& folder, const ContainerWork& work,
                    const std::function<bool(const StepResult&)>& names_wrappers) {
     const CompilerCache compiler_cache{context};
@@ -30,13 +30,14 @@ StepResult compile(const StepContext& context, const fs::path& folder, const Con
     if (!compiler_cache.is_on() || !names_wrappers(result)) {
         compiler_cache.share();
         result.compiler_cache = compiler_cache.use();
+        result.had_compiler_cache = compiler_cache.is_on();
         return result;
     }
     context.log.line("The result names the compiler's wrapper, so this runs again without the compiler cache.");
     context.run.cache.discard(folder);
     result = in_container(context, compile_workspace(context, folder), work);
     result.warnings.emplace_back(
-        "it was built twice, since it installs the compiler's path, which the compiler cache "
+        "it was built twice, since it installs the compiler or its path, which the compiler cache "
         "changes; set 'build.compiler-cache: false'");
     return result;
 }

@@ -49,8 +49,9 @@ bool has_compiler(const ImageRecord& image) {
 std::string compiler_cache_name(const StepContext& context) {
     Variables mounts = context.run.observer.own_record(context.step, true, false).inputs.observed;
     std::erase_if(mounts, [](const auto& fact) { return !fact.first.starts_with("the mount "); });
-    return fingerprint(context.run.plan.name, host_architecture(),
-                       toolchain_packages(context.need(StepKind::image)->image), mounts)
+    const StepResult& image = *context.need(StepKind::image);
+    const std::string origin = context.run.machine.origin_of(*context.run.plan.image_of(context.step), image.digest);
+    return fingerprint(context.run.plan.name, host_architecture(), toolchain_packages(image.image), origin, mounts)
         .substr(0, 32);
 }
 
@@ -105,7 +106,8 @@ public:
     bool found = false;
 
 private:
-    static constexpr std::string_view wanted = "/slipway/home/compilers";
+    // In the names of the launcher and of each compiler that was moved aside.
+    static constexpr std::string_view wanted = "slipway-launch";
     std::string end_;
 };
 
@@ -126,7 +128,10 @@ CompilerCache::CompilerCache(const StepContext& context) : context_{context}, co
             return;
         }
     }
-    folder_ = context.run.cache.use_folder("ccache", compiler_cache_name(context));
+    name_ = compiler_cache_name(context);
+    // Another step would share what this one has compiled, if both had one folder.
+    folder_ = context.run.cache.use_folder(
+        "ccache", may_hold_secrets(context) ? fingerprint(name_, "with secrets").substr(0, 32) : name_);
     take_shared();
     // By the file system's clock, which dates the files.
     write_file(counts_ / "calls", "");
@@ -150,7 +155,7 @@ CompilerCacheUse CompilerCache::use() const {
 
 // This step's own entry, and for a step that has none yet, the last of any.
 Strings CompilerCache::shared_keys() const {
-    return {"ccache/" + fingerprint(folder_.filename(), context_.step.planned_id), "ccache" / folder_.filename()};
+    return {"ccache/" + fingerprint(name_, context_.step.planned_id), "ccache/" + name_};
 }
 
 void CompilerCache::take_shared() const {

@@ -25,6 +25,7 @@ private:
     TempDir counts_;
     // Empty if the image has a ccache of its own.
     fs::path program_;
+    std::string name_;
     fs::path folder_;
     fs::file_time_type began_;
 };

@@ -62,9 +62,9 @@ std::optional<StepResult> StepRun::find_build() const {
     const bool is_usable = build->host_folder == host_folder_of(context_, key_);
     if (is_usable && cache.holds(*build)) return build;
     const std::vector<Step>& steps = context_.run.plan.steps;
+    const auto is_this_build = [&](std::size_t need) { return &steps[need] == &context_.step; };
     const auto needs_files = [&](const Step& step) {
-        return has(step.needs, static_cast<std::size_t>(&context_.step - steps.data())) &&
-               !is_cached_after(step, with_record(*build));
+        return std::ranges::any_of(step.needs, is_this_build) && !is_cached_after(step, with_record(*build));
     };
     if (!context_.run.needs_all_files && std::ranges::none_of(steps, needs_files)) return build;
     return is_usable && cache.fetch(*build) ? build : std::nullopt;
@@ -73,7 +73,14 @@ std::optional<StepResult> StepRun::find_build() const {
 std::optional<StepResult> StepRun::find_in_cache() {
     std::optional<StepResult> found =
         context_.step.kind() == StepKind::build ? find_build() : context_.run.cache.find(key_);
-    if (!found || found->host_programs.empty()) return found;
+    if (!found) return found;
+    const bool minds_compiler_cache = found->had_compiler_cache && !context_.step.compiler_cache;
+    if (minds_compiler_cache || (found->had_overlay && !allows_overlay(context_))) {
+        reason_ =
+            minds_compiler_cache ? "its result was made with the compiler cache" : "its result was made in an overlay";
+        return std::nullopt;
+    }
+    if (found->host_programs.empty()) return found;
     // The key has only the likely programs, but a Makefile may have run any. One that is new cannot have been run.
     const Variables programs = context_.run.observer.host_programs(context_.step);
     for (const auto& [name, digest] : found->host_programs) {
@@ -121,6 +128,8 @@ StepResult StepRun::run_and_store(const fs::path& log_file) {
     // The entry goes first: if this run fails, the old success must not be reused.
     cache.forget(key_);
     if (context_.run.refresh && is_cached) cache.withdraw(key_);
+    // If a killed run left it, that run's container may still write there.
+    if (fs::exists(folder)) sweep_dead_runs(cache);
     cache.discard(folder);
     fs::create_directories(folder);
     StepResult result = prepared_.run(folder);
@@ -138,10 +147,15 @@ StepResult StepRun::run_and_store(const fs::path& log_file) {
     return cache.store(key_, folder, result, fs::exists(log_file) ? read_file(log_file) : "");
 }
 
-StepResult StepRun::execute(const fs::path& log_file, const std::function<void(const std::string&)>& before_work) {
+StepResult StepRun::execute(const fs::path& log_file, const std::function<void(const std::string&)>& before_work,
+                            const std::function<void()>& on_wait) {
     const Cache& cache = context_.run.cache;
     std::optional<FileLock> lock;
-    if (!prepared_.find && prepared_.always_runs.empty()) lock.emplace(cache.lock(key_));
+    if (!prepared_.find && prepared_.always_runs.empty()) {
+        lock = FileLock::try_lock(cache.lock_file(key_));
+        if (!lock && on_wait) on_wait();
+        if (!lock) lock.emplace(cache.lock(key_));
+    }
     std::optional<StepResult> result = look_up();
     if (!reason_.empty()) {
         if (before_work) before_work(reason_);

@@ -17,8 +17,10 @@ public:
     [[nodiscard]] const StepRecord& record() const { return record_; }
 
     // The cached result, or else that of the work, which is stored unless a test in it failed. `log_file` is that of
-    // the context's log. `before_work` is told the reason, if there is work to do.
-    StepResult execute(const fs::path& log_file = {}, const std::function<void(const std::string&)>& before_work = {});
+    // the context's log. `before_work` is told the reason, if there is work to do. `on_wait` is called if the
+    // same work is being done elsewhere.
+    StepResult execute(const fs::path& log_file = {}, const std::function<void(const std::string&)>& before_work = {},
+                       const std::function<void()>& on_wait = {});
     // What `execute` would find, without any work. A source's digest is known even if it is not `cached`.
     std::optional<StepResult> look_up();
     // After `look_up`: why the work is needed. Empty if it is not.

@@ -29,6 +29,8 @@ public:
     // `request.image` is the id that `provide` gave. Throws ImageLost.
     std::unique_ptr<Container> start(ContainerRequest request);
 
+    // As in ImageStore.
+    std::string origin_of(const ImageSpec& spec, const std::string& id) { return images_.value().origin_of(spec, id); }
     // The folder in which the package managers of that image keep their downloads.
     [[nodiscard]] fs::path downloads_of(const ImageSpec& spec) const;
     // Leaves a new container with what `install` installs, which `choice` describes exactly. If that was done before,

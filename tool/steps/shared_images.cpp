@@ -88,12 +88,25 @@ void SharedImages::upload(const std::string& key, const std::string& id) {
         shared_.write(entry_name(key), fmt::format("{}\n{}\n{}", id, *rest, layers));
 }
 
-// It differs from the entry only after --refresh, or if that could not be loaded.
+bool SharedImages::is_complete(const Strings& entry) {
+    const auto has_layer = [&](const std::string& line) {
+        return shared_.has_blob(shared_.read("layers/" + digest_in(line)).value_or(""));
+    };
+    return shared_.has_blob(entry[1]) && std::ranges::all_of(entry | std::views::drop(first_layer_line), has_layer);
+}
+
+// It differs from the entry only after --refresh, or if that could not be loaded. If it is the same, a layer may have
+// expired there, and a machine without it would make another image, and so miss every step.
 void SharedImages::offer(const std::string& key, const std::string& id) {
-    if (!shared_.is_writable() || id_of(key) == id) return;
+    if (!shared_.is_writable()) return;
+    const bool is_listed = id_of(key) == id;
+    const fs::path mark = cache_.root() / "history" / fingerprint(id, shared_.id());
+    if (is_listed && is_fresh_mark(mark)) return;
     if (const std::scoped_lock lock{mutex_}; !offered_.insert(id).second) return;
-    shared_.later("an image", [this, key, id] {
-        if (shared_.is_writable()) upload(key, id);
+    shared_.later("an image", [this, key, id, is_listed, mark] {
+        if (!shared_.is_writable()) return;
+        if (!is_listed || (!is_complete(entry_of(key)) && engine_.find_image(id))) upload(key, id);
+        write_file(mark, "");
     });
 }
 

@@ -20,12 +20,6 @@ std::int64_t epoch_of(const StepContext& context) {
 // In a stored build: the paths that it removed from the source, each ending in a NUL.
 const fs::path removed_list = workspace::facts / "removed-sources";
 
-bool allows_overlay(const StepContext& context) {
-    const std::string view = context.run.observer.variable("SLIPWAY_VIEW");
-    if (view.empty() || view == "auto" || view == "copy") return view != "copy";
-    throw UsageError{fmt::format("SLIPWAY_VIEW is '{}'", printable(view)), "set it to auto or copy"};
-}
-
 StepResult run_in_view(const StepContext& context, const Workspace& workspace, bool overlay,
                        const ContainerWork& work) {
     const fs::path& folder = workspace.folder;
@@ -44,8 +38,13 @@ StepResult run_in_view(const StepContext& context, const Workspace& workspace, b
                                                     .base = workspace.base,
                                                     .overlay_scratch = overlay ? context.run.cache.scratch() : "",
                                                     .seen_at = workspace.seen_at});
-    if (!workspace.base.empty())
-        context.log.line(fmt::format("The workspace is {}.", is_copied_view(folder) ? "a copy" : "an overlay"));
+    const bool is_overlay = !workspace.base.empty() && !is_copied_view(folder);
+    if (is_overlay) {
+        context.log.line(
+            "The workspace is an overlay. If a folder's renaming or a hard link fails, set SLIPWAY_VIEW=copy.");
+    } else if (!workspace.base.empty()) {
+        context.log.line("The workspace is a copy.");
+    }
     BuildContainer container{.container = *running,
                              .folder = folder,
                              .base = workspace.base,
@@ -58,6 +57,7 @@ StepResult run_in_view(const StepContext& context, const Workspace& workspace, b
     if (!context.run.compiler_cache) container.compiler_cache = {{"CCACHE_DISABLE", "1"}};
     const bool kept_clock = context.run.shift_clock && !container.shift_clock();
     StepResult result = work(container);
+    result.had_overlay = is_overlay;
     if (kept_clock) result.warnings.push_back(clock_not_shifted);
     return result;
 }
@@ -85,6 +85,12 @@ Variables workspace_inputs(const StepContext& context) {
     // A source's digest covers its epoch.
     if (context.need(StepKind::source) == nullptr) inputs["the epoch"] = std::to_string(epoch_of(context));
     return inputs;
+}
+
+bool allows_overlay(const StepContext& context) {
+    const std::string view = context.run.observer.variable("SLIPWAY_VIEW");
+    if (view.empty() || view == "auto" || view == "copy") return view != "copy";
+    throw UsageError{fmt::format("SLIPWAY_VIEW is '{}'", printable(view)), "set it to auto or copy"};
 }
 
 bool may_hold_secrets(const StepContext& context) {

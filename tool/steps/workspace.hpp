@@ -27,6 +27,9 @@ inline const std::string clock_not_shifted = "libfaketime cannot be had here, so
 // For the record of a step that sees all of its needs' outputs.
 Variables workspace_inputs(const StepContext& context);
 
+// False if SLIPWAY_VIEW asks for copies.
+bool allows_overlay(const StepContext& context);
+
 // Whether the step is given a secret, which its build tree may keep, as in CMakeCache.txt.
 bool may_hold_secrets(const StepContext& context);
 

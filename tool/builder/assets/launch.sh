@@ -51,8 +51,10 @@ preprocess() {
 
 is_cacheable() {
     local argument compiles=false has_source=false
-    # A compiler that the build has made may differ in more than its driver.
+    # A compiler that the build has made may differ in more than its driver, and so may one that runs its parts.
     if [[ -z ${SLIPWAY_CCACHE-} || -n ${CCACHE_DISABLE-} || $1 == /slipway/* || $1 == [!/]*/* ]]; then return 1; fi
+    if hash as 2>/dev/null && [[ ${BASH_CMDS[as]} == /slipway/* ]]; then return 1; fi
+    if [[ " $* " =~ \ -B\ ?(/slipway|[^/\ ]) ]]; then return 1; fi
     # CMake's probes get new names each time, and would only lower the hit rate.
     if [[ $PWD == */CMakeFiles/CMakeTmp* || $PWD == */CMakeFiles/CMakeScratch/* ]]; then return 1; fi
     for argument; do
@@ -78,6 +80,8 @@ case ${0##*/} in
         exit "$status"
         ;;
     *)
+        # From here on, the scripts that stand in for compilers run the real ones.
+        export SLIPWAY_LAUNCHED=1
         is_cacheable "$@" || exec "$@"
         printf -v command '%q ' "$@"
         # The kernel's limit for one variable is 128 KiB.
