@@ -84,6 +84,9 @@ struct ContainerRequest {
     fs::path downloads;
     // Nothing that it wrote is read afterwards, so nobody need wait for its end.
     bool disposable = false;
+    // Removing a disposable container that wrote much keeps podman from starting another, so this lets the next go
+    // first.
+    Seconds removal_delay{};
     // What the workspace starts with: as an overlay if `overlay_scratch` is set and one works, else as a copy.
     ViewBase base;
     // A folder on the workspace's file system.

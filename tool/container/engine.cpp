@@ -4,6 +4,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <thread>
+
 #include "model/version.hpp"
 #include "support/console.hpp"
 #include "support/embedded.hpp"
@@ -277,12 +279,15 @@ bool Engine::remove(const std::string& name) const {
     return false;
 }
 
-void Engine::remove_in_background(const std::string& name) const {
+void Engine::remove_in_background(const std::string& name, Seconds delay) const {
     const std::scoped_lock lock{mutex_};
     std::erase_if(removals_, [](const std::future<bool>& removal) {
         return removal.wait_for(Seconds{0}) == std::future_status::ready;
     });
-    removals_.push_back(std::async(std::launch::async, [this, name] { return remove(name); }));
+    removals_.push_back(std::async(std::launch::async, [this, name, delay] {
+        std::this_thread::sleep_for(delay);
+        return remove(name);
+    }));
 }
 
 bool Engine::remove_owned_by(const std::string& owner) const {
@@ -333,7 +338,7 @@ Engine::Running::~Running() {
         shells_.clear();
         engine_.take_workspace_back(name_, request_);
         if (request_.disposable) {
-            engine_.remove_in_background(name_);
+            engine_.remove_in_background(name_, request_.removal_delay);
         } else {
             engine_.remove(name_);
         }

@@ -60,7 +60,7 @@ private:
     void take_workspace_back(const std::string& name, const ContainerRequest& request) const;
     // False, after a warning, if it stays.
     bool remove(const std::string& name) const;
-    void remove_in_background(const std::string& name) const;
+    void remove_in_background(const std::string& name, Seconds delay = {}) const;
     [[nodiscard]] std::string caller_inside() const;
 
     std::string program_;

@@ -161,8 +161,10 @@ void ImageStore::load(const std::string& id) {
 std::string ImageStore::origin_of(const ImageSpec& spec, const std::string& id) {
     if (spec.layers.empty()) return spec.base.bootstrap.empty() ? id : "packages";
     load(id);
+    if (const std::scoped_lock lock{mutex_}; origins_.contains(id)) return origins_.at(id);
     const std::string label = engine_.label_of(id, origin_label);
-    return label.empty() ? id : label;
+    const std::scoped_lock lock{mutex_};
+    return origins_[id] = label.empty() ? id : label;
 }
 
 Image ImageStore::provide(const ImageSpec& spec, Log& log) {
@@ -221,7 +223,8 @@ std::string ImageStore::add_layer(const ImageSpec& spec, const std::string& tag,
                              .workspace = work.path(),
                              .mounts = logins.mounts(),
                              .downloads = options_.downloads_of(spec),
-                             .disposable = true};
+                             .disposable = true,
+                             .removal_delay = Seconds{2}};
     for (const PackageRepository& repository : layer.repositories) {
         write_file(work / "keys" / repository.name, fetch_key(repository));
     }

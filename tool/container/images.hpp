@@ -89,6 +89,8 @@ private:
     Variables ids_;
     // The keys, by id, of those that the engine does not have yet.
     Variables not_loaded_;
+    // By id.
+    Variables origins_;
     // The keys of those that could not be loaded.
     std::set<std::string> lost_;
 };
