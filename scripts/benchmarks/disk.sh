@@ -45,11 +45,11 @@ for _ in $(seq "$RUNS"); do
 done
 artifacts=$(du -cb disk/dist/large* | awk 'END { print $1 / 1e6 }')
 rm -rf disk
-# The source, what the builds write, and the artifacts; then the files that the 12 install tests install.
+# The source, what the builds write, and the artifacts.
 needed="100 + 6 * 350 + $artifacts"
-printf '\nWritten: %s MB. Needed: %.0f MB, and 600 MB that the install tests install.\n' "$(median mb disk-written)" \
+printf '\nWritten: %s MB. Needed: %.0f MB. The install tests install 600 MB more.\n' "$(median mb disk-written)" \
     "$(awk "BEGIN { print $needed }")"
 targets_heading 'A release in containers'
-target 'Bytes written, against what is needed' "$(median mb disk-written) / ($needed + 600)" '<=' 1.3 x
+target 'Bytes written, against what is needed' "$(median mb disk-written) / ($needed)" '<=' 1.3 x
 target 'Unchanged: times that each artifact is read' "int($(median mb disk-artifacts-read) / $artifacts * 100) / 100" '<=' 1 ''
 target 'Unchanged: source read' "$(median mb disk-sources-read)" '<=' 0 ' MB'

@@ -8,6 +8,9 @@
 namespace slipway {
 namespace {
 
+// git would map a whole pack, however large.
+const Strings bounded_memory{"core.packedGitLimit=128m", "core.packedGitWindowSize=16m"};
+
 // Of git's own variables, only those that help to reach a remote are passed on. The others, set when Slipway runs
 // from a hook for example, would point git at another repository.
 bool git_may_see(const std::string& name, GitSettings settings) {
@@ -55,6 +58,7 @@ Command Git::command(const Strings& arguments, std::string input) const {
     Strings all_config{"safe.directory=*",      "safe.bareRepository=all", "core.hooksPath=/dev/null",
                        "core.fsmonitor=false",  "core.quotePath=false",    "gc.auto=0",
                        "maintenance.auto=false"};
+    append(all_config, bounded_memory);
     append(all_config, config);
     for (const std::string& setting : all_config) append(command.argv, {"-c", setting});
     append(command.argv, arguments);
@@ -119,7 +123,9 @@ ProcessResult GitRemote::attempt(Git git, const std::string& verb, const Strings
     }
     Strings arguments{verb};
     // The other end of a local transfer does not inherit our settings.
-    if (is_local() && verb != "push") arguments.emplace_back("--upload-pack=git -c 'safe.directory=*' upload-pack");
+    if (is_local() && verb != "push")
+        arguments.push_back(
+            fmt::format("--upload-pack=git -c 'safe.directory=*' -c {} upload-pack", join(bounded_memory, " -c ")));
     append(arguments, options);
     append(arguments, {"--", url_});
     append(arguments, refs);
