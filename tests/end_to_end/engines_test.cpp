@@ -86,7 +86,8 @@ void expect_views_and_sharing_as(const OrdinaryUser& user, const Project& home, 
     };
     CHECK_THAT(build("auto", "--shared-cache shared"), Contains("The workspace is an overlay"));
     CHECK_THAT(build("copy", ""), Contains("The workspace is a copy"));
-    CHECK_THAT(user.run(fmt::format("rm -r cache-*; {0} image prune -af; ! {0} images -q | grep .", engine)), ExitedWithZero{});
+    CHECK_THAT(user.run(fmt::format("rm -r cache-*; {0} image prune -af; ! {0} images -q | grep .", engine)),
+               ExitedWithZero{});
     CHECK_THAT(build("auto", "--shared-cache shared --set round=2"),
                Contains("cached    build") && !Contains("warning"));
 }
