@@ -47,7 +47,7 @@ for language in cpp hip; do
     else
         printf '%s\n' 'libslow.so: $(patsubst %.hip,%.o,$(sort $(wildcard *.hip))); hipcc -shared $^ -o $@' \
             '%.o: %.hip; hipcc -std=c++17 -O2 -fPIC -c $< -o $@' >"$project/source/Makefile"
-        environment='{distro: debian-12, rocm: 5.2, gpu: [gfx90a], packages: [make]}'
+        environment='{distro: debian-12, rocm: 5.2, gpu: [gfx90a, gfx1030], packages: [make]}'
         build='run: make -j$JOBS && install -D libslow.so $DESTDIR$PREFIX/lib/libslow.so'
     fi
     cat >"$project/slipway.yaml" <<END

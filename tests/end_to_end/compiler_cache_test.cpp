@@ -67,6 +67,40 @@ TEST_CASE("the compiler cache hits across commits and epochs, and gives the byte
     expect_bytes_of_cold_build(project);
 }
 
+TEST_CASE("a file is preprocessed again only if something has changed that could change its text") {
+    // This compiler counts its runs.
+    const CompiledProject project{R"sh(run: |
+    printf '#!/bin/sh\necho "$@" >>/tmp/calls; exec gcc "$@"\n' | install /dev/stdin /tmp/counting
+    : >/tmp/calls; $CMAKE_C_COMPILER_LAUNCHER /tmp/counting -Ifirst -Iabsent -Isecond -c sub/main.c
+    echo "preprocessed: $(grep -c -e ' -E ' /tmp/calls)"; install -D main.o $DESTDIR$PREFIX/main.o)sh"};
+    project.write("source/sub/main.c", R"(#include <stdio.h>
+#define NAME "deep/value.h"
+#include NAME
+#if __has_include(<extra/flag.h>)
+int extra = 1;
+#endif
+int value = VALUE;
+)");
+    project.write("source/second/deep/value.h", "#define VALUE 1\n");
+    for (const char* folder : {"first/deep", "first/extra", "notes"})
+        project.write(fmt::format("source/{}/none", folder), "");
+    const auto build_with = [&](const std::string& file, const std::string& text) {
+        project.write("source/" + file, text);
+        const RunSummary summary{project, "build"};
+        return fmt::format("compiled: {}, {}", summary.misses,
+                           project.shell("grep -h ^preprocessed dist/logs/*/build.log"));
+    };
+    const std::string anew = "compiled: 1, preprocessed: 1\n";
+    CHECK(build_with("notes/one", "") == anew);
+    CHECK(build_with("notes/two", "") == "compiled: 0, preprocessed: 0\n");
+    CHECK(build_with("first/unused.h", "") == "compiled: 0, preprocessed: 1\n");
+    CHECK(build_with("second/deep/value.h", "#define VALUE 2\n") == anew);
+    CHECK(build_with("absent/deep/value.h", "#define VALUE 3\n") == anew);
+    CHECK(build_with("first/deep/value.h", "#define VALUE 4\n") == anew);
+    CHECK(build_with("sub/deep/value.h", "#define VALUE 5\n") == anew);
+    CHECK(build_with("first/extra/flag.h", "") == anew);
+}
+
 TEST_CASE("another machine compiles only what the shared cache lacks, and repro compiles everything") {
     const CompiledProject project{by_script};
     const TempDir shared;

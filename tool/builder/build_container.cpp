@@ -79,9 +79,10 @@ Script BuildContainer::script(const Toolchain& toolchain, const std::string& tex
     for (const Variables& more : {clock_variables, compiler_cache, cmake_launchers(), toolchain.env}) {
         for (const auto& [name, value] : more) script.env[name] = value;
     }
-    if (!container.is_host()) {
-        script.files = {{container.inside(compiler_launcher),
-                         std::string{embedded_files().at("tool/builder/assets/launch.sh")}, 0755}};
+    for (const std::string name : {"launch", "preprocess"}) {
+        if (container.is_host()) continue;
+        script.files.push_back({container.inside(compiler_launcher).replace_filename("slipway-" + name),
+                                std::string{embedded_files().at("tool/builder/assets/" + name + ".sh")}, 0755});
     }
     if (!toolchain.rocm_prefix.empty() && toolchain.rocm_prefix != "/usr") {
         script.search_paths = {{"PATH", {toolchain.rocm_prefix + "/bin"}},

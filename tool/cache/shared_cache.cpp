@@ -102,7 +102,7 @@ std::optional<std::string> SharedCache::read(const std::string& key) {
     std::optional<std::string> stored;
     attempt(Access::read, [&] { stored = store_->read(shared_format + key); });
     if (!stored) return std::nullopt;
-    const std::string text = stored->substr(stored->find('\n') + 1);
+    std::string text = stored->substr(stored->find('\n') + 1);
     if (stored->starts_with(entry_checksum(key, text))) return text;
     report_damage(key);
     return std::nullopt;

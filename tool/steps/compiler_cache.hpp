@@ -5,7 +5,7 @@
 namespace slipway {
 
 // The compiler cache of one step. ccache is lent to the container, so the image and the step's key are the same with it
-// and without. `builder/assets/launch.sh` has the rules for a hit.
+// and without. `builder/assets/preprocess.sh` has the rules for a hit.
 class CompilerCache {
 public:
     // Gets ccache, and what the shared cache has for this step. If the step cannot use one, the log says why.

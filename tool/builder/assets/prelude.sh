@@ -58,8 +58,6 @@ send_compilers_to_launcher() {
 if [[ $on_host == true ]]; then
     map_paths_of_compilers
 elif [[ -n ${SLIPWAY_CCACHE-} ]]; then
-    for name in slipway-preprocess slipway-compile; do
-        [[ -L $wrappers/$name ]] || ln -s slipway-launch "$wrappers/$name"
-    done
+    [[ -L $wrappers/slipway-compile ]] || ln -s slipway-launch "$wrappers/slipway-compile"
     send_compilers_to_launcher
 fi
