@@ -1,5 +1,7 @@
 #include "steps/shared_images.hpp"
 
+#include <ranges>
+
 #include "container/image_transfer.hpp"
 #include "support/cancel.hpp"
 #include "support/console.hpp"
