@@ -128,6 +128,9 @@ mkdir tree; touch tree/file; {} pack tree --name demo --version 1 --format wheel
     CHECK_THAT(project.succeeds("verify"), Contains("passed"));
     CHECK_THAT(read_file(project / "dist/logs/debian-12/verify.log"),
                Contains("Hello, world!") && Contains("== remove"));
+    // The summary shows the end of the failed command, not of the removal after it.
+    CHECK_THAT(project.fails("verify --set run=goodbye"),
+               Contains("goodbye: command not found") && !Contains("== remove"));
     CHECK_THAT(lower(project.fails("verify --set file=cut.deb")), Contains("cut.deb: it is cut short"));
     CHECK_THAT(project.fails("verify --set file=*.whl"), Contains("not a supported wheel on this platform"));
 }

@@ -79,6 +79,7 @@ Script BuildContainer::script(const Toolchain& toolchain, const std::string& tex
     for (const Variables& more : {clock_variables, compiler_cache, cmake_launchers(), toolchain.env}) {
         for (const auto& [name, value] : more) script.env[name] = value;
     }
+    // Also without a compiler cache, since the build tree of an earlier step may name the launcher.
     for (const std::string name : {"launch", "preprocess"}) {
         if (container.is_host()) continue;
         script.files.push_back({container.inside(compiler_launcher).replace_filename("slipway-" + name),

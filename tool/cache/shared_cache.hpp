@@ -14,7 +14,8 @@ namespace slipway {
 // Throws UsageError.
 StoreTarget parse_shared_cache(const std::string& location);
 
-// A mark is a local file that says the shared cache has something. Files there expire, so it counts for a day.
+// A mark is a local file that notes a fact about another machine, such as that the shared cache has something. Those
+// change, so it counts for a day.
 bool is_fresh_mark(const fs::path& mark);
 
 // A cache in a folder or a bucket that several machines use. It has two kinds of file:

@@ -38,15 +38,6 @@ int Container::attach(Script script) {
     return run_attached(command_for({"bash", file}, script));
 }
 
-// On stdin, so that no value shows in a process list.
-ProcessResult Container::run_text(const std::string& text, const Script& script, Seconds timeout, Log* log) {
-    Command command = command_for({"bash", "-c", "eval \"$(cat)\""}, script);
-    command.input = text;
-    command.timeout = timeout;
-    command.log = log;
-    return run_process(command);
-}
-
 ProcessResult Container::run(const Script& script, Log* log) {
     // `timeout` runs inside, because ending an engine's client does not end what it started.
     const std::string text = fmt::format("{}exec timeout -k 2 {} bash -euo pipefail -c {} </dev/null\n",

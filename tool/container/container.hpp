@@ -63,8 +63,8 @@ public:
 protected:
     // The command that runs `argv` in the container, with stdin attached.
     [[nodiscard]] virtual Command command_for(const Strings& argv, const Script& script) const = 0;
-    // Runs bash text as the script's user.
-    virtual ProcessResult run_text(const std::string& text, const Script& script, Seconds timeout, Log* log);
+    // Runs bash text as the script's user. It goes by stdin, so that no value shows in a process list.
+    virtual ProcessResult run_text(const std::string& text, const Script& script, Seconds timeout, Log* log) = 0;
     // What every script sees of the host: proxies, certificates, package indexes.
     [[nodiscard]] virtual Variables site_variables() const = 0;
 
@@ -84,8 +84,8 @@ struct ContainerRequest {
     fs::path downloads;
     // Nothing that it wrote is read afterwards, so nobody need wait for its end.
     bool disposable = false;
-    // Removing a disposable container that wrote much keeps podman from starting another, so this lets the next go
-    // first.
+    // podman starts nothing while it removes a container, which takes seconds if that wrote much. This lets the next
+    // one go first.
     Seconds removal_delay{};
     // What the workspace starts with: as an overlay if `overlay_scratch` is set and one works, else as a copy.
     ViewBase base;

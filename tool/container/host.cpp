@@ -53,6 +53,14 @@ protected:
                 .inherit_env = false};
     }
 
+    ProcessResult run_text(const std::string& text, const Script& script, Seconds timeout, Log* log) override {
+        Command command = command_for({"bash", "-c", "eval \"$(cat)\""}, script);
+        command.input = text;
+        command.timeout = timeout;
+        command.log = log;
+        return run_process(command);
+    }
+
     [[nodiscard]] Variables site_variables() const override {
         Variables variables = network_variables();
         variables.merge(callers_variables({"PATH", "SSL_CERT_FILE", "PIP_CERT", "TMPDIR"}));

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "cache/holdings.hpp"
+#include "cache/shared_cache.hpp"
 #include "container/package_managers.hpp"
 #include "package/reader.hpp"
 
@@ -64,9 +65,7 @@ fs::path ccache_program(const StepContext& context) {
     const FileLock lock = cache.lock(key);
     if (const std::optional<StepResult> known = cache.find(key)) return known->folder;
     const fs::path failure = cache.root() / "history" / key;
-    if (fs::exists(failure) && !context.run.refresh &&
-        fs::last_write_time(failure) > fs::file_time_type::clock::now() - std::chrono::hours{24})
-        return {};
+    if (is_fresh_mark(failure) && !context.run.refresh) return {};
 
     std::string script = package_functions(PackageManager::found);
     for (const std::string& package : context.step.ccache_packages)

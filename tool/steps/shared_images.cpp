@@ -82,7 +82,7 @@ void SharedImages::upload(const std::string& key, const std::string& id) {
         fs::rename(work / "image" / name, work / "layer/layer");
         const std::string digest = sha256_of_file(work / "layer/layer");
         layers += fmt::format("{} {}\n", digest, name.string());
-        if (shared_.has_blob(shared_.read("layers/" + digest).value_or(""))) continue;
+        if (has_layer(digest)) continue;
         const std::optional<std::string> blob = shared_.put_tree(work / "layer");
         if (!blob || !shared_.write("layers/" + digest, *blob)) return;
     }
@@ -90,11 +90,14 @@ void SharedImages::upload(const std::string& key, const std::string& id) {
         shared_.write(entry_name(key), fmt::format("{}\n{}\n{}", id, *rest, layers));
 }
 
+bool SharedImages::has_layer(const std::string& digest) {
+    return shared_.has_blob(shared_.read("layers/" + digest).value_or(""));
+}
+
 bool SharedImages::is_complete(const Strings& entry) {
-    const auto has_layer = [&](const std::string& line) {
-        return shared_.has_blob(shared_.read("layers/" + digest_in(line)).value_or(""));
-    };
-    return shared_.has_blob(entry[1]) && std::ranges::all_of(entry | std::views::drop(first_layer_line), has_layer);
+    return shared_.has_blob(entry[1]) &&
+           std::ranges::all_of(entry | std::views::drop(first_layer_line),
+                               [&](const std::string& line) { return has_layer(digest_in(line)); });
 }
 
 // It differs from the entry only after --refresh, or if that could not be loaded. If it is the same, a layer may have

@@ -23,6 +23,7 @@ public:
 private:
     [[nodiscard]] std::string entry_name(const std::string& key) const;
     Strings entry_of(const std::string& key);
+    bool has_layer(const std::string& digest);
     bool is_complete(const Strings& entry);
     void download(const Strings& entry, const std::set<std::string>& left_out);
     void upload(const std::string& key, const std::string& id);

@@ -109,6 +109,9 @@ void run_entries(InstallTest& test, const Script& base) {
                 {entry.command.name, Verified::not_run, "an install before it failed", entry.optional});
         }
     }
+    // What a removal prints would push the cause out of the summary.
+    const auto fails_test = [](const TestResult& each) { return each.result == Verified::failed && !each.optional; };
+    if (std::ranges::any_of(test.results, fails_test)) test.log.mark_failure();
     for (; !installed.empty(); installed.pop_back()) installed.back()->remove();
 }
 

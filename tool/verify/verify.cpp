@@ -48,8 +48,6 @@ std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& t
     if (!installed->install()) return test.results;
     test.install_once = nullptr;
     run_entries(test, installed->entry_script());
-    // What the removal prints would push the cause out of the summary.
-    if (verdict(test.results).result == Verified::failed) test.log.mark_failure();
     installed->remove();
     if (spec.previous && !is_installed_by(spec.format, InstalledBy::unpacking))
         try_upgrade(test, *installed, artifacts);
