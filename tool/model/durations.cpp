@@ -4,6 +4,7 @@
 
 #include "support/error.hpp"
 #include "support/json.hpp"
+#include "support/text.hpp"
 
 namespace slipway {
 
