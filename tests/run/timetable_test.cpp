@@ -23,6 +23,12 @@ build: {{run: 'printf ${{{{ matrix.n }}}} >>{}/${{{{ inputs.round }}}}'}}
     project.write(".cache/history/" + fingerprint("durations", std::string{"t"}), to_json_text(durations));
     CHECK_THAT(project.succeeds("build -j 1 --set round=2"), Contains("about 7m") && Contains(" left"));
     CHECK(read_file(marks / "2") == "3421");
+
+    // Differences of less than a second leave the order of the plan.
+    for (auto& [step, duration] : durations) duration = std::chrono::milliseconds{duration / std::chrono::minutes{1}};
+    project.write(".cache/history/" + fingerprint("durations", std::string{"t"}), to_json_text(durations));
+    project.succeeds("build -j 1 --set round=3");
+    CHECK(read_file(marks / "3") == "1234");
 }
 
 }  // namespace slipway::test

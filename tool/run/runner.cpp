@@ -56,7 +56,8 @@ public:
         sweep_dead_runs(setup_.cache);
         std::vector<Task> tasks;
         for (const Step& step : plan_.steps) {
-            tasks.push_back({step.needs, timetable_.expected(tasks.size()).count() + 1});
+            // In whole seconds, so that noise does not reorder quick steps from run to run.
+            tasks.push_back({step.needs, duration_cast<Seconds>(timetable_.expected(tasks.size())).count() + 1});
             const auto* image = std::get_if<ImageSpec>(&step.work);
             if (image != nullptr && !setup_.machine.uses_host(*image)) setup_.machine.require_engine();
         }
