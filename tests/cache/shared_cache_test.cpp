@@ -220,9 +220,9 @@ packages: {{archive: {{file: t.tar}}}}
     project.succeeds("build", env);
     const std::string sums = read_file(project / "dist/SHA256SUMS");
     const std::string image = project.manifest().images.at(0).id;
-    // Its layer expires, and the machine that has it puts it back.
+    // Its layer and the outputs expire, and a day later the machine that has them puts them back.
     shell(shared.path(), "find v1/blobs -size +2000k -size -3000k -print -delete | grep .");
-    project.shell("touch -d '-25 hours' .cache/history/*");
+    project.shell("touch -d '-25 hours' .cache/history/* .cache/steps/*/shared-*");
     project.succeeds("build", env);
     project.shell("podman rmi " + image);
     {
