@@ -31,3 +31,7 @@ foreach(file IN LISTS test_files)
     set_tests_properties("${name}:slow" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 3600 LABELS slow)
   endif()
 endforeach()
+
+# It compiles Slipway on every core, and would time out among other heavy tests.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set_tests_properties(end_to_end/self_release:slow PROPERTIES PROCESSORS ${cores})
