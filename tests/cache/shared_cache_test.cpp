@@ -57,6 +57,11 @@ private:
     TempDir home_;
 };
 
+// A machine trusts for a day that the shared cache still has what it put there.
+void let_a_day_pass(const Project& project) {
+    project.shell("touch -d '-25 hours' .cache/steps/*/shared-* .cache/history/*");
+}
+
 }  // namespace
 
 TEST_CASE("a new machine runs nothing that the shared cache has, and downloads no build that it does not need") {
@@ -107,7 +112,7 @@ TEST_CASE("a warm machine puts back what has expired, on its next day") {
     const Machines machines;
     machines.release();
     shell(machines.folder.path(), GENERATE("rm -r v1", "rm v1/blobs/*"));
-    machines.shell("touch -d '-25 hours' .cache/steps/*/shared-* .cache/history/*");
+    let_a_day_pass(machines);
     CHECK(RunSummary{machines, "release", machines.env}.ran.empty());
     CHECK(machines.release().ran.empty());
 }
@@ -222,7 +227,7 @@ packages: {{archive: {{file: t.tar}}}}
     const std::string image = project.manifest().images.at(0).id;
     // Its layer and the outputs expire, and a day later the machine that has them puts them back.
     shell(shared.path(), "find v1/blobs -size +2000k -size -3000k -print -delete | grep .");
-    project.shell("touch -d '-25 hours' .cache/history/* .cache/steps/*/shared-*");
+    let_a_day_pass(project);
     project.succeeds("build", env);
     project.shell("podman rmi " + image);
     {
