@@ -27,7 +27,7 @@ build:
 
 packages:
   prefix: /usr
-  recommends: {deb: [git, podman, runc, mmdebstrap, uidmap, gpg], rpm: [git, podman]}
+  recommends: {deb: [git, patch, podman, runc, mmdebstrap, uidmap, gpg], rpm: [git, patch, podman]}
   # Debian 12's names, for the formats that cannot ask for libraries.
   system-requires: [libarchive13, libcurl4, libdeflate0, libelf1, libfmt9, libtomlplusplus3, libyaml-cpp0.7]
   deb: {}

@@ -16,7 +16,7 @@ void Project::copy_saxpy() const {
 
 Plan Project::plan(Invocation invocation) const {
     const auto nothing = [](const auto&...) { return std::string{}; };
-    const auto no_tag = [](const fs::path&) { return std::pair<std::string, std::uint64_t>{}; };
+    const auto no_tag = [](const auto&...) { return NearestTag{}; };
     invocation.arch = "x86_64";
     invocation.checkout = {nothing, invocation.checkout.last_tag ? invocation.checkout.last_tag : no_tag, nothing,
                            nothing};

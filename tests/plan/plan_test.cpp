@@ -30,7 +30,7 @@ std::string version_of(const std::string& version, const Invocation& invocation)
 }
 
 Invocation after_tag(const std::string& tag, std::uint64_t distance) {
-    return {.checkout = {.last_tag = [=](const fs::path&) { return std::pair{tag, distance}; }}};
+    return {.checkout = {.last_tag = [=](const fs::path&, const std::string&) { return NearestTag{tag, distance}; }}};
 }
 
 }  // namespace

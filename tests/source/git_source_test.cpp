@@ -85,6 +85,22 @@ TEST_CASE_METHOD(GitBench, "all or some submodules are fetched") {
     CHECK(git_shell(tree, "git status --porcelain").empty());
 }
 
+TEST_CASE_METHOD(GitBench, "submodules look as they do in a checkout") {
+    run(R"(for name in deep one; do git init -q $name; (cd $name; touch $name.c; commit; git tag -a v1 -m v1); done
+        (cd one; git submodule -q add ../deep deep; commit)
+        (cd up; git submodule -q add --name lib.one ../one 'ext/o ne'; commit)
+        git clone -q --recurse-submodules up clone)");
+    const std::string look = R"(git submodule status --recursive; git submodule update --init --recursive
+        git submodule -q foreach --recursive 'cat .git; git describe --dirty'; git status --porcelain)";
+    const std::string expected = git_shell(dir / "clone", look);
+    for (const SourceSpec& spec : {SourceSpec{.git = dir / "up", .all_submodules = true}, {.path = dir / "clone"}}) {
+        const TempDir copy;
+        copy_tree(prepare(spec).path, copy / "moved");
+        CHECK(git_shell(copy / "moved", look) == expected);
+        CHECK(shell(copy.path(), "grep -rl " + dir.path().string() + " . || true").empty());
+    }
+}
+
 TEST_CASE_METHOD(GitBench, "a password in the URL is in no message") {
     const std::string message = refusal({.git = "http://user:hunter2@127.0.0.1:9/a.git"});
     CHECK_THAT(message, Contains("http://127.0.0.1:9/a.git") && !Contains("hunter2"));

@@ -74,9 +74,9 @@ TEST_CASE_METHOD(PatchBench, "a patch that cannot be applied whole says why") {
         run("printf '\\0a' > a/blob; printf '\\0b' > b/blob; diff -ru a b > fix.patch || true");
         CHECK_THAT(refusal(patched()), Contains("git diff --binary"));
     }
-    SECTION("context diff") {
-        run("diff -rc a b >> fix.patch || true");
-        CHECK_THAT(refusal(patched()), Contains("context diff"));
+    SECTION("a hunk without a file") {
+        run("diff a/f b/f > fix.patch || true");
+        CHECK_THAT(refusal(patched()), Contains("follows no file's name"));
     }
     SECTION("path outside the tree") {
         run(R"(printf -- '--- /dev/null\n+++ b/../../../../escaped\n@@ -0,0 +1 @@\n+x\n' > fix.patch)");

@@ -41,7 +41,8 @@ public:
         write_file(dir_ / "project/slipway.yaml", recipe_with_everything);
         run(R"(
             mkdir -p docs image/one image/two sdk other ../{data-1,data-2,store,bin,more,root/dev}
-            touch main.c fix.patch README.md docs/a sdk/a other/main.c image/{one,two}/{copied,unused} ../data-{1,2}/a
+            printf -- '--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+x\n' >fix.patch
+            touch main.c README.md docs/a sdk/a other/main.c image/{one,two}/{copied,unused} ../data-{1,2}/a
             echo 'echo 1' | tee ../bin/{hipcc,generate,editor} >/dev/null; chmod +x ../bin/*
             printf 'FROM scratch\nCOPY copied* /\n' >image/Dockerfile
             echo A=1 >site.env; echo '*.o' >.gitignore; echo 1 >../extra.tar; ln -s data-1 ../data
@@ -138,7 +139,7 @@ private:
     Invocation invocation_{
         .environment = {{"PATH", dir_ / "bin:/usr/bin"}, {"PIP_INDEX_URL", "http://me:one@127.0.0.1:9/a"}},
         .arch = "x86_64",
-        .checkout = {.tag = [](const fs::path&) { return ""; }}};
+        .checkout = {.tag = [](const auto&...) { return ""; }}};
 };
 
 struct Row {

@@ -18,6 +18,7 @@ Subcommand ci_command();
 Subcommand init_command();
 Subcommand doctor_command();
 Subcommand shell_command();
+Subcommand patches_command();
 Subcommand clean_command();
 Subcommand describe_command();
 

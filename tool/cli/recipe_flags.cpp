@@ -45,9 +45,8 @@ Durations read_durations(const fs::path& file) {
 }
 
 CheckoutFacts checkout_facts() {
-    const auto last_tag = [](const fs::path& folder) {
-        const NearestTag nearest = nearest_tag(folder).value_or(NearestTag{});
-        return std::pair{nearest.tag, nearest.distance};
+    const auto last_tag = [](const fs::path& folder, const std::string& prefix) {
+        return nearest_tag(folder, prefix).value_or(NearestTag{});
     };
     return {default_tag, last_tag, default_repository, commit_in_repository};
 }

@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "model/version.hpp"
+#include "model/tags.hpp"
 #include "publish/publish.hpp"
 #include "remote/checkout.hpp"
 #include "support/console.hpp"
@@ -19,13 +19,7 @@ struct UploadArguments {
     PublishOptions options;
 };
 
-bool names_prerelease(const std::string& tag) {
-    try {
-        return Version::parse(tag).is_prerelease();
-    } catch (const UsageError&) {
-        return false;
-    }
-}
+bool names_prerelease(const std::string& tag) { return version_in_tag(tag, "").value_or(Version{}).is_prerelease(); }
 
 void choose_repository(ReleaseTarget& target, const std::string& gitea) {
     if (!gitea.empty()) {

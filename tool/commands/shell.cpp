@@ -6,6 +6,7 @@
 #include "builder/wheel.hpp"
 #include "plan/step_settings.hpp"
 #include "run/run_setup.hpp"
+#include "source/patches/refresh.hpp"
 #include "steps/execute.hpp"
 #include "steps/workspace.hpp"
 #include "support/console.hpp"
@@ -44,6 +45,14 @@ public:
 
     int enter(const Step& step) {
         sweep_dead_runs(cache_);
+        for (const std::size_t index : step.needs) {
+            if (plan_.steps[index].kind() != StepKind::source) continue;
+            try {
+                result_of(plan_.steps[index]);
+            } catch (const PatchDoesNotApply& error) {
+                return enter_conflict(step, plan_.steps[index], error);
+            }
+        }
         const StepContext context = context_of(step);
         if (const auto* verify = std::get_if<VerifySpec>(&step.work)) return enter_clean_container(*verify, context);
         const ContainerWork work = [&](const BuildContainer& site) {
@@ -78,6 +87,30 @@ public:
     }
 
 private:
+    // The folder is the one that `patches refresh` reads, so here the changes count.
+    int enter_conflict(const Step& step, const Step& source, const Error& error) {
+        const PatchReport patch = open_first_misfit(std::get<SourceSpec>(source.work),
+                                                    source_options(setup_.context, source), setup_.context.out, log_)
+                                      .back();
+        StepContext context{.run = setup_.context, .step = step, .log = log_, .jobs = core_count()};
+        for (const std::size_t index : step.needs) {
+            if (plan_.steps[index].kind() == StepKind::image)
+                context.needs[StepKind::image] = &result_of(plan_.steps[index]);
+        }
+        const std::string task = patch.rejects.empty() ? "Change what is wrong"
+                                                       : fmt::format("Make the changes of {} by hand, delete that file",
+                                                                     patch.rejects.filename().string());
+        print_message(
+            printable(fmt::format("{}\nThis is the source with as much of it as fits. {}, leave the shell, and run "
+                                  "`slipway patches refresh`.\n",
+                                  error.what(), task)));
+        in_container(context, {.folder = fs::absolute(patch.conflict_folder)}, [&](const BuildContainer& site) {
+            attach(site.container, script_for(step, site));
+            return StepResult{};
+        });
+        return exit_code_;
+    }
+
     // Makes the source and the image, but never builds.
     StepContext context_of(const Step& step) {
         StepContext context{.run = setup_.context, .step = step, .log = log_, .jobs = core_count()};
@@ -99,6 +132,8 @@ private:
         if (step.kind() == StepKind::image) print_message(fmt::format("image {}\n", step.name));
         try {
             return results_[&step] = StepRun{context}.execute();
+        } catch (const PatchDoesNotApply&) {
+            throw;
         } catch (const Error&) {
             for (const std::string& line : log_.tail(15)) print_message(fmt::format("  | {}\n", line));
             throw;

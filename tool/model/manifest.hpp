@@ -39,6 +39,9 @@ struct Manifest {
     std::map<std::string, RecordPtr> passed_checks;
 
     [[nodiscard]] const Artifact* find(std::string_view file) const;
+    [[nodiscard]] bool has_uncommitted_changes() const {
+        return std::ranges::any_of(cells, [](const CellRecord& cell) { return cell.source.modified; });
+    }
     // Visits every record in the chains of its artifacts and checks.
     void for_each_record(const std::function<void(const StepRecord&)>& visit) const;
 };

@@ -10,7 +10,7 @@ StepKindTraits traits_of(StepKind kind) {
     // clang-format off
     switch (kind) {
         //                               name       in JSON    revision  stage      compiles  verdict  every shard
-        case StepKind::source:  return {"source",  "source",  1,    Stage::build,  false,    false,   true};
+        case StepKind::source:  return {"source",  "source",  2,    Stage::build,  false,    false,   true};
         case StepKind::image:   return {"image",   "image",   1,    Stage::either, false,    false,   true};
         case StepKind::build:   return {"build",   "build",   2,    Stage::build,  true,     false,   false};
         case StepKind::checks:  return {"checks",  "checks",  1,    Stage::build,  false,    true,    false};

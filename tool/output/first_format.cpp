@@ -41,7 +41,10 @@ private:
         std::string text;
         encode_value(text, std::tie(source.ref, source.sha256, source.all_submodules, source.submodules));
         if (!source.git.starts_with('/')) text += source.git;
-        for (const PatchSpec& patch : source.patches) encode_value(text, std::tie(patch.name, patch.sha256));
+        for (const PatchSpec& patch : source.patches) {
+            encode_value(text, std::tie(patch.name, patch.sha256));
+            if (patch.reverse) text += "reversed";
+        }
         for (const InputArchive& archive : source.archives) {
             encode_value(text, std::tie(archive.sha256, archive.only, archive.into));
             if (!archive.url.starts_with("file://")) text += public_url(archive.url);

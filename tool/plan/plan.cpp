@@ -165,6 +165,7 @@ Plan make_plan(const RecipeSettings& settings) {
               .tag = settings.tag,
               .channel = settings.channel,
               .publish = settings.publish,
+              .warnings = settings.warnings,
               .inputs = settings.inputs,
               .folder = settings.folder,
               .private_values = settings.environment_values,

@@ -77,6 +77,7 @@ struct Plan {
     // As given by --durations.
     Durations durations;
 
+    [[nodiscard]] bool is_tagged_release() const { return !tag.empty() && channel == "release"; }
     // Whether the step works in an image, or on the host that stands for one.
     [[nodiscard]] bool runs_scripts(const Step& step) const { return image_of(step) != nullptr; }
     // Null if it runs no scripts.

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "model/version.hpp"
+#include "model/tags.hpp"
 #include "recipe/distros.hpp"
 #include "yaml/shape.hpp"
 
@@ -33,9 +33,9 @@ Strings variables_read_by(const Recipe& recipe);
 // What the local checkout says about the release. Each function is called only if the recipe does not state the value.
 struct CheckoutFacts {
     // The tag that is being built, if any.
-    std::function<std::string(const fs::path&)> tag;
-    // The last version tag before this commit, if any, and the number of commits since.
-    std::function<std::pair<std::string, std::uint64_t>(const fs::path&)> last_tag;
+    std::function<std::string(const fs::path&, const std::string& prefix)> tag;
+    // The last version tag before this commit. Its name is empty if there is none.
+    std::function<NearestTag(const fs::path&, const std::string& prefix)> last_tag;
     std::function<std::string(const fs::path&)> repository;
     std::function<std::string(const fs::path&, const std::string& repository)> commit;
 };
@@ -60,8 +60,15 @@ struct ReleaseFacts {
     // The version before a nightly build's date is added.
     Version base_version;
     std::string tag;
+    std::string tag_prefix;
     // The names that every expression can use.
     Scope scope;
+    Strings warnings;
+
+    // The tag, or else the one that this version would get.
+    [[nodiscard]] std::string tag_to_publish() const {
+        return !tag.empty() ? tag : (tag_prefix.empty() ? "v" : tag_prefix) + version.text();
+    }
 };
 
 // The schema of `inputs`, which `read_release` reads.

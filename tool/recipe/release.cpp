@@ -28,22 +28,25 @@ void add_inputs(const View& declared, const Variables& given, Scope& scope) {
     mistakes.throw_if_any();
 }
 
-// Tags often carry a project's name: "rocm-6.2.4", "release/v1.4".
-Version version_of_tag(const std::string& tag) {
-    std::size_t start = 0;
-    while (start < tag.size() && !parse_number(tag.substr(tag[start] == 'v' ? start + 1 : start, 1))) {
-        start = std::min(tag.find_first_of("-/_", start), tag.size() - 1) + 1;
+// A tag that was asked for by name may also have a single number, as "release-42" has.
+Version version_of_tag(const std::string& tag, const std::string& prefix) {
+    if (const std::optional<Version> version = version_in_tag(tag, prefix)) return *version;
+    if (!tag.starts_with(prefix)) {
+        throw UsageError{fmt::format("the tag '{}' does not start with the recipe's tag-prefix '{}'", tag, prefix),
+                         "pass a tag of this project"};
     }
-    return Version::parse(start < tag.size() ? tag.substr(start) : tag);
+    return Version::parse(tag.substr(prefix.empty() ? name_in_tag(tag).size() : prefix.size()));
 }
 
 // An untagged commit sorts after the last tag and before whatever is released next.
-Version version_after(const std::string& tag, std::uint64_t distance) {
+Version version_after(const std::string& tag, std::uint64_t distance, const std::string& prefix) {
     if (tag.empty()) {
-        throw UsageError{"the version comes from git, but the checkout has no version tag",
-                         "pass --tag, tag a commit as v1.0.0, or fetch the tags of a shallow clone"};
+        throw UsageError{fmt::format("the version comes from git, but the checkout has no version tag{}",
+                                     prefix.empty() ? "" : " that starts with " + prefix),
+                         fmt::format("pass --tag, tag a commit as {}1.0.0, or fetch the tags of a shallow clone",
+                                     prefix.empty() ? "v" : prefix)};
     }
-    Version version = version_of_tag(tag);
+    Version version = version_of_tag(tag, prefix);
     if (distance == 0) return version;
     if (!version.stage.empty()) {
         ++version.stage_number;
@@ -54,6 +57,19 @@ Version version_after(const std::string& tag, std::uint64_t distance) {
     version.post.reset();
     version.dev = version.dev.value_or(0) + distance;
     return version;
+}
+
+Version version_from_git(const Invocation& invocation, const fs::path& checkout, ReleaseFacts& release) {
+    const std::string& prefix = release.tag_prefix;
+    if (!invocation.tag.empty()) return version_of_tag(release.tag, prefix);
+    const NearestTag last = invocation.checkout.last_tag(checkout, prefix);
+    const std::string name = name_in_tag(last.tag);
+    if (!name.empty() && !last.of_another_name.empty() && (release.tag.empty() || release.tag == last.tag)) {
+        release.warnings.push_back(fmt::format(
+            "the version comes from the tag {}, but there are also tags like {}; say which count with 'tag-prefix'",
+            last.tag, last.of_another_name));
+    }
+    return release.tag.empty() ? version_after(last.tag, last.distance, prefix) : version_of_tag(release.tag, prefix);
 }
 
 }  // namespace
@@ -78,7 +94,12 @@ ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation) {
     const Node* source = recipe.root.find("source");
     const bool is_fixed_path = source_path && !source->find("path")->compiled;
     const fs::path checkout = is_fixed_path ? recipe.folder / source_path.text() : recipe.folder;
-    release.tag = invocation.tag.empty() ? invocation.checkout.tag(checkout) : invocation.tag;
+    release.tag_prefix = root["tag-prefix"].text();
+    if (!made_of(release.tag_prefix, "._+-/@")) {
+        root["tag-prefix"].fail(fmt::format("'{}' cannot be the start of a tag", release.tag_prefix),
+                                "write the text before the version, such as rocm- or libs/fft/v; it is no pattern");
+    }
+    release.tag = invocation.tag.empty() ? invocation.checkout.tag(checkout, release.tag_prefix) : invocation.tag;
     values["tag"] = {release.tag};
 
     release.name = root["name"].text();
@@ -93,9 +114,7 @@ ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation) {
     }
     release.base_version = version.located([&] {
         if (version.text() != "git") return Version::parse(version ? version.text() : "0");
-        if (!release.tag.empty()) return version_of_tag(release.tag);
-        const auto [tag, distance] = invocation.checkout.last_tag(checkout);
-        return version_after(tag, distance);
+        return version_from_git(invocation, checkout, release);
     });
     release.version = release.base_version;
     if (invocation.channel == "nightly") release.version.dev = invocation.date;

@@ -12,6 +12,7 @@ const Shape& recipe_shape() {
     static const Shape shape = record(joined({{"schema", one_of({"1"})},
                                               {"name", text(), required},
                                               {"version", text()},
+                                              {"tag-prefix", text()},
                                               {"summary", text()},
                                               {"description", text()},
                                               {"license", text()},

@@ -89,6 +89,7 @@ RecipeSettings read_settings(const Recipe& recipe, const Invocation& invocation)
     context.cell_count = count;
     RecipeSettings settings{release.name, release.version, release.tag, invocation.channel, invocation.arch};
     settings.cells.resize(count);
+    settings.warnings = release.warnings;
     settings.inputs = invocation.inputs;
     settings.folder = recipe.folder;
     if (const Node* source = recipe.root.find("source"); source != nullptr && source->find("path") != nullptr)

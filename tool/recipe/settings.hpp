@@ -98,6 +98,7 @@ struct RecipeSettings {
     Strings environment_values;
     // Whether `source.path` is written out, with no expression.
     bool has_fixed_source_path = false;
+    Strings warnings;
 };
 
 // Evaluates the recipe for every cell. All the mistakes that it finds are thrown together.

@@ -1,6 +1,6 @@
 #include "remote/checkout.hpp"
 
-#include "model/version.hpp"
+#include "model/tags.hpp"
 #include "remote/git.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
@@ -8,27 +8,31 @@
 namespace slipway {
 namespace {
 
-std::optional<Version> version_of_tag(const std::string& tag) {
-    try {
-        return Version::parse(tag);
-    } catch (const UsageError&) {
-        return std::nullopt;
-    }
+// Orders the tags of one commit: v1.0.0 is above v1.0.0-rc1, and above any tag with a name.
+auto tag_rank(const std::string& tag, const std::string& prefix) {
+    const Version version = version_in_tag(tag, prefix).value_or(Version{});
+    return std::tuple{!prefix.empty() || name_in_tag(tag).empty(),
+                      version.release,
+                      !version.is_prerelease(),
+                      version.stage,
+                      version.stage_number,
+                      version.post,
+                      !version.dev,
+                      version.dev,
+                      tag};
 }
 
-// Orders the tags of one commit: v1.0.0 is above v1.0.0-rc1.
-auto tag_rank(const std::string& tag) {
-    const Version version = version_of_tag(tag).value_or(Version{});
-    return std::tuple{version.release, !version.is_prerelease(),
-                      version.stage,   version.stage_number,
-                      version.post,    !version.dev,
-                      version.dev,     tag};
-}
-
-Strings version_tags(const Git& git, const std::string& filter) {
+Strings version_tags(const Git& git, const std::string& filter, const std::string& prefix) {
     Strings tags = words(git.output({"for-each-ref", filter, "--format=%(refname:strip=2)", "refs/tags"}));
-    std::erase_if(tags, [](const std::string& tag) { return !version_of_tag(tag); });
+    std::erase_if(tags, [&](const std::string& tag) { return !version_in_tag(tag, prefix); });
     return tags;
+}
+
+std::string tag_of_ci_run() {
+    constexpr std::string_view tags = "refs/tags/";
+    if (const std::string ref = environment_variable("GITHUB_REF"); ref.starts_with(tags))
+        return ref.substr(tags.size());
+    return environment_variable("GITHUB_REF_TYPE") == "tag" ? environment_variable("GITHUB_REF_NAME") : "";
 }
 
 std::string origin_repository(const fs::path& folder) { return repository_of_url(origin_url(folder)); }
@@ -49,30 +53,32 @@ std::string origin_url(const fs::path& folder) {
     return trim(Git{folder, GitSettings::users}.attempt({"config", "remote.origin.url"}).out);
 }
 
-std::optional<NearestTag> nearest_tag(const fs::path& folder) {
+std::optional<NearestTag> nearest_tag(const fs::path& folder, const std::string& prefix) {
     const Git git{folder, GitSettings::users};
     if (checkout_root(folder).empty() || git.commit_of("HEAD").empty()) return std::nullopt;
-    const Strings candidates = version_tags(git, "--merged=HEAD");
+    const Strings candidates = version_tags(git, "--merged=HEAD", prefix);
     if (candidates.empty()) return std::nullopt;
     Strings describe{"describe", "--tags", "--abbrev=0"};
     for (const std::string& tag : candidates) describe.push_back("--match=" + tag);
     const std::string described = trim(git.output(describe));
     const std::string commit = git.commit_of("refs/tags/" + described);
-    Strings rivals = version_tags(git, "--points-at=" + commit);
+    Strings rivals = version_tags(git, "--points-at=" + commit, prefix);
     rivals.push_back(described);
-    return NearestTag{
-        .tag = std::ranges::max(rivals, {}, tag_rank),
+    NearestTag nearest{
+        .tag = std::ranges::max(rivals, {}, [&](const std::string& tag) { return tag_rank(tag, prefix); }),
         .distance = parse_number(trim(git.output({"rev-list", "--count", commit + "..HEAD"}))).value_or(0)};
+    for (const std::string& tag : candidates) {
+        if (prefix.empty() && name_in_tag(tag) != name_in_tag(nearest.tag)) nearest.of_another_name = tag;
+    }
+    return nearest;
 }
 
-std::string default_tag(const fs::path& folder) {
-    constexpr std::string_view tags = "refs/tags/";
-    if (const std::string ref = environment_variable("GITHUB_REF"); ref.starts_with(tags))
-        return ref.substr(tags.size());
-    if (environment_variable("GITHUB_REF_TYPE") == "tag") return environment_variable("GITHUB_REF_NAME");
+std::string default_tag(const fs::path& folder, const std::string& prefix) {
+    if (const std::string tag = tag_of_ci_run(); !tag.empty())
+        return prefix.empty() || version_in_tag(tag, prefix) ? tag : "";
     // A nightly of a branch is not a release just because its last commit was one.
     if (!environment_variable("GITHUB_REF").empty()) return {};
-    const std::optional<NearestTag> nearest = nearest_tag(folder);
+    const std::optional<NearestTag> nearest = nearest_tag(folder, prefix);
     return nearest && nearest->distance == 0 ? nearest->tag : "";
 }
 

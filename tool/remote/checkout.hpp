@@ -4,23 +4,19 @@
 #include <optional>
 #include <string>
 
+#include "model/tags.hpp"
 #include "support/files.hpp"
 
 // What the local checkout and the CI environment say about a release. None of this uses the network.
 namespace slipway {
 
-struct NearestTag {
-    std::string tag;
-    // Commits since the tag: 0 if HEAD itself is tagged.
-    std::uint64_t distance = 0;
-};
-
-// The nearest tag that looks like a version ("1.4.0", "v1.4.0-rc1"); the highest, if the commit has several.
+// The nearest tag that `version_in_tag` accepts; the highest, if the commit has several.
 // Nothing outside git, or if there is none.
-std::optional<NearestTag> nearest_tag(const fs::path& folder);
+std::optional<NearestTag> nearest_tag(const fs::path& folder, const std::string& prefix = {});
 
-// Under GitHub Actions the tag that it is running for; elsewhere the version tag on HEAD. Empty if there is none.
-std::string default_tag(const fs::path& folder);
+// Under GitHub Actions the tag that it is running for; elsewhere the version tag on HEAD. Empty if there is none, or
+// if it lacks the prefix.
+std::string default_tag(const fs::path& folder, const std::string& prefix = {});
 
 // Empty if there is none.
 std::string origin_url(const fs::path& folder);

@@ -109,7 +109,7 @@ GitRemote::GitRemote(const std::string& url) : url_{url} {
 // As git decides it: "host:path" is ssh, unless a slash comes first.
 bool GitRemote::is_local() const { return url_.starts_with("file://") || url_.find(':') >= url_.find('/'); }
 
-ProcessResult GitRemote::attempt(Git git, const std::string& verb, const Strings& options, const Strings& refs) const {
+Git GitRemote::logged_in(Git git) const {
     git.settings = GitSettings::users;
     if (!user_.empty()) {
         // The empty value drops the user's helpers, which might write the password to disk.
@@ -121,6 +121,11 @@ ProcessResult GitRemote::attempt(Git git, const std::string& verb, const Strings
                  R"(!f() { printf 'username=%s\npassword=%s\n' "$SLIPWAY_GIT_USER" "$SLIPWAY_GIT_PASSWORD"; }; f)")});
         git.env.insert({{"SLIPWAY_GIT_USER", user_}, {"SLIPWAY_GIT_PASSWORD", password_}});
     }
+    return git;
+}
+
+ProcessResult GitRemote::attempt(const Git& git, const std::string& verb, const Strings& options,
+                                 const Strings& refs) const {
     Strings arguments{verb};
     // The other end of a local transfer does not inherit our settings.
     if (is_local() && verb != "push")
@@ -132,7 +137,7 @@ ProcessResult GitRemote::attempt(Git git, const std::string& verb, const Strings
     // Repeating is safe for a push too, since none is forced.
     ProcessResult result;
     with_retries({}, [&] {
-        result = git.attempt(arguments);
+        result = logged_in(git).attempt(arguments);
         for (const char* sign :
              {"returned error: 5", "returned error: 429", "HTTP 5", "Connection reset", "early EOF"}) {
             if (!result.ok() && contains(result.err, sign))

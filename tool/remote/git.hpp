@@ -46,8 +46,10 @@ public:
     // Without the password.
     [[nodiscard]] const std::string& url() const { return url_; }
     [[nodiscard]] bool is_local() const;
+    // The same git, with the user's settings and this login.
+    [[nodiscard]] Git logged_in(Git git) const;
     // Runs `git VERB OPTIONS URL REFS`, where the verb is ls-remote, fetch or push.
-    [[nodiscard]] ProcessResult attempt(Git git, const std::string& verb, const Strings& options,
+    [[nodiscard]] ProcessResult attempt(const Git& git, const std::string& verb, const Strings& options,
                                         const Strings& refs) const;
     // Ids by ref name. Throws if the remote cannot be read.
     [[nodiscard]] Variables list_refs(const Git& git) const;

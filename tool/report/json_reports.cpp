@@ -27,12 +27,11 @@ Json step_json(const StepEvent& step, const Step& planned) {
 }
 
 Json run_json(const RunReport& report) {
-    Json json{{"name", report.plan.name},
-              {"version", report.plan.version.text()},
-              {"succeeded", report.succeeded()},
-              {"cells", Json::array()},
-              {"artifacts", Json::parse(to_json_text(report.manifest)).at("artifacts")},
-              {"steps", Json::array()}};
+    Json json{
+        {"name", report.plan.name},        {"version", report.plan.version.text()},
+        {"succeeded", report.succeeded()}, {"uncommitted_changes", report.manifest.has_uncommitted_changes()},
+        {"cells", Json::array()},          {"artifacts", Json::parse(to_json_text(report.manifest)).at("artifacts")},
+        {"steps", Json::array()}};
     for (const CellReport& cell : cell_reports(report))
         json["cells"].push_back({{"id", cell.cell->id}, {"result", cell.result}});
     for (const StepEvent& step : report.steps) json["steps"].push_back(step_json(step, report.plan.steps[step.index]));

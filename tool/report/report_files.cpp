@@ -61,8 +61,9 @@ std::string workflow_property(std::string_view text) {
 
 // Ids and file names hold nothing that could end a code span.
 std::string step_summary(const RunReport& report) {
-    std::string text = fmt::format("### `{}` {}\n\n| Cell | Result | Artifacts |\n|---|---|---|\n", report.plan.name,
-                                   report.plan.version.text());
+    std::string text = fmt::format("### `{}` {}{}\n\n| Cell | Result | Artifacts |\n|---|---|---|\n", report.plan.name,
+                                   report.plan.version.text(),
+                                   report.manifest.has_uncommitted_changes() ? " with uncommitted changes" : "");
     for (const CellReport& cell : cell_reports(report)) {
         Strings files;
         for (const Artifact* artifact : cell.artifacts)

@@ -149,6 +149,10 @@ ExpectedRelease expected_release(const Plan& whole, const Plan& part, const Mani
         target.commit = commit;
     }
     release.warnings = expectations.warnings;
+    if (whole.is_tagged_release() && manifest.has_uncommitted_changes()) {
+        release.warnings.push_back(
+            fmt::format("the release was built with uncommitted changes, which the tag {} does not have", whole.tag));
+    }
     return release;
 }
 

@@ -3,6 +3,7 @@
 
 #include "model/step_record.hpp"
 #include "source/history.hpp"
+#include "source/lfs.hpp"
 #include "source/upstream.hpp"
 #include "support/cancel.hpp"
 #include "support/error.hpp"
@@ -71,16 +72,18 @@ public:
     }
 
     [[nodiscard]] Upstream describe() const {
-        Upstream upstream{.record = {.commit = head_.commit, .modified = modified_},
+        Upstream upstream{.record = {.commit = head_.commit, .modified = !changes_.empty()},
                           .identity = fingerprint("folder", entries_, histories_, spec_.epoch.value_or(epoch())),
                           .files = file_digests(entries_),
                           .first_format_identity = fingerprint("folder", entries_, histories_, epoch())};
+        for (const std::string& line : changes_) upstream.uncommitted.push_back(line.substr(3));
         if (!head_.commit.empty()) upstream.files[commit_name] = head_.commit;
         for (const auto& [name, history] : histories_) history.describe(name, upstream.files, upstream.observed);
         return upstream;
     }
 
     [[nodiscard]] WrittenTree write(const fs::path& tree) const {
+        refuse_lfs_pointers();
         fs::create_directories(tree);
         for (const auto& [name, entry] : entries_) copy_entry(root_ / name, entry, tree / name);
         WrittenTree written{.epoch = epoch()};
@@ -98,6 +101,16 @@ private:
         return {root_ / name, GitSettings::users, options_.timeout};
     }
 
+    void refuse_lfs_pointers() const {
+        for (const fs::path& folder : checkouts_) {
+            for (const std::string& name : lfs_files(git_in(folder))) {
+                if (!entries_.contains(folder / name) || !is_lfs_pointer(root_ / folder / name)) continue;
+                throw Error{printable(fmt::format("{} is only a pointer of Git LFS", (folder / name).string())),
+                            "run `git lfs pull`, or list it under `source.exclude` if the build does not need it"};
+            }
+        }
+    }
+
     // The build gets the recipe as it was committed, if it was, so that git finds nothing missing.
     void restore_committed_recipe(const fs::path& repository, const fs::path& tree) const {
         if (spec_.recipe.empty() || !is_within(spec_.recipe, root_ / repository) || is_excluded(spec_.exclude, recipe_))
@@ -110,6 +123,7 @@ private:
     void list() {
         entries_.clear();
         histories_.clear();
+        checkouts_.clear();
         const fs::path top = checkout_root(root_);
         // A folder that its checkout ignores, such as an unpacked download, is no part of that checkout.
         if (top.empty() || (top != root_ && git_in({}).attempt({"check-ignore", "-q", "."}).ok())) {
@@ -153,6 +167,7 @@ private:
 
     void add_checkout(const fs::path& folder, bool is_root) {
         const Git git = git_in(folder);
+        checkouts_.push_back(folder);
         const auto with_paths = [&](Strings arguments) {
             append(arguments, {"--", "."});
             for (const fs::path& path : excluded_) {
@@ -166,7 +181,7 @@ private:
             if (is_root && keeps_history(spec_)) histories_[folder] = history;
             if (folder.empty()) {
                 head_ = history;
-                modified_ = !git.output(with_paths({"status", "--porcelain", "--untracked-files=all"})).empty();
+                changes_ = words(git.output(with_paths({"status", "--porcelain", "--untracked-files=all"})), "\n");
             }
         }
         for (std::string name :
@@ -254,8 +269,10 @@ private:
     fs::path last_real_folder_;
     FolderEntries entries_;
     std::map<std::string, History> histories_;
+    std::vector<fs::path> checkouts_;
     History head_;
-    bool modified_ = false;
+    // As `git status --porcelain` lists them.
+    Strings changes_;
 };
 
 }  // namespace

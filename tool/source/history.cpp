@@ -1,6 +1,7 @@
 #include "source/history.hpp"
 
 #include "model/step_record.hpp"
+#include "source/lfs.hpp"
 #include "support/error.hpp"
 
 namespace slipway {
@@ -89,6 +90,8 @@ void index_working_tree(const fs::path& tree, const std::function<bool(const std
     for (const std::string& name : git.entries({"ls-files", "-z", "--deleted"})) {
         if (is_left_out(name)) left_out += name + '\0';
     }
+    // The build has no LFS filter, so git would take each file's content for a change to its pointer.
+    for (const std::string& name : lfs_files(Git{tree})) left_out += name + '\0';
     if (!left_out.empty()) git.run({"update-index", "--skip-worktree", "-z", "--stdin"}, left_out);
     git.run({"update-index", "-q", "--refresh"});
     clear_machine_facts(tree / ".git/index", trim(read_file(tree / ".git/HEAD")).size() / 2);

@@ -9,7 +9,8 @@
 #include "model/step_record.hpp"
 #include "source/download.hpp"
 #include "source/history.hpp"
-#include "source/patch.hpp"
+#include "source/patches/patcher.hpp"
+#include "source/submodules.hpp"
 #include "source/unpacker.hpp"
 #include "source/upstream.hpp"
 #include "support/error.hpp"
@@ -42,9 +43,32 @@ Patch load_patch(const PatchSpec& spec, const SourceOptions& options, Log& log) 
     if (!fs::is_regular_file(file)) {
         throw Error{fmt::format("the patch {} does not exist", file.string()), "correct `source.patches`"};
     }
-    Patch patch{.name = spec.name, .text = read_file(file), .strip = spec.strip};
-    if (!spec.sha256.empty()) require_checksum(spec.name, sha256_of(patch.text), spec.sha256);
-    return patch;
+    if (!spec.sha256.empty()) require_checksum(spec.name, sha256_of_file(file), spec.sha256);
+    return read_patch(spec, file);
+}
+
+void set_time(const fs::path& path, timespec time) {
+    const std::array<timespec, 2> times{time, time};
+    if (::utimensat(AT_FDCWD, path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW) != 0)
+        throw_errno("set the time of " + path.string());
+}
+
+// make must see a patched file as newer than the rest, and than what earlier patches wrote. The times stay within the
+// epoch's second, so none is in the future, and none shows in what a build records.
+void date_patched_files(const fs::path& tree, const std::vector<AppliedChange>& changes, std::int64_t epoch) {
+    const std::int64_t step = std::min<std::int64_t>(1'000'000, 999'000'000 / (std::ssize(changes) + 1));
+    std::int64_t nanoseconds = 0;
+    for (const AppliedChange& change : changes) {
+        nanoseconds += step;
+        for (const std::string& name : change.paths) {
+            const fs::path folder = (tree / name).parent_path();
+            // A later change may have deleted it, or put a link in place of its folder.
+            if (fs::is_directory(folder) &&
+                fs::canonical(folder) == (fs::canonical(tree) / name).lexically_normal().parent_path() &&
+                fs::exists(fs::symlink_status(tree / name)))
+                set_time(tree / name, {epoch, nanoseconds});
+        }
+    }
 }
 
 // Leaves nothing of the umask and the clock.
@@ -57,10 +81,7 @@ void normalise_tree(const fs::path& path, std::int64_t epoch) {
         const bool executable = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
         fs::permissions(path, static_cast<fs::perms>(executable ? 0755 : 0644));
     }
-    const std::array<timespec, 2> times{{{.tv_sec = epoch}, {.tv_sec = epoch}}};
-    if (::utimensat(AT_FDCWD, path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW) != 0) {
-        throw_errno("set the time of " + path.string());
-    }
+    set_time(path, {.tv_sec = epoch});
 }
 
 // A folder source never copies these, but git and archives write all that they have.
@@ -86,10 +107,8 @@ std::optional<std::int64_t> stored_epoch(const fs::path& entry) {
     return parse_number(stored[0]);
 }
 
-// Returns the epoch.
-std::int64_t make_entry(const fs::path& entry, const Upstream& upstream, const SourceSpec& spec,
-                        const std::vector<fs::path>& archives, const std::vector<Patch>& patches, Log& log) {
-    const fs::path tree = entry / tree_in_entry;
+WrittenTree write_before_patches(const fs::path& tree, const Upstream& upstream, const SourceSpec& spec,
+                                 const std::vector<fs::path>& archives, Log& log) {
     fs::create_directories(tree.parent_path());
     WrittenTree written = upstream.write(tree);
     if (!spec.exclude.empty()) remove_excluded(tree, spec, written);
@@ -97,19 +116,38 @@ std::int64_t make_entry(const fs::path& entry, const Upstream& upstream, const S
         log.line("unpacking " + public_url(spec.archives[i].url));
         unpack_archive(archives[i], spec.archives[i], tree);
     }
-    for (const Patch& patch : patches) {
-        log.line("applying " + patch.name);
-        apply_patch(patch, tree, has(written.repositories, tree));
-    }
-    const std::int64_t epoch = spec.epoch.value_or(written.epoch);
-    normalise_tree(tree, epoch);
-    for (const fs::path& repository : written.repositories) {
+    return written;
+}
+
+void finish_repositories(const fs::path& tree, const std::vector<fs::path>& repositories, const SourceSpec& spec,
+                         std::int64_t epoch) {
+    for (const fs::path& repository : repositories) {
         index_working_tree(repository, [&](const std::string& name) {
             return is_excluded(spec.exclude, (repository / name).lexically_relative(tree));
         });
+    }
+    if (repositories.size() > 1) register_submodules(repositories);
+    for (const fs::path& repository : repositories) {
         // Git reads the content of each file that is not older than the index.
         normalise_tree(repository / ".git", epoch + 1);
+        set_time(repository, {.tv_sec = epoch});
     }
+}
+
+// Returns the epoch.
+std::int64_t make_entry(const fs::path& entry, const Upstream& upstream, const SourceSpec& spec,
+                        const std::vector<fs::path>& archives, const std::vector<Patch>& patches, Log& log) {
+    const fs::path tree = entry / tree_in_entry;
+    const WrittenTree written = write_before_patches(tree, upstream, spec, archives, log);
+    std::vector<AppliedChange> changes;
+    for (const Patch& patch : patches) {
+        log.line("applying " + patch.spec.name);
+        append(changes, Patcher{patch, tree, has(written.repositories, tree)}.apply());
+    }
+    const std::int64_t epoch = spec.epoch.value_or(written.epoch);
+    normalise_tree(tree, epoch);
+    date_patched_files(tree, changes, epoch);
+    finish_repositories(tree, written.repositories, spec, epoch);
     write_file(
         entry / "epoch",
         fmt::format("{} {}\n", epoch, fingerprint(std::to_string(epoch), tree_stamp(tree, StampBy::size_and_time))));
@@ -124,9 +162,21 @@ bool is_excluded(const Strings& patterns, const std::string& path) {
     });
 }
 
+UnpatchedSource write_unpatched(const SourceSpec& spec, const SourceOptions& options, const fs::path& tree, Log& log) {
+    UnpatchedSource source;
+    for (const PatchSpec& patch : spec.patches) source.patches.push_back(load_patch(patch, options, log));
+    std::vector<fs::path> archives;
+    for (const InputArchive& archive : spec.archives)
+        archives.push_back(download(archive.url, archive.sha256, options, log));
+    const WrittenTree written = write_before_patches(tree, upstream_of(spec, options, log), spec, archives, log);
+    normalise_tree(tree, spec.epoch.value_or(written.epoch));
+    source.has_repository = has(written.repositories, tree);
+    return source;
+}
+
 IdentifiedSource identify_source(const SourceSpec& spec, const SourceOptions& options, Log& log) {
     const Upstream upstream = upstream_of(spec, options, log);
-    IdentifiedSource source{upstream.record, upstream.files, upstream.observed};
+    IdentifiedSource source{upstream.record, upstream.files, upstream.observed, {}, upstream.uncommitted};
     if (spec.epoch) source.observed["SOURCE_DATE_EPOCH"] = std::to_string(*spec.epoch);
     SourceRecord& record = source.record;
     record.digest = fingerprint(traits_of(StepKind::source).revision, upstream.identity, spec.epoch, spec.exclude,
@@ -142,10 +192,11 @@ IdentifiedSource identify_source(const SourceSpec& spec, const SourceOptions& op
     std::vector<Patch> patches;
     for (const PatchSpec& patch : spec.patches) {
         patches.push_back(load_patch(patch, options, log));
-        const std::string sha256 = sha256_of(patches.back().text);
+        const std::string sha256 = patches.back().sha256;
+        append(source.warnings, patches.back().warnings);
         source.files[patch_fact(record.patches.size(), patch.name)] = sha256;
         record.patches.emplace_back(patch.name, sha256);
-        record.digest = fingerprint(record.digest, sha256, patch.strip);
+        record.digest = fingerprint(record.digest, sha256, patch.strip, patch.reverse, patch.is_in_series);
     }
     record.origin = masked(record.origin);
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/specs/source_spec.hpp"
+#include "source/patches/patch.hpp"
 #include "support/error.hpp"
 #include "support/log.hpp"
 
@@ -46,6 +47,9 @@ struct IdentifiedSource {
     Variables files;
     // What a build can see although it is no part of the commit: the tags, and SOURCE_DATE_EPOCH.
     Variables observed;
+    Strings warnings;
+    // The files of a folder that differ from its commit.
+    Strings uncommitted;
     // The tree, if the store has it.
     std::function<std::optional<SourceTree>()> find;
     // The same, but writes and patches it if the store does not.
@@ -54,5 +58,14 @@ struct IdentifiedSource {
 
 // Resolves refs, hashes a folder, and downloads patches and archives. The arguments must outlive the result.
 IdentifiedSource identify_source(const SourceSpec& spec, const SourceOptions& options, Log& log);
+
+struct UnpatchedSource {
+    // Whether the tree has a .git.
+    bool has_repository = false;
+    std::vector<Patch> patches;
+};
+
+// Writes the tree that the first patch would be applied to.
+UnpatchedSource write_unpatched(const SourceSpec& spec, const SourceOptions& options, const fs::path& tree, Log& log);
 
 }  // namespace slipway

@@ -28,6 +28,8 @@ struct Upstream {
     Variables observed;
     // For a folder: what `identity` was in manifests of format 1.
     std::string first_format_identity;
+    // For a folder: the files that differ from its commit.
+    Strings uncommitted;
 };
 
 // Whether one of the patterns matches the path, which is relative to the source, or a folder above it.

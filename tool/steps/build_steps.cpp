@@ -42,6 +42,14 @@ StepResult compile(const StepContext& context, const fs::path& folder, const Con
     return result;
 }
 
+std::string uncommitted_warning(const std::string& tag, Strings files) {
+    constexpr std::size_t most_named = 3;
+    const std::string more = files.size() > most_named ? fmt::format(" and {} more", files.size() - most_named) : "";
+    files.resize(std::min(files.size(), most_named));
+    return fmt::format("this is not the source of the tag {}: it has uncommitted changes to {}{}", tag,
+                       join(files, ", "), more);
+}
+
 // Kept as a fact, so that a package is found in the cache without the files of its build.
 std::string documents_digest(const Packaging& packaging, const StepContext& context) {
     const Packaging documents{.license_file = packaging.license_file, .changelog_file = packaging.changelog_file};
@@ -52,18 +60,25 @@ std::string documents_digest(const Packaging& packaging, const StepContext& cont
 
 }  // namespace
 
+SourceOptions source_options(const RunContext& run, const Step& step) {
+    SourceOptions options = run.observer.source_options(step);
+    options.store = run.cache.root() / "sources";
+    options.scratch = run.cache.scratch();
+    options.digests = run.cache.root() / "history";
+    options.refresh = run.refresh;
+    return options;
+}
+
 PreparedStep prepare(const SourceSpec& spec, const StepContext& context) {
     struct State {
         SourceOptions options;
         IdentifiedSource source;
         std::optional<SourceTree> tree;
     };
-    const auto state = std::make_shared<State>(State{context.run.observer.source_options(context.step)});
-    state->options.store = context.run.cache.root() / "sources";
-    state->options.scratch = context.run.cache.scratch();
-    state->options.digests = context.run.cache.root() / "history";
-    state->options.refresh = context.run.refresh;
+    const auto state = std::make_shared<State>(State{source_options(context.run, context.step)});
     state->source = identify_source(spec, state->options, context.log);
+    if (!state->source.uncommitted.empty() && context.run.plan.is_tagged_release())
+        state->source.warnings.push_back(uncommitted_warning(context.run.plan.tag, state->source.uncommitted));
     return {.files = state->source.files,
             .observed = state->source.observed,
             .run =
@@ -72,7 +87,8 @@ PreparedStep prepare(const SourceSpec& spec, const StepContext& context) {
                     return StepResult{.digest = tree.record.digest,
                                       .folder = tree.path,
                                       .cached = state->tree.has_value(),
-                                      .source = tree.record};
+                                      .source = tree.record,
+                                      .warnings = state->source.warnings};
                 },
             .find =
                 [state] {

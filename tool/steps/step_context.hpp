@@ -60,6 +60,9 @@ struct PreparedStep {
     std::function<std::optional<StepResult>()> find;
 };
 
+// With the stores in the run's cache.
+SourceOptions source_options(const RunContext& run, const Step& step);
+
 // One for each kind of step. None of them does any work.
 PreparedStep prepare(const SourceSpec& spec, const StepContext& context);
 PreparedStep prepare(const ImageSpec& image, const StepContext& context);

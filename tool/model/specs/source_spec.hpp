@@ -17,7 +17,10 @@ struct PatchSpec {
     std::string url;
     std::string sha256;
     int strip = 1;
-    SLIPWAY_FIELDS(name, path, url, sha256, strip)
+    bool reverse = false;
+    // Then it is applied as quilt would.
+    bool is_in_series = false;
+    SLIPWAY_FIELDS(name, path, url, sha256, strip, reverse, is_in_series)
 };
 
 // An archive that is unpacked into the source.

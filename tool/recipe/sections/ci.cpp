@@ -90,25 +90,28 @@ CiSettings read_ci(const Recipe& recipe) {
     const Scope nothing;
     const View section = View{root, nothing}["ci"];
     const Node* publish = root.find("publish");
-    CiSettings ci{.name = root.find("name")->compiled ? "slipway" : root.find("name")->text,
-                  .inputs = ci_inputs(root.find("inputs")),
-                  .install = section["install"].text(),
-                  .runner = section["runner"] ? section["runner"].texts() : Strings{"ubuntu-24.04"},
-                  .tags = section["tags"] ? section["tags"].texts() : Strings{"v*"},
-                  .branches = section["branches"].texts(),
-                  .nightly = section["nightly"].text("17 3 * * *"),
-                  .pull_requests = section["pull-requests"].text("build"),
-                  .paths = section["paths"].texts(),
-                  .timeout = section["timeout"].duration(std::chrono::hours{6}),
-                  .cache_size = section["cache-size"].text("1G"),
-                  .variables = variable_names(section["variables"]),
-                  .secrets = variable_names(section["secrets"]),
-                  .build_secrets = bucket_secrets(root.find("source")),
-                  .publish_secrets = bucket_secrets(publish),
-                  .publishes = publish != nullptr,
-                  .writes_to_repository = has_key(publish, {"github", "branch"}),
-                  .has_benchmarks = has_key(root.find("checks"), {"benchmark"}),
-                  .signs = root.find("sign") != nullptr};
+    const Node* prefix = root.find("tag-prefix");
+    const bool has_fixed_prefix = prefix != nullptr && !prefix->compiled && !prefix->text.empty();
+    CiSettings ci{
+        .name = root.find("name")->compiled ? "slipway" : root.find("name")->text,
+        .inputs = ci_inputs(root.find("inputs")),
+        .install = section["install"].text(),
+        .runner = section["runner"] ? section["runner"].texts() : Strings{"ubuntu-24.04"},
+        .tags = section["tags"] ? section["tags"].texts() : Strings{(has_fixed_prefix ? prefix->text : "v") + "*"},
+        .branches = section["branches"].texts(),
+        .nightly = section["nightly"].text("17 3 * * *"),
+        .pull_requests = section["pull-requests"].text("build"),
+        .paths = section["paths"].texts(),
+        .timeout = section["timeout"].duration(std::chrono::hours{6}),
+        .cache_size = section["cache-size"].text("1G"),
+        .variables = variable_names(section["variables"]),
+        .secrets = variable_names(section["secrets"]),
+        .build_secrets = bucket_secrets(root.find("source")),
+        .publish_secrets = bucket_secrets(publish),
+        .publishes = publish != nullptr,
+        .writes_to_repository = has_key(publish, {"github", "branch"}),
+        .has_benchmarks = has_key(root.find("checks"), {"benchmark"}),
+        .signs = root.find("sign") != nullptr};
     if (ci.nightly == "none") ci.nightly.clear();
     if (!ci.nightly.empty() && (words(ci.nightly).size() != 5 || !made_of(ci.nightly, " *,/-"))) {
         section["nightly"].fail(fmt::format("'{}' is not a schedule", ci.nightly),

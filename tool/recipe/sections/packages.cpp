@@ -147,7 +147,7 @@ std::optional<PreviousRelease> read_previous(const View& view, const RecipeConte
     if (!folder.empty() && !github.empty()) view.fail("'folder' and 'github' exclude each other", "remove one");
     const std::string version = context.release.version.text();
     return PreviousRelease{folder.empty() ? fs::path{} : context.path(folder), github, view["tag"].text(), version,
-                           context.release.tag.empty() ? "v" + version : context.release.tag};
+                           context.release.tag_to_publish()};
 }
 
 AuditSpec read_audit(const View& waive, const CellSettings& cell) {

@@ -41,8 +41,7 @@ ReleaseTarget read_release_target(const View& view, const RecipeContext& context
                                 "write 'repository: OWNER/NAME'");
     }
     // A rolling release has a tag of its own, whichever version goes to it.
-    if (target.tag.empty() || target.keep > 0)
-        target.tag = view["tag"].text(release.tag.empty() ? "v" + release.version.text() : release.tag);
+    if (target.tag.empty() || target.keep > 0) target.tag = view["tag"].text(release.tag_to_publish());
     if (!is_ref_name(target.tag))
         view["tag"].fail(fmt::format("'{}' cannot be the name of a tag", target.tag), "write it like v1.4.0");
     if (view["notes-file"]) {

@@ -16,7 +16,20 @@ std::string checksum(const View& view) {
     return digest;
 }
 
-// Reads a quilt series file, which has one name on each line, optionally followed by -pN. `#` starts a comment.
+// Moves the options at the end of a series' line into `patch`, and returns the name before them.
+std::string take_series_options(std::string line, PatchSpec& patch) {
+    while (contains(line, " -")) {
+        const std::string option = line.substr(line.rfind(' ') + 1);
+        const auto level = option.starts_with("-p") ? parse_number(option.substr(2)) : std::nullopt;
+        if (!level && option != "-R") break;
+        if (level) patch.strip = static_cast<int>(std::min<std::uint64_t>(*level, 100));
+        patch.reverse |= !level;
+        line = trim(line.substr(0, line.rfind(' ')));
+    }
+    return line;
+}
+
+// Reads a quilt series file, which has one name on each line, optionally followed by -pN and -R. `#` starts a comment.
 void add_series(const fs::path& series, int strip, std::vector<PatchSpec>& patches) {
     const auto file = std::make_shared<SourceFile>(SourceFile{series, decode_text(series, read_file(series))});
     Mistakes mistakes;
@@ -25,19 +38,14 @@ void add_series(const fs::path& series, int strip, std::vector<PatchSpec>& patch
         ++place.line;
         place.length = static_cast<int>(line.size());
         const std::string spaced = " " + replace_all(line, "\t", " ");
-        std::string name = trim(spaced.substr(0, spaced.find(" #")));
+        PatchSpec patch{.strip = strip, .is_in_series = true};
+        const std::string name = take_series_options(trim(spaced.substr(0, spaced.find(" #"))), patch);
         if (name.empty()) continue;
-        PatchSpec patch{.strip = strip};
-        const std::size_t option = name.rfind(" -p");
-        if (const auto level = option == std::string::npos ? std::nullopt : parse_number(name.substr(option + 3))) {
-            patch.strip = static_cast<int>(std::min<std::uint64_t>(*level, 100));
-            name = trim(name.substr(0, option));
-        }
         patch.name = name;
         patch.path = (series.parent_path() / name).lexically_normal();
         if (!fs::is_regular_file(patch.path)) {
             mistakes.add({place, fmt::format("no patch matches '{}'", name),
-                          "names are relative to the series file, and -pN is the only option"});
+                          "names are relative to the series file, and -pN and -R are the only options"});
         }
         patches.push_back(patch);
     }

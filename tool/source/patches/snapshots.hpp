@@ -1,0 +1,31 @@
+#pragma once
+
+#include "remote/git.hpp"
+
+namespace slipway {
+
+// Records states of a tree in a repository of its own, and gives the diff between two of them. The tree's own .git,
+// its submodules and its attributes have no effect.
+class Snapshots {
+public:
+    // `repository` is a new folder outside the tree.
+    Snapshots(const fs::path& repository, fs::path tree);
+
+    // Of the files that it knows, and those in `added`. Returns the state's id.
+    [[nodiscard]] std::string take(const Strings& added = {}) const;
+    // Makes the tree like `edited`, a copy of it, as far as `take` would look there.
+    [[nodiscard]] std::string take_over(const fs::path& edited, const Strings& added) const;
+    // The files of `edited` that are in no snapshot.
+    [[nodiscard]] Strings unknown_files(const fs::path& edited) const;
+    // For `patch -pSTRIP`.
+    [[nodiscard]] std::string diff(const std::string& from, const std::string& to, int strip) const;
+
+private:
+    [[nodiscard]] Git git_for(const fs::path& folder) const;
+    [[nodiscard]] std::string take_of(const fs::path& folder, const Strings& added) const;
+
+    fs::path repository_;
+    fs::path tree_;
+};
+
+}  // namespace slipway
