@@ -6,6 +6,8 @@ tools:
   compiler: [g++, make]
   cmake: [cmake]
   ninja: [ninja-build]
+  meson: [meson, ninja-build, pkg-config]
+  autotools: [autoconf, automake, libtool, pkg-config]
   cpack-deb: [dpkg-dev, file]
   cpack-rpm: [rpm, file]
   cross-x86_64: [g++-x86-64-linux-gnu]

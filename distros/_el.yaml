@@ -8,6 +8,8 @@ tools:
   compiler: [gcc-c++, make]
   cmake: [cmake]
   ninja: [ninja-build]
+  meson: [meson, ninja-build, pkgconf-pkg-config]
+  autotools: [autoconf, automake, libtool, pkgconf-pkg-config, diffutils]
   cpack-rpm: [rpm-build]
   ccache: ['${{ vars.epel || ''ccache'' }}', ccache]
 setup:

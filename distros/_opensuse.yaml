@@ -12,6 +12,8 @@ tools:
   compiler: [gcc-c++, make]
   cmake: [cmake]
   ninja: [ninja]
+  meson: [meson, ninja, pkg-config]
+  autotools: [autoconf, automake, libtool, pkg-config]
   cpack-rpm: [rpm-build]
 setup:
   packages: [findutils, gzip, tar]

@@ -14,7 +14,8 @@ installer-setup:
       printf '%s\n' 'Name: debian-base' 'Version: 1' 'Release: 1' 'Summary: What dpkg has installed' 'License: none'
       {
         printf '%s\n' /bin/sh /bin/bash /usr/bin/sh /usr/bin/bash /usr/bin/env /sbin/ldconfig 'rtld(GNU_HASH)'
-        find /usr/lib -type f -name '*.so*' | /usr/lib/rpm/elfdeps --provides || true
+        # A library that an rpm owns is that one's to provide, or not.
+        find /usr/lib -type f -name '*.so*' | grep -vxFf <(rpm -qal | xargs -r realpath -qm) | /usr/lib/rpm/elfdeps --provides || true
       } | sort -u | sed 's/^/Provides: /'
       printf '%s\n' %description 'What dpkg has installed.' %files
     } >base.spec

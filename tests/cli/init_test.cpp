@@ -8,10 +8,21 @@ Plan initialised(const Variables& files) {
     const Project project;
     fs::remove(project / "slipway.yaml");
     for (const auto& [name, text] : files) project.write(name, text);
-    project.succeeds("init");
+    project.succeeds("init --no-configure");
     INFO(read_file(project / "slipway.yaml"));
     CHECK(project.run("init").exit_code == 2);
-    return project.plan();
+    const bool asks_for_version = contains(read_file(project / "slipway.yaml"), "inputs.version");
+    if (asks_for_version) CHECK_THAT(project.refusal(), Contains("the input 'version' is required"));
+    return project.plan({.inputs = asks_for_version ? Variables{{"version", "77"}} : Variables{}});
+}
+
+std::string recipe_for(const Variables& files, const std::string& flags = "--no-configure") {
+    const Project project;
+    fs::remove(project / "slipway.yaml");
+    for (const auto& [name, text] : files) project.write(name, text);
+    project.succeeds("init " + flags);
+    project.succeeds("plan");
+    return read_file(project / "slipway.yaml");
 }
 
 }  // namespace
@@ -38,7 +49,68 @@ TEST_CASE("init passes over comments, unknown values and what is switched off") 
                      {"CMakeLists.txt",
                       "#[=[\nproject(old)\n]=]\nset(V 9)\nfile(STRINGS VERSION V)\nproject(hello VERSION ${V})\n"
                       "option(USE_HIP \"\" OFF)\nif(USE_HIP)\nenable_language(HIP)\nendif()\n"}});
-    CHECK(plan.name + " " + plan.version.text() + " " + plan.cells.at(0).id == "hello 0.1.0 debian-12");
+    CHECK(plan.name + " " + plan.version.text() + " " + plan.cells.at(0).id == "hello 77 debian-12");
+}
+
+TEST_CASE("init finds CPack in an included file, a preset, tests to leave out and a CMake that is too old") {
+    CHECK_THAT(recipe_for({{"CMakeLists.txt",
+                            "cmake_minimum_required(VERSION 3.28...4.0)\nproject(p VERSION 1.2)\n"
+                            "option(P_BUILD_TESTS \"\" ON)\nif(P_BUILD_TESTS)\nfind_package(GTest REQUIRED)\nendif()\n"
+                            "include(Packaging)\n"},
+                           {"cmake/Packaging.cmake", "set(CPACK_DEBIAN_PACKAGE_DEPENDS sed)\ninclude(CPack)\n"},
+                           {"CMakePresets.json", R"({"configurePresets": [{"name": "debug"}, {"name": "Release"}]})"}}),
+               Contains("packager: project") && Contains("preset: Release") && Contains("P_BUILD_TESTS: OFF") &&
+                   Contains("cmake: 3.28") && !Contains("gtest") && !Contains("SHLIBDEPS"));
+    CHECK_THAT(
+        recipe_for({{"CMakeLists.txt", "project(p VERSION 1.2)\nset(CPACK_SOURCE_GENERATOR TXZ)\ninclude(CPack)\n"}}),
+        !Contains("packager"));
+}
+
+TEST_CASE("init reads Meson, Autotools, a Makefile and a quilt series") {
+    CHECK_THAT(recipe_for({{"meson.build",
+                            "# project('old')\nproject('mp', 'c',\n  meson_version : '>=0.5', version : files('V'))\n"
+                            "dependency('zlib')\ndependency('odd')\ndependency('libzstd', required: false)\n"},
+                           {"V", "3.4\n"}}),
+               Contains("name: mp\nversion: 3.4\n") && Contains("meson: {}") && Contains("[zlib1g-dev]") &&
+                   Contains("packages: odd"));
+    CHECK_THAT(recipe_for({{"configure.ac",
+                            "dnl AC_INIT([old], [0])\nAC_INIT([GNU Thing], [2.10], [a@example.org], [thing])\n"
+                            "PKG_CHECK_MODULES([X], [libxml-2.0 >= 2])\n"}}),
+               Contains("name: thing\nversion: 2.10\n") && Contains("autotools: {}") && Contains("libxml2-dev"));
+    const Variables make{{"Makefile", "LIBS = -lz\ntool: tool.o\ninstall:\n\tcp tool $(DESTDIR)$(PREFIX)/bin\n"},
+                         {"f", "old\n"},
+                         {"debian/changelog", "tool (1:2.8+dfsg-3) unstable; urgency=low\n"},
+                         {"debian/patches/series", "p\n"},
+                         {"debian/patches/p", "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-old\n+new\n"}};
+    CHECK_THAT(recipe_for(make), Contains("name: tool\nversion: 2.8\n") && Contains("make install DESTDIR=") &&
+                                     Contains("zlib1g-dev") && Contains("patches: debian/patches/series"));
+    Variables applied = make;
+    applied["f"] = "new\n";
+    CHECK_THAT(recipe_for(applied), !Contains("patches"));
+}
+
+TEST_CASE("init takes a version from a tag or a flag, and none from a branch that may not be taken") {
+    const Project project;
+    project.write("CMakeLists.txt", "if(OLD)\nset(V 1.0)\nelse()\nset(V 2.0)\nendif()\nproject(p VERSION ${V})\n");
+    CHECK_THAT(project.succeeds("init --dry-run --no-configure"), Contains("version: ${{ inputs.version }}"));
+    CHECK_THAT(project.succeeds("init --dry-run --no-configure --version 5.1"), Contains("version: 5.1\n"));
+    git_shell(project.path(), "git init -q; commit; git tag rocm-6.2.4");
+    CHECK_THAT(project.succeeds("init --dry-run --no-configure"), Contains("version: git\ntag-prefix: rocm-\n"));
+}
+
+TEST_CASE("init asks CMake in a container for what reading cannot tell") {
+    const std::string project = R"cmake(cmake_minimum_required(VERSION 3.16)
+file(STRINGS VERSION V)
+project(p VERSION ${V} LANGUAGES NONE)
+string(TOUPPER debian kind)
+set(CPACK_PACKAGE_NAME p-${kind})
+set(CPACK_${kind}_PACKAGE_DEPENDS "sed, rocm-core, hip-runtime-amd (>= 6)")
+set(module CPack)
+include(${module})
+)cmake";
+    CHECK_THAT(recipe_for({{"CMakeLists.txt", project}, {"VERSION", "4.5.6\n"}}, ""),
+               Contains("name: p-debian\nversion: 4.5.6\n") && Contains("packager: project") &&
+                   Contains(R"(CPACK_DEBIAN_PACKAGE_DEPENDS: "sed, libamdhip64-5")"));
 }
 
 TEST_CASE("init reads each kind of Python project") {
@@ -58,7 +130,7 @@ TEST_CASE("init reads each kind of Python project") {
     CHECK_THAT(wheel({{"setup.py",
                        "N = 'foo'\nsetup(ext_modules=[E(name='foo._c')], name=N, version='1.2' + '.3', "
                        "python_requires='>=3.12')"}}),
-               Contains("foo-0.1.0-cp313"));
+               Contains("foo-77-cp313"));
     const TempDir empty;
     CHECK_THAT(slipway_in(empty.path(), {"init"}).err, Contains("has no CMakeLists.txt"));
 }

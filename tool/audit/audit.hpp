@@ -1,5 +1,6 @@
 #pragma once
 
+#include "audit/build_paths.hpp"
 #include "model/specs/audit_spec.hpp"
 #include "package/inspect.hpp"
 
@@ -17,6 +18,8 @@ struct Finding {
     // Empty if it is about the artifact as a whole.
     std::string path;
     std::string message;
+    // The artifact works all the same.
+    bool is_warning = false;
     bool waived = false;
 
     // What a recipe writes to waive just this.
@@ -24,6 +27,8 @@ struct Finding {
 };
 
 // Where the artifacts of one step depart from what their cell declares. Needs no GPU, and runs nothing.
-std::vector<Finding> audit(const AuditSpec& spec, const std::vector<AuditedFile>& artifacts);
+// They must have been inspected with the search of `build_paths`.
+std::vector<Finding> audit(const AuditSpec& spec, const std::vector<AuditedFile>& artifacts,
+                           const BuildPaths& build_paths = BuildPaths{});
 
 }  // namespace slipway

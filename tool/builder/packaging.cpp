@@ -1,6 +1,7 @@
 #include "builder/packaging.hpp"
 
-#include "builder/build_container.hpp"
+#include "builder/facts.hpp"
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 
 namespace slipway {
@@ -9,8 +10,7 @@ namespace {
 // Returns the first of the settings that the project has set, ignoring the placeholders that CPack fills in.
 std::string cpack_setting(const ViewBase& built, const Strings& names) {
     for (const std::string& name : names) {
-        const fs::path file = built.changes / workspace::facts / "cpack" / ("CPACK_" + name);
-        std::string value = fs::is_regular_file(fs::symlink_status(file)) ? trim(read_file(file)) : "";
+        std::string value = cpack_fact(built, name);
         if (!value.empty() && !value.ends_with(" built using CMake")) return value;
     }
     return {};
@@ -21,7 +21,7 @@ std::string source_text(const ViewBase& built, const std::string& file, std::str
     if (!fs::is_regular_file(stored)) {
         throw Error{fmt::format("the source has no file {}", file), fmt::format("correct 'packages.{}'", key)};
     }
-    return read_file(stored);
+    return decode_document(file, read_file(stored));
 }
 
 std::string license_text(const Packaging& packaging, const ViewBase& built) {
@@ -66,7 +66,7 @@ PackageSpec complete_metadata(const Packaging& packaging, const ViewBase& built)
 }
 
 WrittenPackages package_build(const Packaging& packaging, const ViewBase& built, WriteOptions options) {
-    StagedTree staged{.root = built.changes / workspace::stage};
+    StagedTree staged{.root = built.changes / workspace::stage, .owners = staged_owners(built)};
     if (fs::is_empty(staged.root)) {
         throw Error{"the build installed nothing",
                     "a script must install into $DESTDIR$PREFIX, and a CMake project needs install() rules"};
@@ -77,8 +77,8 @@ WrittenPackages package_build(const Packaging& packaging, const ViewBase& built,
             staged.cmake_components[component.path().filename()] = installed_paths(component.path());
         }
     }
-    options.dpkg_info = built.changes / workspace::facts / "dpkg";
-    return write_packages(staged, complete_metadata(packaging, built), packaging.outputs, options);
+    return write_packages(staged, complete_metadata(packaging, built), packaging.outputs,
+                          with_package_databases(std::move(options), built));
 }
 
 }  // namespace slipway

@@ -24,7 +24,8 @@ StepResult result_from(const Json& json) {
                                     .format = parse_format(row.at(1).get<std::string>()),
                                     .size = row.at(2),
                                     .sha256 = row.at(3),
-                                    .gpu_targets = row.at(4)});
+                                    .gpu_targets = row.at(4),
+                                    .group = {.prefix = row.at(5)}});
         if (contains(result.artifacts.back().file, "/")) throw Error{"an artifact's name is a path"};
     }
     for (const Json& row : json.at("tests")) {
@@ -43,8 +44,8 @@ std::string stored_text(const StepResult& result) {
               {"private", result.is_private},  {"host_folder", result.host_folder},
               {"overlay", result.had_overlay}, {"compiler_cache", result.had_compiler_cache}};
     for (const Artifact& artifact : result.artifacts) {
-        json["artifacts"].push_back(
-            {artifact.file, to_text(artifact.format), artifact.size, artifact.sha256, artifact.gpu_targets});
+        json["artifacts"].push_back({artifact.file, to_text(artifact.format), artifact.size, artifact.sha256,
+                                     artifact.gpu_targets, artifact.group.prefix});
     }
     for (const TestResult& test : result.tests)
         json["tests"].push_back({test.name, to_text(test.result), test.message, test.optional});

@@ -1,7 +1,10 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "init/project_facts.hpp"
+#include "cli/recipe_flags.hpp"
+#include "commands/ask_cmake.hpp"
+#include "commands/patches.hpp"
+#include "init/starter.hpp"
 #include "remote/checkout.hpp"
 #include "remote/git.hpp"
 #include "support/console.hpp"
@@ -13,6 +16,8 @@ struct InitFlags {
     std::string folder = ".";
     std::string kind;
     std::string distro;
+    std::string version;
+    bool no_configure = false;
     bool dry_run = false;
 };
 
@@ -26,20 +31,75 @@ std::string git_user(const fs::path& folder) {
     return name.empty() || address.empty() ? "" : fmt::format("{} <{}>", name, address);
 }
 
+// A recipe for what is known so far, kept outside the project.
+struct Draft {
+    Draft(const fs::path& folder, ProjectFacts facts, StarterChoices choices) {
+        facts.version = "0";
+        choices.source = folder;
+        write_file(place / "slipway.yaml", starter_recipe(folder, facts, choices));
+        const RecipeFlags flags{.recipe = place.path(), .out = folder / "dist"};
+        plan = flags.whole_plan();
+        options = flags.run_options("init");
+    }
+
+    TempDir place;
+    Plan plan;
+    RunOptions options;
+};
+
+// A tree may have its series applied without any record of that.
+void drop_series_unless_it_applies(const fs::path& folder, ProjectFacts& facts, const StarterChoices& choices) {
+    std::string problem;
+    try {
+        const Draft draft{folder, facts, choices};
+        const std::vector<PatchReport> patches = try_patches(draft.plan, draft.options, false).at(0).patches;
+        if (std::ranges::none_of(patches, &PatchReport::fails)) return;
+        if (!patches.back().is_upstream)
+            problem = std::ranges::find_if(patches, &PatchReport::fails)->name + " does not apply";
+    } catch (const Error& error) {
+        problem = error.what();
+    }
+    if (!problem.empty()) print_warning(fmt::format("the recipe leaves out {}: {}", facts.series, problem));
+    facts.series.clear();
+}
+
+void configure_project(const fs::path& folder, ProjectFacts& facts, const StarterChoices& choices) {
+    print_message("Reading does not tell enough, so the project is configured in a container.\n");
+    for (;;) {
+        Log log;
+        try {
+            const Draft draft{folder, facts, choices};
+            add_cmake_answers(ask_cmake(draft.plan, draft.options, log), facts);
+            return;
+        } catch (const Error& error) {
+            if (add_missed_needs(log.tail(200), facts)) continue;
+            for (const std::string& line : log.tail(15)) print_message(fmt::format("  | {}\n", line));
+            print_warning(fmt::format("the recipe has only what could be read: {}", error.what()), error.hint());
+            return;
+        }
+    }
+}
+
 ExitCode run_init(const InitFlags& flags) {
     if (!fs::is_directory(flags.folder))
         throw UsageError{flags.folder + " is not a folder", "name the top folder of the project"};
     const fs::path folder = fs::canonical(flags.folder);
-    const std::string text =
-        starter_recipe(folder, {flags.kind, flags.distro, nearest_tag(folder).has_value(), git_user(folder)});
-    if (!flags.dry_run) {
-        for (const char* name : {"slipway.yaml", "slipway.yml"}) {
-            if (!fs::exists(fs::symlink_status(folder / name))) continue;
-            throw UsageError{(folder / name).string() + " already exists",
-                             "move it away, or see what would be written with --dry-run"};
-        }
-        write_file(folder / "slipway.yaml", text);
+    if (!flags.version.empty()) Version::parse(flags.version);
+    ProjectFacts facts = read_project(folder, flags.kind);
+    for (const char* name : {"slipway.yaml", "slipway.yml"}) {
+        if (flags.dry_run || !fs::exists(fs::symlink_status(folder / name))) continue;
+        throw UsageError{(folder / name).string() + " already exists",
+                         "move it away, or see what would be written with --dry-run"};
     }
+    const StarterChoices choices{flags.distro, nearest_tag(folder).value_or(NearestTag{}).tag, git_user(folder)};
+    if (!facts.series.empty()) drop_series_unless_it_applies(folder, facts, choices);
+    if (facts.needs_configuring && !flags.no_configure) configure_project(folder, facts, choices);
+    if (!flags.version.empty()) facts.version = flags.version;
+    if (!is_version(facts.version) && choices.tag.empty())
+        print_warning("neither the project nor a tag states a version",
+                      "write it into the recipe, or pass --set version=VERSION");
+    const std::string text = starter_recipe(folder, facts, choices);
+    if (!flags.dry_run) write_file(folder / "slipway.yaml", text);
     print_result(text);
     const std::string place = flags.folder == "." ? "" : " " + shell_quote(flags.folder);
     if (!flags.dry_run)
@@ -53,15 +113,17 @@ ExitCode run_init(const InitFlags& flags) {
 Subcommand init_command() {
     const auto flags = std::make_shared<InitFlags>();
     return {"init",
-            "Write a recipe for a CMake, CPack or Python project",
+            "Write a recipe for a CMake, Meson, Autotools, Make or Python project",
             {"slipway init", "slipway init ../cjson --distro debian-13 --dry-run"},
             {{"DIR", "DIR", "The project's top folder", &flags->folder},
-             {"--kind", "", "Which to build, if it is both", &flags->kind, {"cmake", "python"}},
+             {"--kind", "", "Which build system to use, if it has several", &flags->kind, project_kinds},
              {"--distro",
               "",
               "Where it is built (default: debian-12, if its Python will do)",
               &flags->distro,
               {"debian-12", "debian-13"}},
+             {"--version", "VERSION", "The version, if the project does not state it", &flags->version},
+             {"--no-configure", "", "Only read the project, and start no container", &flags->no_configure},
              {"--dry-run", "", "Only print the recipe", &flags->dry_run}},
             [flags] { return run_init(*flags); }};
 }

@@ -14,10 +14,11 @@ struct InspectFlags {
 
 std::vector<std::pair<const char*, const Strings*>> inspected_lists(const Inspection& inspection) {
     const Relations& relations = inspection.relations;
-    return {{"depends", &relations.depends},         {"recommends", &relations.recommends},
-            {"provides", &relations.provides},       {"conflicts", &relations.conflicts},
-            {"replaces", &relations.replaces},       {"needed", &inspection.needed},
-            {"gpu_targets", &inspection.gpu_targets}};
+    return {{"depends", &relations.depends},   {"recommends", &relations.recommends},
+            {"provides", &relations.provides}, {"conflicts", &relations.conflicts},
+            {"replaces", &relations.replaces}, {"pre_depends", &relations.pre_depends},
+            {"suggests", &relations.suggests}, {"scripts", &inspection.scripts},
+            {"needed", &inspection.needed},    {"gpu_targets", &inspection.gpu_targets}};
 }
 
 Json packed_file_json(const PackedFile& file) {
@@ -25,6 +26,8 @@ Json packed_file_json(const PackedFile& file) {
     Json json{{"path", file.path},
               {"type", types.at(static_cast<std::size_t>(file.type))},
               {"mode", fmt::format("{:04o}", file.mode)}};
+    if (!file.owner.empty()) json["owner"] = file.owner;
+    if (!file.group.empty()) json["group"] = file.group;
     if (file.type == EntryType::symlink) json["target"] = file.link_target;
     if (file.type == EntryType::file) json.update({{"size", file.size}, {"sha256", file.sha256}});
     if (file.elf) {
@@ -62,7 +65,9 @@ std::string inspection_text(const Inspection& inspection) {
     row("version", inspection.version);
     row("arch", inspection.arch);
     for (const auto& [key, value] : inspection.metadata) row(key, value);
-    for (const auto& [key, list] : inspected_lists(inspection)) row(key, join(*list, "\n"));
+    for (const auto& [key, list] : inspected_lists(inspection)) {
+        if (!inspection.metadata.contains(key)) row(key, join(*list, "\n"));
+    }
     text += '\n';
     for (const PackedFile& file : inspection.files) {
         std::string note = file.gpu_targets.empty() ? "" : "  [" + join(file.gpu_targets, " ") + "]";

@@ -1,9 +1,12 @@
 #include "cli/commands.hpp"
+#include "package/rpm/rpm_database.hpp"
 #include "package/write.hpp"
 #include "source/upstream.hpp"
 #include "support/console.hpp"
+#include "support/encoding.hpp"
 #include "support/json.hpp"
 #include "support/parallel.hpp"
+#include "support/process.hpp"
 
 namespace slipway {
 namespace {
@@ -24,6 +27,8 @@ struct PackFlags {
     std::string license_file;
     std::string changelog_file;
     Strings components;
+    std::string revision;
+    Strings files;
     Strings include;
     Strings exclude;
     WheelSpec wheel;
@@ -39,12 +44,39 @@ std::pair<std::string, std::string> pack_assignment(const std::string& text, std
     return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-std::string text_of_named_file(const std::string& path) {
+std::string bytes_of_named_file(const std::string& path) {
     try {
         return path.empty() ? "" : read_file(path);
     } catch (const Error& error) {
         throw UsageError{error.what(), "name a text file that exists"};
     }
+}
+
+std::string document_in(const std::string& path) { return decode_document(path, bytes_of_named_file(path)); }
+std::string script_in(const std::string& path) { return decode_script(path, bytes_of_named_file(path)); }
+
+FileRule pack_file_rule(const std::string& text) {
+    const Strings parts = split(text, ':');
+    if (parts.size() < 2 || parts.size() > 5) {
+        throw UsageError{fmt::format("--file '{}' is not PATTERN:OWNER:GROUP:MODE:CAPABILITIES", text),
+                         "leave out what stays, as in bin/ping::net:0750:cap_net_raw=ep or /var/lib/tool:tool"};
+    }
+    const auto part = [&](std::size_t index) { return index < parts.size() ? parts[index] : ""; };
+    return {part(0), part(1), part(2), part(3).empty() ? std::nullopt : std::optional{parse_mode(part(3))}, part(4)};
+}
+
+// "stgz:/usr/lib/systemd" is for one format, and a pattern without such a name for all.
+Strings patterns_for(const std::string& format, const Strings& patterns, const Strings& known_formats) {
+    Strings chosen;
+    for (const std::string& pattern : patterns) {
+        const std::size_t colon = pattern.find(':');
+        if (colon == std::string::npos || !has(known_formats, pattern.substr(0, colon))) {
+            chosen.push_back(pattern);
+        } else if (pattern.substr(0, colon) == format) {
+            chosen.push_back(pattern.substr(colon + 1));
+        }
+    }
+    return chosen;
 }
 
 PackageSpec pack_spec(const PackFlags& flags) {
@@ -54,11 +86,14 @@ PackageSpec pack_spec(const PackFlags& flags) {
     if (package.prefix.empty()) package.prefix = "/opt/" + package.name;
     while (package.prefix.size() > 1 && package.prefix.ends_with('/')) package.prefix.pop_back();
     package.find_dependencies = !flags.no_find_dependencies;
-    package.license_text = text_of_named_file(flags.license_file);
-    package.changelog = text_of_named_file(flags.changelog_file);
+    package.license_text = document_in(flags.license_file);
+    package.changelog = document_in(flags.changelog_file);
     const MaintainerScripts& files = flags.script_files;
-    package.scripts = {text_of_named_file(files.pre_install), text_of_named_file(files.post_install),
-                       text_of_named_file(files.pre_remove), text_of_named_file(files.post_remove)};
+    package.scripts = {script_in(files.pre_install), script_in(files.post_install), script_in(files.pre_remove),
+                       script_in(files.post_remove)};
+    for (const std::string& format : flags.revision.empty() ? Strings{} : system_package_names())
+        package.revisions[format] = flags.revision;
+    std::ranges::transform(flags.files, std::back_inserter(package.files), pack_file_rule);
     append(package.deb, flags.both);
     append(package.rpm, flags.both);
     for (const std::string& text : flags.components) {
@@ -100,8 +135,8 @@ std::vector<PackageOutput> pack_outputs(const PackFlags& flags, const PackageSpe
         for (PackageOutput output : package_outputs(package, is_archive ? Format::archive : parse_format(name))) {
             if (is_archive) output.file.replace(output.file.rfind("tar.gz"), std::string::npos, name);
             if (output.format == Format::wheel) output = wheel_output(pack_wheel_spec(flags, output.wheel));
-            output.include = flags.include;
-            output.exclude = flags.exclude;
+            output.include = patterns_for(name, flags.include, known);
+            output.exclude = patterns_for(name, flags.exclude, known);
             outputs.push_back(output);
         }
     }
@@ -129,6 +164,13 @@ void check_pack_folders(const PackFlags& flags) {
     }
 }
 
+std::string rpm_listing_for(const std::vector<PackageOutput>& outputs) {
+    if (std::ranges::count(outputs, Format::rpm, &PackageOutput::format) == 0 || !find_program("rpm") ||
+        !find_program("bash"))
+        return {};
+    return run_process({.argv = {"bash", "-c", rpm_listing_script()}}).out;
+}
+
 ExitCode run_pack(const PackFlags& flags) {
     const PackageSpec package = pack_spec(flags);
     const std::vector<PackageOutput> outputs = pack_outputs(flags, package);
@@ -137,6 +179,7 @@ ExitCode run_pack(const PackFlags& flags) {
                                .epoch = pack_epoch(),
                                .jobs = flags.jobs,
                                .dpkg_info = "/var/lib/dpkg/info",
+                               .rpm_listing = rpm_listing_for(outputs),
                                .digests = flags.json};
     const WrittenPackages written =
         write_packages({.root = flags.folder, .location = package.prefix}, package, outputs, options);
@@ -167,6 +210,9 @@ std::vector<Flag> pack_flags(PackFlags& flags) {
         {"-j,--jobs", "N", "Threads to use (default: all cores)", &flags.jobs},
         {"--json", "", "Print each file's size and SHA-256 as JSON", &flags.json},
         {"--label", "TEXT", "Tells builds of one version apart, as in rocm6.2", &package.label},
+        {"--revision", "TEXT", "The whole deb revision and rpm release, as in 98~22.04", &flags.revision},
+        {"--epoch", "N", "The number before the colon in a deb's or rpm's version", &package.epoch},
+        {"--section", "NAME", "Of the deb, such as libs", &package.section},
         {"--arch", "ARCH", "As 'uname -m' names it, or noarch", &package.arch},
         {"--summary", "TEXT", "One line about the package", &package.summary},
         {"--description", "TEXT", "Any number of lines about it", &package.description},
@@ -179,10 +225,16 @@ std::vector<Flag> pack_flags(PackFlags& flags) {
         {"--deb-depends", "PACKAGE", "The same, for deb alone", &package.deb.depends},
         {"--rpm-depends", "PACKAGE", "The same, for rpm alone", &package.rpm.depends},
         {"--recommends", "PACKAGE", "Installed with it by default", &flags.both.recommends},
+        {"--suggests", "PACKAGE", "Of use with it, but not installed by default", &flags.both.suggests},
+        {"--pre-depends", "PACKAGE", "Needed by its pre-install script", &flags.both.pre_depends},
         {"--provides", "PACKAGE", "Another name that it answers to", &flags.both.provides},
         {"--conflicts", "PACKAGE", "Cannot be installed beside it", &flags.both.conflicts},
         {"--replaces", "PACKAGE", "A package that it succeeds", &flags.both.replaces},
         {"--no-find-dependencies", "", "Take no dependencies from ELF files", &flags.no_find_dependencies},
+        {"--private-library", "PATTERN", "A path or soname that other packages are not offered",
+         &package.private_libraries},
+        {"--host-library", "PATTERN", "A soname that is no dependency, such as libcuda.so", &package.host_libraries},
+        {"--file", "RULE", "PATTERN:OWNER:GROUP:MODE:CAPABILITIES; may be repeated", &flags.files},
         {"--pre-install", "FILE", "A maintainer script", &flags.script_files.pre_install},
         {"--post-install", "FILE", "A maintainer script", &flags.script_files.post_install},
         {"--pre-remove", "FILE", "A maintainer script", &flags.script_files.pre_remove},
@@ -190,8 +242,8 @@ std::vector<Flag> pack_flags(PackFlags& flags) {
         {"--config-file", "PATTERN", "Keep edits on upgrade, as for files in /etc", &package.config_files},
         {"--component", "NAME=PATTERNS", "Give these files a deb and rpm of their own", &flags.components},
         {"--debug-symbols", "", "Strip ELF files, and package their symbols apart", &package.debug_symbols},
-        {"--include", "PATTERN", "Pack only these paths", &flags.include},
-        {"--exclude", "PATTERN", "Leave these paths out", &flags.exclude},
+        {"--include", "[FORMAT:]PATTERN", "Pack only these paths", &flags.include},
+        {"--exclude", "[FORMAT:]PATTERN", "Leave these paths out", &flags.exclude},
         {"--keep-modes", "", "Do not undo the umask that DIR was made under", &package.keep_modes},
         {"--wheel-platform", "TAG", "The wheel's platform (default linux_ARCH)", &flags.wheel.platform_tag},
         {"--wheel-folder", "PATH", "Where DIR goes in site-packages (default NAME)", &flags.wheel.folder},

@@ -4,6 +4,7 @@
 #include "distribute/shards.hpp"
 #include "remote/checkout.hpp"
 #include "support/console.hpp"
+#include "support/encoding.hpp"
 #include "support/secrets.hpp"
 
 namespace slipway {
@@ -36,7 +37,7 @@ Variables parse_inputs(const Strings& assignments) {
 
 Durations read_durations(const fs::path& file) {
     try {
-        return parse_durations(read_file(file));
+        return parse_durations(decode_script(file, read_file(file)));
     } catch (const std::exception& error) {
         throw UsageError{
             fmt::format("--durations {}: {}", file.string(), as_error(error).what()),

@@ -3,6 +3,7 @@
 #include "publish/publish.hpp"
 #include "remote/checkout.hpp"
 #include "support/console.hpp"
+#include "support/encoding.hpp"
 #include "support/web/url.hpp"
 
 namespace slipway {
@@ -58,7 +59,7 @@ ReleaseTarget upload_target(const UploadArguments& arguments) {
         if (!target.notes.empty()) throw UsageError{"--notes and --notes-file exclude each other"};
         if (!fs::exists(arguments.notes_file))
             throw UsageError{arguments.notes_file + " does not exist", "check --notes-file"};
-        target.notes = read_file(arguments.notes_file);
+        target.notes = decode_document(arguments.notes_file, read_file(arguments.notes_file));
     }
     target.commit = commit_in_repository(".", target.repository);
     target.draft = !arguments.publish;

@@ -13,12 +13,12 @@ namespace slipway {
 namespace {
 
 // Most file systems list a folder by a hash of the names, so only another file system gives another order.
-bool fits_in_memory(const fs::path& folder, const Plan& plan, const fs::path& reference) {
+bool fits_in_memory(const fs::path& folder, const std::vector<Artifact>& artifacts, const fs::path& reference) {
     struct statvfs space{};
     if (::statvfs(folder.c_str(), &space) != 0 || (space.f_flag & (ST_NOEXEC | ST_RDONLY)) != 0) return false;
     // A guess at the build trees, which are many times their compressed result.
     std::uintmax_t needed = std::uintmax_t{2} << 30U;
-    for (const Artifact& artifact : plan.artifacts) needed += 100 * fs::file_size(reference / artifact.file);
+    for (const Artifact& artifact : artifacts) needed += 100 * fs::file_size(reference / artifact.file);
     return needed < space.f_bavail * space.f_frsize;
 }
 
@@ -62,13 +62,15 @@ bool Reproduction::succeeded() const {
 
 Reproduction reproduce(const Plan& whole, const Plan& part, const fs::path& reference, RunOptions options,
                        Reporter& reporter) {
-    for (const Artifact& artifact : part.artifacts) {
+    const std::vector<Artifact> artifacts =
+        read_manifest(reference).value_or(Manifest{}).with_file_names(part.artifacts);
+    for (const Artifact& artifact : artifacts) {
         if (fs::is_regular_file(reference / artifact.file)) continue;
         throw Error{
             fmt::format("{} has no {}", reference.string(), artifact.file),
             "give the same --tag, --set, --channel and --date as that release had, or choose cells with --only"};
     }
-    const bool in_memory = fits_in_memory("/dev/shm", part, reference);
+    const bool in_memory = fits_in_memory("/dev/shm", artifacts, reference);
     const Cache usual{options.cache};
     const TempDir elsewhere{in_memory ? "/dev/shm" : usual.scratch()};
     fs::permissions(elsewhere.path(), fs::perms::others_exec, fs::perm_options::add);
@@ -97,7 +99,10 @@ Reproduction reproduce(const Plan& whole, const Plan& part, const fs::path& refe
     if (std::ranges::none_of(report.steps, kept_clock)) result.conditions.emplace_back("clock (+25 hours)");
     if (const std::optional<Manifest> theirs = read_manifest(reference))
         result.drift = drift_between(*theirs, report.manifest);
-    for (const Artifact& artifact : part.artifacts) {
+    for (const Artifact& artifact : report.manifest.with_file_names(part.artifacts)) {
+        if (std::ranges::count(artifacts, artifact.file, &Artifact::file) == 0)
+            throw Error{fmt::format("the second build named a file {}, which the first does not have", artifact.file),
+                        "keep the date and the machine out of the project's file names"};
         result.artifacts.push_back({artifact.file, explain_differences(reference / artifact.file,
                                                                        options.out / artifact.file, usual.scratch())});
     }

@@ -158,14 +158,17 @@ private:
     int enter_clean_container(const VerifySpec& spec, const StepContext& context) {
         const TempDir scratch{cache_.scratch()};
         const fs::path folder = scratch / "workspace";
-        for (const std::string& file : spec.files) {
+        FileGroup group{.files = spec.files, .prefix = spec.prefix};
+        if (!spec.files.empty() && is_file_pattern(spec.files.front()))
+            group = read_manifest(setup_.context.out).value_or(Manifest{}).group_of(spec.files.front());
+        for (const std::string& file : group.files) {
             if (fs::exists(setup_.context.out / file))
                 copy_tree(setup_.context.out / file, folder / verify_folder::artifacts / file);
         }
         print_message(
             fmt::format("This is the clean container, with nothing installed. What has been built is in {}/.\n",
                         verify_folder::artifacts.string()));
-        Script script{.env = {{"PREFIX", spec.prefix}}};
+        Script script{.env = {{"PREFIX", group.prefix}}};
         for (const VerifyEntry& entry : spec.entries) add_variables(entry.command, script);
         attach(*setup_.machine.start({.image = context.need(StepKind::image)->digest,
                                       .workspace = folder,

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 
 namespace slipway {
@@ -76,7 +77,7 @@ Variables network_variables() {
 
 Variables read_env_file(const fs::path& path) {
     Variables variables;
-    for (const std::string& line : path.empty() ? Strings{} : words(read_file(path), "\r\n")) {
+    for (const std::string& line : path.empty() ? Strings{} : words(decode_script(path, read_file(path)), "\r\n")) {
         const std::size_t equals = line.find('=');
         const std::string name = trim(line.substr(0, equals));
         if (name.empty() || name.starts_with('#') || is_token_variable(name)) continue;

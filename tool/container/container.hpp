@@ -38,6 +38,14 @@ struct Script {
     bool terminal = false;
 };
 
+// How a container's files differ from its image's, outside the mounts.
+struct PathChanges {
+    std::set<std::string> added;
+    // Also each folder above a difference.
+    std::set<std::string> changed;
+    std::set<std::string> deleted;
+};
+
 // A place to run scripts: a container, or the host standing in for one. It ends with its object.
 class Container {
 public:
@@ -57,8 +65,8 @@ public:
     // How a script sees a path in the workspace, or a mount with that target.
     [[nodiscard]] virtual fs::path inside(const fs::path& relative) const = 0;
     [[nodiscard]] virtual bool is_host() const = 0;
-    // The paths that the image does not have, outside the mounts. None on the host.
-    [[nodiscard]] virtual std::set<std::string> added_paths() const { return {}; }
+    // None on the host.
+    [[nodiscard]] virtual PathChanges path_changes() const { return {}; }
 
 protected:
     // The command that runs `argv` in the container, with stdin attached.

@@ -1,6 +1,7 @@
 #include "container/dockerfile.hpp"
 
 #include "model/step_record.hpp"
+#include "support/encoding.hpp"
 
 namespace slipway {
 namespace {
@@ -60,7 +61,7 @@ public:
         // podman prefers the first and docker reads only the second, so with both nothing is taken for ignored.
         const fs::path file = context / ".dockerignore";
         if (fs::exists(context / ".containerignore") || !fs::is_regular_file(file)) return;
-        for (const std::string& untrimmed : words(read_file(file), "\r\n")) {
+        for (const std::string& untrimmed : words(decode_script(file, read_file(file)), "\r\n")) {
             const std::string line = trim(untrimmed);
             if (line.empty() || line.starts_with('#')) continue;
             (line.starts_with('!') ? exceptions_ : patterns_).push_back(line.substr(line.starts_with('!') ? 1 : 0));
@@ -86,8 +87,8 @@ private:
 }  // namespace
 
 Variables dockerfile_digests(const Dockerfile& file, const SkipPath& skip) {
-    const std::string text = read_file(file.path);
-    Variables digests{{"the Dockerfile", sha256_of(text)}};
+    const std::string text = decode_script(file.path, read_file(file.path));
+    Variables digests{{"the Dockerfile", sha256_of_file(file.path)}};
     const auto name_of = [](const std::string& path) { return "the Dockerfile's input " + recorded_name(path); };
     for (const fs::path& path : file.depends)
         digests[name_of(path.lexically_relative(file.context))] = sha256_of_file(path);

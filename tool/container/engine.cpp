@@ -352,15 +352,15 @@ fs::path Engine::Running::inside(const fs::path& relative) const {
     return relative == "." ? workspace_inside : workspace_inside / relative;
 }
 
-std::set<std::string> Engine::Running::added_paths() const { return paths_marked("A"); }
-
-// The engine lists "A PATH" for an added path, and "C PATH" for a changed one.
-std::set<std::string> Engine::Running::paths_marked(std::string_view marks) const {
-    std::set<std::string> paths;
+// The engine lists "A PATH" for an added path, "C PATH" for a changed one and "D PATH" for a deleted one.
+PathChanges Engine::Running::path_changes() const {
+    PathChanges changes;
     for (const std::string& line : words(slipway::output_of(engine_.command({"diff", name_})), "\n")) {
-        if (contains(marks, line.substr(0, 1)) && line.substr(1).starts_with(" /")) paths.insert(line.substr(2));
+        if (line.starts_with("A /")) changes.added.insert(line.substr(2));
+        if (line.starts_with("C /")) changes.changed.insert(line.substr(2));
+        if (line.starts_with("D /")) changes.deleted.insert(line.substr(2));
     }
-    return paths;
+    return changes;
 }
 
 Command Engine::Running::command_for(const Strings& argv, const Script& script) const {

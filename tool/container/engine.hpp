@@ -81,9 +81,7 @@ public:
 
     [[nodiscard]] fs::path inside(const fs::path& relative) const override;
     [[nodiscard]] bool is_host() const override { return false; }
-    [[nodiscard]] std::set<std::string> added_paths() const override;
-    // Those that were added or changed.
-    [[nodiscard]] std::set<std::string> changed_paths() const { return paths_marked("AC"); }
+    [[nodiscard]] PathChanges path_changes() const override;
     [[nodiscard]] const std::string& name() const { return name_; }
     [[nodiscard]] const ContainerRequest& request() const { return request_; }
 
@@ -94,8 +92,6 @@ protected:
 
 private:
     friend class Engine;
-
-    [[nodiscard]] std::set<std::string> paths_marked(std::string_view marks) const;
 
     const Engine& engine_;
     std::string name_;

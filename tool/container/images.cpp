@@ -40,7 +40,9 @@ void refuse_stored_secrets(const Layer& layer, Engine::Running& container, const
     const Strings secrets = secrets_of_layer(layer);
     if (secrets.empty()) return;
     std::string paths;
-    for (const std::string& path : container.changed_paths()) {
+    PathChanges changes = container.path_changes();
+    changes.changed.merge(changes.added);
+    for (const std::string& path : changes.changed) {
         if (std::ranges::count(request.mounts, fs::path{path}, &Mount::target) == 0) paths += path + '\0';
     }
     write_file(request.workspace / "changed", paths);

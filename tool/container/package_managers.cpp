@@ -64,7 +64,7 @@ for record in /opt/slipway/*/conda-meta/*.json; do
     [[ $record =~ ^/opt/slipway/([^/]+)/conda-meta/(.+)-([^-]+-[^-]+)\.json$ ]] || continue
     echo "${BASH_REMATCH[1]}/${BASH_REMATCH[2]} ${BASH_REMATCH[3]}"
 done
-for record in /opt/slipway/tools/lib/*/site-packages/*.dist-info; do
+for record in /opt/slipway/{tools,cmake}/lib/*/site-packages/*.dist-info; do
     [[ $record =~ /([^/-]+)-([^/]+)\.dist-info$ ]] || continue
     echo "tools/${BASH_REMATCH[1]} ${BASH_REMATCH[2]}"
 done

@@ -34,7 +34,7 @@ Manifest manifest_for(const Plan& part, const fs::path& folder) {
         throw Error{fmt::format("{} has no {}", folder.string(), manifest_name),
                     "copy the whole output folder of each shard"};
     std::erase_if(manifest->artifacts, [&](const Artifact& each) {
-        return std::ranges::count(part.artifacts, each.file, &Artifact::file) == 0;
+        return std::ranges::count(part.artifacts, each.planned_name(), &Artifact::file) == 0;
     });
     std::erase_if(manifest->cells,
                   [&](const CellRecord& each) { return std::ranges::count(part.cells, each.id, &Cell::id) == 0; });
@@ -61,7 +61,7 @@ void require_whole(const RunReport& shard) {
         if (folder_digest(shard.out / kept_folder / kept.folder) != kept.digest)
             refuse(fs::path{kept_folder} / kept.folder);
     }
-    for (const Artifact& planned : shard.plan.artifacts) {
+    for (const Artifact& planned : shard.manifest.with_file_names(shard.plan.artifacts)) {
         if (shard.succeeded() && shard.manifest.find(planned.file) == nullptr) refuse(planned.file);
     }
 }

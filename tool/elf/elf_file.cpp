@@ -104,14 +104,37 @@ void read_build_id(const ElfSection& section, ElfFile& elf) {
     }
 }
 
-// What a bad edit, such as patchelf's of a fat binary, leaves behind.
-std::string segment_damage(const ElfHandle& handle) {
+// Empty if they cannot be read.
+std::vector<GElf_Phdr> segments_of(const ElfHandle& handle) {
     std::vector<GElf_Phdr> segments(handle.header().e_phnum);
     for (std::size_t i = 0; i < segments.size(); ++i) {
-        if (gelf_getphdr(handle.get(), static_cast<int>(i), &segments[i]) == nullptr) {
-            return "its program headers cannot be read";
-        }
+        if (gelf_getphdr(handle.get(), static_cast<int>(i), &segments[i]) == nullptr) return {};
     }
+    return segments;
+}
+
+void read_segments(const ElfHandle& handle, const std::vector<GElf_Phdr>& segments, ElfFile& elf) {
+    const GElf_Ehdr& header = handle.header();
+    const std::string_view bytes = handle.bytes();
+    std::uint64_t end = header.e_shoff + std::uint64_t{header.e_shentsize} * (handle.sections().size() + 1);
+    elf.has_executable_stack = elf.arch == "x86_64" || elf.arch == "i686";
+    for (const GElf_Phdr& segment : segments) {
+        end = std::max(end, segment.p_offset + segment.p_filesz);
+        if (segment.p_type == PT_GNU_STACK) elf.has_executable_stack = (segment.p_flags & PF_X) != 0;
+        if (segment.p_type != PT_INTERP || segment.p_offset >= bytes.size()) continue;
+        const std::string_view name = bytes.substr(segment.p_offset, segment.p_filesz);
+        elf.interpreter = name.substr(0, name.find('\0'));
+    }
+    for (const ElfSection& section : handle.sections()) {
+        if (section.header.sh_type != SHT_NOBITS)
+            end = std::max(end, section.header.sh_offset + section.header.sh_size);
+    }
+    elf.has_appended_data = bytes.find_first_not_of('\0', end) != std::string_view::npos;
+}
+
+// What a bad edit, such as patchelf's of a fat binary, leaves behind.
+std::string segment_damage(const ElfHandle& handle, const std::vector<GElf_Phdr>& segments) {
+    if (segments.size() != handle.header().e_phnum) return "its program headers cannot be read";
     const auto lies_in = [](const GElf_Phdr& inner, std::uint64_t start, std::uint64_t size) {
         return inner.p_offset >= start && inner.p_filesz <= size && inner.p_offset - start <= size - inner.p_filesz;
     };
@@ -156,8 +179,19 @@ std::optional<ElfFile> read_elf(const fs::path& path) {
         }
     }
     if (symbols) read_imports(handle, *symbols, versions, numbers, elf);
-    if (elf.is_loadable) elf.damage = segment_damage(handle);
+    if (!elf.is_loadable) return elf;
+    const std::vector<GElf_Phdr> segments = segments_of(handle);
+    elf.damage = segment_damage(handle, segments);
+    read_segments(handle, segments, elf);
     return elf;
+}
+
+void visit_constant_data(const fs::path& path, const std::function<void(std::string_view)>& visit) {
+    ElfHandle{path}.for_each_object([&](const ElfHandle& object) {
+        for (const ElfSection& section : object.sections()) {
+            if (section.name.starts_with(".rodata") || section.name.starts_with(".data")) visit(object.bytes(section));
+        }
+    });
 }
 
 }  // namespace slipway

@@ -40,10 +40,19 @@ struct ElfFile {
     std::string build_id;
     // Why the loader could not map the file; empty if it can.
     std::string damage;
+    // The loader that a program names.
+    std::string interpreter;
+    // It asks for that, or does not say, which on most machines means the same.
+    bool has_executable_stack = false;
+    // There are bytes after all that its headers describe, as in a single-file launcher.
+    bool has_appended_data = false;
 };
 
 bool has_elf_magic(std::string_view start);
 // Nothing if it is not an ELF file.
 std::optional<ElfFile> read_elf(const fs::path& path);
+
+// Visits the data that the code of an ELF file, or of a static library's members, can read. Not its debug information.
+void visit_constant_data(const fs::path& path, const std::function<void(std::string_view)>& visit);
 
 }  // namespace slipway

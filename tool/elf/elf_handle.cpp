@@ -10,6 +10,19 @@ ElfHandle::ElfHandle(const fs::path& path) : file_{open_file(path, O_RDONLY)}, e
     is_elf_ = elf_kind(get()) == ELF_K_ELF && gelf_getehdr(get(), &header_) != nullptr;
 }
 
+ElfHandle::ElfHandle(Elf* member) : elf_{member, elf_end} {
+    is_elf_ = elf_kind(get()) == ELF_K_ELF && gelf_getehdr(get(), &header_) != nullptr;
+}
+
+void ElfHandle::for_each_object(const std::function<void(const ElfHandle&)>& visit) const {
+    if (is_elf_) visit(*this);
+    for (Elf_Cmd command = ELF_C_READ_MMAP; elf_kind(get()) == ELF_K_AR && command != ELF_C_NULL;) {
+        const ElfHandle member{elf_begin(file_.get(), command, get())};
+        if (member.is_elf_) visit(member);
+        command = elf_next(member.get());
+    }
+}
+
 std::vector<ElfSection> ElfHandle::sections() const {
     std::vector<ElfSection> sections;
     std::size_t names = 0;

@@ -31,8 +31,12 @@ public:
     [[nodiscard]] std::string_view bytes(const ElfSection& section) const;
     // From the string table that the section links to.
     [[nodiscard]] std::string text(const ElfSection& section, std::size_t offset) const;
+    // Visits each ELF member of a static library, or else the file itself if that is one.
+    void for_each_object(const std::function<void(const ElfHandle&)>& visit) const;
 
 private:
+    explicit ElfHandle(Elf* member);
+
     Descriptor file_;
     std::unique_ptr<Elf, int (*)(Elf*)> elf_;
     GElf_Ehdr header_{};

@@ -24,27 +24,49 @@ std::string code_object_target(const GElf_Ehdr& header) {
 }
 
 bool is_fat_binary(const ElfSection& section) { return section.name == ".hip_fatbin"; }
+bool is_offloading_section(const ElfSection& section) { return section.name.starts_with(".llvm.offloading"); }
+
+void add_gpu_code(const ElfHandle& object, GpuCode& code) {
+    if (object.header().e_machine == EM_AMDGPU) {
+        code.targets.insert(code_object_target(object.header()));
+        return;
+    }
+    for (const ElfSection& section : object.sections()) {
+        if (is_fat_binary(section)) code.targets.merge(offload_bundle_targets(object.bytes(section)));
+        if (section.name == ".rocm_kpack_ref") code.form = GpuCodeForm::kpack;
+        // An object that was compiled with -fgpu-rdc has a section for each entry of its bundle.
+        std::set<std::string> targets;
+        if (section.name.starts_with("__CLANG_OFFLOAD_BUNDLE__")) add_target_of_bundle_id(section.name, targets);
+        if (is_offloading_section(section)) targets = offload_binary_targets(object.bytes(section));
+        if (!targets.empty() && code.form == GpuCodeForm::bundles) code.form = GpuCodeForm::other;
+        code.targets.merge(targets);
+    }
+}
 
 }  // namespace
 
-bool may_hold_gpu_code(std::string_view start) { return has_elf_magic(start) || is_offload_bundle(start); }
+// A deb is such an archive too.
+bool is_static_library(std::string_view start) {
+    return start.starts_with("!<arch>\n") && !start.substr(8).starts_with("debian-binary");
+}
 
-std::set<std::string> gpu_targets_of(const fs::path& path) {
+bool may_hold_gpu_code(std::string_view start) {
+    return has_elf_magic(start) || is_offload_bundle(start) || is_static_library(start);
+}
+
+GpuCode gpu_code_of(const fs::path& path) {
     const ElfHandle handle{path};
-    if (!handle.is_elf()) return offload_bundle_targets(handle.bytes());
-    if (handle.header().e_machine == EM_AMDGPU) return {code_object_target(handle.header())};
-    std::set<std::string> targets;
-    for (const ElfSection& section : handle.sections()) {
-        if (is_fat_binary(section)) targets.merge(offload_bundle_targets(handle.bytes(section)));
-    }
-    return targets;
+    if (is_offload_bundle(handle.bytes())) return {offload_bundle_targets(handle.bytes())};
+    GpuCode code{.form = handle.is_elf() ? GpuCodeForm::bundles : GpuCodeForm::other};
+    handle.for_each_object([&](const ElfHandle& object) { add_gpu_code(object, code); });
+    return code;
 }
 
 std::string gpu_code_digest(const fs::path& path) {
     const ElfHandle handle{path};
     Hash hash;
     for (const ElfSection& section : handle.sections()) {
-        if (is_fat_binary(section)) hash.update(handle.bytes(section));
+        if (is_fat_binary(section) || is_offloading_section(section)) hash.update(handle.bytes(section));
     }
     return hash.hex();
 }

@@ -3,6 +3,10 @@
 //   compressed   "CCOB", u16 version, u16 method (0 zlib, 1 zstd), sizes, u64 hash, a compressed plain bundle
 // The sizes are u32 plain in version 1; u32 total and u32 plain in version 2; both as u64 in version 3.
 // A section holds one bundle for each translation unit, with zeros between them.
+//
+// The newer driver writes offload binaries, one after another:
+//   10 FF 10 AD, u32 version, u64 size, u64 offset of its first entry, ...
+//   an entry has the u64 offset of its image at byte 24; the strings, among them each image's target, come before that
 #include "elf/offload_bundle.hpp"
 
 #include <zlib.h>
@@ -35,7 +39,7 @@ std::uint64_t take_number(std::string_view& rest, std::size_t size) {
     return number;
 }
 
-// Returns the size of the whole bundle. An id reads "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack+".
+// Returns the size of the whole bundle.
 std::uint64_t read_bundle_list(std::string_view bundle, std::set<std::string>& targets) {
     std::string_view rest = bundle;
     if (take_bytes(rest, plain_bundle_magic.size()) != plain_bundle_magic) {
@@ -45,10 +49,7 @@ std::uint64_t read_bundle_list(std::string_view bundle, std::set<std::string>& t
     for (std::uint64_t count = take_number(rest, 8); count > 0; --count) {
         const std::uint64_t offset = take_number(rest, 8);
         end = std::max({end, offset, offset + take_number(rest, 8)});
-        const std::string_view id = take_bytes(rest, take_number(rest, 8));
-        if (const std::size_t start = id.find("-gfx"); start != std::string_view::npos) {
-            targets.emplace(id.substr(start + 1, id.find(':', start) - start - 1));
-        }
+        add_target_of_bundle_id(take_bytes(rest, take_number(rest, 8)), targets);
     }
     return std::max<std::uint64_t>(end, bundle.size() - rest.size());
 }
@@ -101,6 +102,28 @@ std::string take_compressed_bundle(std::string_view& rest) {
 }
 
 }  // namespace
+
+void add_target_of_bundle_id(std::string_view id, std::set<std::string>& targets) {
+    if (const std::size_t start = std::min(id.find("-gfx"), id.find("-amdgcnspirv")); start != std::string_view::npos)
+        targets.emplace(id.substr(start + 1, id.find(':', start) - start - 1));
+}
+
+std::set<std::string> offload_binary_targets(std::string_view bytes) {
+    const auto number_at = [](std::string_view from, std::uint64_t offset) {
+        take_bytes(from, offset);
+        return take_number(from, 8);
+    };
+    std::set<std::string> targets;
+    while (bytes.starts_with("\x10\xff\x10\xad")) {
+        const std::string_view binary = take_bytes(bytes, std::max<std::uint64_t>(number_at(bytes, 8), 1));
+        const std::uint64_t image = number_at(binary, number_at(binary, 16) + 24);
+        for (const std::string& text : words(binary.substr(0, image), {"\0", 1})) {
+            if (text.starts_with("gfx") || text == "amdgcnspirv") add_target_of_bundle_id("-" + text, targets);
+        }
+        bytes.remove_prefix(std::min(bytes.find_first_not_of('\0'), bytes.size()));
+    }
+    return targets;
+}
 
 bool is_offload_bundle(std::string_view start) {
     // Text can start with four such letters too, but not go on with a small 16-bit number.

@@ -8,8 +8,6 @@
 namespace slipway {
 namespace {
 
-std::string text_if_any(const fs::path& file) { return fs::is_regular_file(file) ? read_file(file) : ""; }
-
 // Finds a line that starts with `key` and `=` or `:`, and returns the rest of it.
 std::string line_value(const std::string& text, const std::string& key) {
     for (const std::string& line : words(text, "\r\n")) {
@@ -121,9 +119,9 @@ std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool is
         }
         return std::string{};
     };
-    ProjectFacts facts = has_cmake ? cmake_project_facts(folder) : ProjectFacts{};
+    ProjectFacts facts = cmake_project_facts(folder).value_or(ProjectFacts{});
+    facts.needs_configuring = false;
     if (has_cmake) facts.packages.insert("cmake");
-    facts.is_python = true;
     facts.name = stated("name", "Name");
     for (const std::string& bound : words(
              stated("requires-python", "Requires-Python") + "," + stated("python_requires", "Requires-Python"), ",")) {

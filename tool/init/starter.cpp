@@ -1,7 +1,8 @@
+#include "init/starter.hpp"
+
 #include <fmt/format.h>
 
-#include "init/project_facts.hpp"
-#include "model/version.hpp"
+#include "model/tags.hpp"
 #include "recipe/sections/sections.hpp"
 #include "support/json.hpp"
 
@@ -16,11 +17,6 @@ std::string yaml_scalar(const std::string& given) {
     return is_plain ? text : json_line(text);
 }
 
-bool is_version(const std::string& text) {
-    Mistakes ignored;
-    return ignored.attempt([&] { Version::parse(text); });
-}
-
 // Returns a name for the project that dpkg accepts.
 std::string starter_name(const ProjectFacts& facts, const fs::path& folder) {
     for (const std::string& candidate : {facts.name, folder.filename().string()}) {
@@ -30,60 +26,97 @@ std::string starter_name(const ProjectFacts& facts, const fs::path& folder) {
     return "project";
 }
 
+std::string starter_version(const ProjectFacts& facts, const std::string& tag) {
+    const std::string prefix = name_in_tag(tag);
+    const std::string tags =
+        prefix.empty() ? ""
+                       : fmt::format("tag-prefix: {}\n", yaml_scalar(prefix + (tag[prefix.size()] == 'v' ? "v" : "")));
+    if (is_version(facts.version)) return fmt::format("version: {}\n{}", facts.version, tags);
+    if (!tag.empty()) return "version: git\n" + tags;
+    return "inputs:\n  version: {required: true, description: 'the project states none; or write it into the recipe'}\n"
+           "version: ${{ inputs.version }}\n";
+}
+
 std::string starter_environment(const ProjectFacts& facts, const std::string& distro) {
+    const bool is_older = distro == "debian-12";
     std::string text;
-    if (facts.is_python && facts.has_native_code)
-        text += "matrix:\n  python: [3.11]  # others come from conda-forge, if micromamba is on PATH\n\n";
+    if (facts.kind == ProjectKind::python && facts.has_native_code) {
+        text += fmt::format("matrix:\n  python: [{}]  # others come from conda-forge, if micromamba is on PATH\n\n",
+                            is_older ? "3.11" : "3.13");
+    }
     text += fmt::format("environment:\n  distro: {}\n", distro);
-    if (facts.uses_hip)
-        text += fmt::format("  rocm: {}\n  gpu: [gfx90a, gfx1030]\n", distro == "debian-12" ? "5.2" : "5.7");
+    if (facts.uses_rocm) text += fmt::format("  rocm: {}\n", is_older ? "5.2" : "5.7");
+    if (facts.uses_hip) text += "  gpu: [gfx90a, gfx1030]\n";
+    if (is_version(facts.least_cmake) &&
+        std::is_gt(compare_dotted(facts.least_cmake, is_older ? "3.25.1" : "3.31.6"))) {
+        const Strings parts = split(facts.least_cmake + ".0", '.');
+        text += fmt::format("  cmake: {}.{}  # Debian's is too old\n", parts[0], parts[1]);
+    }
     if (!facts.packages.empty()) text += fmt::format("  packages: [{}]\n", fmt::join(facts.packages, ", "));
     if (!facts.unknown_needs.empty())
         text += fmt::format("  # The project also looks for these; add their packages: {}\n",
                             fmt::join(facts.unknown_needs, ", "));
-    return distro == "debian-12" ? text : replace_all(text, "[3.11]", "[3.13]");
+    return text;
+}
+
+std::string starter_build(const ProjectFacts& facts) {
+    if (facts.kind == ProjectKind::make) return fmt::format("build:\n  run: |\n    {}\n", join(facts.script, "\n    "));
+    std::string settings = facts.preset.empty() ? "" : fmt::format("\n    preset: {}", yaml_scalar(facts.preset));
+    if (!facts.options.empty()) settings += "\n    options:";
+    for (const auto& [name, option] : facts.options)
+        settings += fmt::format("\n      {}: {}  # {}", name, option.first, option.second);
+    return fmt::format("build:\n  {}:{}\n", project_kinds.at(static_cast<std::size_t>(facts.kind)),
+                       settings.empty() ? " {}" : settings);
+}
+
+std::string starter_packager(const ProjectFacts& facts) {
+    if (facts.cpack == CPackUse::defaults) return "  packager: cpack\n";
+    if (facts.cpack != CPackUse::system_packages) return {};
+    std::string settings;
+    if (!facts.has_deb_dependencies)
+        settings += "    CPACK_DEBIAN_PACKAGE_SHLIBDEPS: ON  # the project declares no dependencies\n";
+    for (const auto& [name, relations] : facts.debian_dependencies)
+        settings += fmt::format("    {}: {}  # without the packages that only AMD's repositories have\n", name,
+                                json_line(relations));
+    return "  packager: project  # its own CPack decides the names, components, relations and scripts\n" +
+           (settings.empty() ? "" : "  cpack:\n" + settings);
 }
 
 std::string starter_stages(const ProjectFacts& facts) {
-    if (facts.is_python) {
+    if (facts.kind == ProjectKind::python) {
         std::string text =
             fmt::format("packages:\n  wheel: {{project: .{}}}\n", facts.has_native_code ? "" : ", platform: any");
         if (facts.module.empty() || !made_of(facts.module, "_")) return text;
         return fmt::format("{}\nverify:\n  - run: python -c 'import {}'\n", text, facts.module);
     }
     return fmt::format(
-        "build:\n  cmake: {{}}\n\npackages:\n{}  deb: {{}}\n  stgz: {{}}\n\n"
+        "{}\npackages:\n{}  deb: {{}}\n  # stgz: {{}}  # an installer; list the libraries that it needs in "
+        "'system-requires'\n\n"
         "# Each package is installed, checked and removed anyway. Your own tests go here.\n# verify:\n#   - run: "
         "my-program --version\n",
-        facts.has_cpack ? "  packager: cpack\n" : "");
+        starter_build(facts), starter_packager(facts));
 }
 
 }  // namespace
 
-std::string starter_recipe(const fs::path& folder, const StarterChoices& choices) {
-    std::optional<ProjectFacts> facts;
-    if (choices.kind != "cmake") facts = python_project_facts(folder, choices.kind == "python");
-    if (!facts && choices.kind != "python" && fs::is_regular_file(folder / "CMakeLists.txt"))
-        facts = cmake_project_facts(folder);
-    if (!facts) {
-        throw UsageError{
-            folder.string() + " has no " + (choices.kind == "python" ? "" : "CMakeLists.txt") +
-                (choices.kind.empty() ? ", " : "") + (choices.kind == "cmake" ? "" : "pyproject.toml or setup.py"),
-            "run this at the top of the project; for another build system, write a recipe with 'build.run'"};
-    }
-    const std::string usual_distro =
-        std::is_gt(compare_dotted(facts->least_python, "3.11")) ? "debian-13" : "debian-12";
+std::string starter_recipe(const fs::path& folder, const ProjectFacts& facts, const StarterChoices& choices) {
+    const std::string usual_distro = std::is_gt(compare_dotted(facts.least_python, "3.11")) ? "debian-13" : "debian-12";
     const std::string distro = choices.distro.empty() ? usual_distro : choices.distro;
-    std::string version = choices.has_version_tag ? "git" : "0.1.0  # the project's own could not be read: set it";
-    if (is_version(facts->version)) version = facts->version;
-    std::string text = fmt::format("schema: 1\nname: {}\nversion: {}\n", starter_name(*facts, folder), version);
-    for (const auto& [key, value] : {std::pair{"summary", facts->summary},
-                                     {"homepage", facts->homepage},
-                                     {"maintainer", facts->has_cpack ? "" : choices.maintainer}}) {
-        if (!value.empty() && !facts->is_python) text += fmt::format("{}: {}\n", key, yaml_scalar(value));
+    std::string text =
+        fmt::format("schema: 1\nname: {}\n{}", starter_name(facts, folder), starter_version(facts, choices.tag));
+    for (const auto& [key, value] :
+         {std::pair{"summary", facts.summary},
+          {"homepage", facts.homepage},
+          {"maintainer", facts.cpack == CPackUse::system_packages ? "" : choices.maintainer}}) {
+        if (!value.empty() && facts.kind != ProjectKind::python)
+            text += fmt::format("{}: {}\n", key, yaml_scalar(value));
     }
-    return fmt::format("{}\nsource: {{path: .}}\n\n{}\n{}\n# publish:\n#   github: {{}}\n", text,
-                       starter_environment(*facts, distro), starter_stages(*facts));
+    const auto path = [&](const std::string& name) {
+        return choices.source == "." ? name : json_line(choices.source / name);
+    };
+    const std::string patches = facts.series.empty() ? "" : ", patches: " + path(facts.series);
+    return fmt::format("{}\nsource: {{path: {}{}}}\n\n{}\n{}\n# publish:\n#   github: {{}}\n", text, path("."), patches,
+                       starter_environment(facts, distro), starter_stages(facts));
 }
 
 }  // namespace slipway

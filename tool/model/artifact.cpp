@@ -40,4 +40,8 @@ bool is_portable_file_name(std::string_view name) {
            !name.starts_with('-') && !name.ends_with('.') && !contains(name, "..");
 }
 
+bool is_plain_file_name(std::string_view name) {
+    return is_portable_file_name(replace_all(replace_all(name, "~", "_"), "^", "_"));
+}
+
 }  // namespace slipway

@@ -22,6 +22,19 @@ struct Verdict {
     RecordPtr record;
 };
 
+// Where the project's own CPack names the files, a plan has one pattern for all those of a format, such as
+// "*.deb of debian-12".
+inline bool is_file_pattern(std::string_view file) { return file.starts_with('*'); }
+
+// The files that such a pattern turned out to stand for.
+struct FileGroup {
+    std::string pattern;
+    // The main package first.
+    Strings files;
+    // Where the project installs.
+    std::string prefix;
+};
+
 // One file of a release. A plan knows its name, format and cells; a build adds the rest.
 struct Artifact {
     std::string file;
@@ -43,12 +56,18 @@ struct Artifact {
     RecordPtr record;
     // In a plan: the keys of the checks that must pass on the build that it is made from.
     Strings checks;
+    // Empty unless the project named the file.
+    FileGroup group;
 
+    // Its `file` in the plan.
+    [[nodiscard]] const std::string& planned_name() const { return group.pattern.empty() ? file : group.pattern; }
     // Sets `verified` and `reason` by the tests that `planned` lists, and forgets the others.
     void judge(const Artifact& planned);
 };
 
 // Whether GitHub stores the name unchanged.
 bool is_portable_file_name(std::string_view name);
+// A project may also use the signs of a version, which GitHub turns into dots.
+bool is_plain_file_name(std::string_view name);
 
 }  // namespace slipway

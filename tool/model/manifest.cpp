@@ -17,6 +17,8 @@ Json artifact_json(const Artifact& artifact, RecordWriter& records) {
     if (!artifact.gpu_targets.empty()) json["gpu_targets"] = artifact.gpu_targets;
     if (!artifact.settings.empty()) json["settings"] = artifact.settings;
     if (artifact.record) json["record"] = records.add(artifact.record);
+    if (const FileGroup& group = artifact.group; !group.pattern.empty())
+        json["group"] = {{"pattern", group.pattern}, {"files", group.files}, {"prefix", group.prefix}};
     for (const auto& [key, test] : artifact.tests) {
         json["tests"][key] = {{"result", to_text(test.result)}, {"reason", test.reason}};
         if (test.record) json["tests"][key]["record"] = records.add(test.record);
@@ -41,8 +43,14 @@ Artifact artifact_from(const Json& json, RecordReader& records) {
         artifact.tests[key] = {parse_verified(test.at("result").get<std::string>()), test.at("reason"),
                                records.get(test.value("record", ""))};
     }
-    if (!is_portable_file_name(artifact.file)) {
-        throw Error{fmt::format("'{}' is not a plain file name", printable(artifact.file))};
+    if (json.contains("group")) {
+        const Json& group = json.at("group");
+        artifact.group = {group.at("pattern"), group.at("files"), group.at("prefix")};
+    }
+    Strings names = artifact.group.files;
+    names.push_back(artifact.file);
+    for (const std::string& name : names) {
+        if (!is_plain_file_name(name)) throw Error{fmt::format("'{}' is not a plain file name", printable(name))};
     }
     return artifact;
 }
@@ -112,6 +120,26 @@ Manifest manifest_from(const Json& json) {
 const Artifact* Manifest::find(std::string_view file) const {
     const auto found = std::ranges::find(artifacts, file, &Artifact::file);
     return found == artifacts.end() ? nullptr : &*found;
+}
+
+FileGroup Manifest::group_of(const std::string& planned_name) const {
+    const auto member = std::ranges::find(artifacts, planned_name, &Artifact::planned_name);
+    return member == artifacts.end() || member->group.pattern.empty() ? FileGroup{.files = {planned_name}}
+                                                                      : member->group;
+}
+
+std::vector<Artifact> Manifest::with_file_names(const std::vector<Artifact>& planned) const {
+    std::vector<Artifact> named;
+    for (const Artifact& artifact : planned) {
+        const FileGroup group =
+            is_file_pattern(artifact.file) ? group_of(artifact.file) : FileGroup{.files = {artifact.file}};
+        for (const std::string& file : group.files) {
+            named.push_back(artifact);
+            named.back().file = file;
+            named.back().group = group;
+        }
+    }
+    return named;
 }
 
 void Manifest::for_each_record(const std::function<void(const StepRecord&)>& visit) const {

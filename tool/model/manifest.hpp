@@ -39,6 +39,10 @@ struct Manifest {
     std::map<std::string, RecordPtr> passed_checks;
 
     [[nodiscard]] const Artifact* find(std::string_view file) const;
+    // A name that is no pattern, or whose files have not been built, stands only for itself.
+    [[nodiscard]] FileGroup group_of(const std::string& planned_name) const;
+    // The artifacts of a plan, with each pattern replaced by its files.
+    [[nodiscard]] std::vector<Artifact> with_file_names(const std::vector<Artifact>& planned) const;
     [[nodiscard]] bool has_uncommitted_changes() const {
         return std::ranges::any_of(cells, [](const CellRecord& cell) { return cell.source.modified; });
     }

@@ -61,6 +61,23 @@ void check_scripts(const MaintainerScripts& scripts) {
     }
 }
 
+// Clauses such as "cap_net_raw,cap_net_admin=ep", with spaces between.
+bool are_capabilities(const std::string& text) {
+    static const Strings known = words(
+        "audit_control audit_read audit_write block_suspend bpf checkpoint_restore chown dac_override dac_read_search "
+        "fowner fsetid ipc_lock ipc_owner kill lease linux_immutable mac_admin mac_override mknod net_admin "
+        "net_bind_service net_broadcast net_raw perfmon setfcap setgid setpcap setuid sys_admin sys_boot sys_chroot "
+        "sys_module sys_nice sys_pacct sys_ptrace sys_rawio sys_resource sys_time sys_tty_config syslog wake_alarm");
+    return std::ranges::all_of(words(text, " "), [](const std::string& clause) {
+        const std::size_t sign = clause.find_first_of("=+");
+        return sign != std::string::npos && sign + 1 < clause.size() &&
+               clause.find_first_not_of("eip", sign + 1) == std::string::npos &&
+               std::ranges::all_of(split(lower(clause.substr(0, sign)), ','), [](const std::string& name) {
+                   return name.starts_with("cap_") && has(known, name.substr(4));
+               });
+    });
+}
+
 void check_components(const PackageSpec& package, Format format) {
     const std::vector<Component> components = all_components(package);
     Strings names;
@@ -80,6 +97,8 @@ void check_components(const PackageSpec& package, Format format) {
         for (const std::string& needed : component.needs) {
             require_that(has(names, needed), needed, "needed: there is no such component", suggest(needed, names));
         }
+        require_that(component.section.empty() || is_word(component.section, "/-+"), component.section, "a section",
+                     "write one such as libs or non-free/devel");
         check_relations(relations_of(component, format), format);
         check_scripts(component.scripts);
     }
@@ -97,18 +116,46 @@ void check_label(std::string_view label) {
                  "use letters and digits, with . _ - between them, as in debian-12-rocm5.2");
 }
 
+void check_revision(const std::string& revision, Format format) {
+    const bool is_deb = format == Format::deb;
+    require_that(!revision.empty() && made_of(revision, is_deb ? ".+~" : "._+~^") && !contains(revision, "..") &&
+                     made_of(revision.substr(0, 1), ""),
+                 revision, is_deb ? "the revision of a deb" : "the release of an rpm",
+                 "use letters, digits and . + ~, as in 98~22.04");
+}
+
+void check_epoch(const std::string& epoch) {
+    require_that(epoch.empty() || (parse_number(epoch) && epoch.size() < 10 && !epoch.starts_with('0')), epoch,
+                 "an epoch", "write a small number from 1 up; the time of the files is 'source.epoch'");
+}
+
+void check_file_rule(const FileRule& rule) {
+    constexpr std::size_t longest_in_tar = 31;
+    require_that(!rule.path.empty() && is_one_line(rule.path), rule.path, "a path", "write one such as bin/tool");
+    for (const std::string& name : {rule.owner, rule.group}) {
+        require_that(name.empty() || (made_of(name, "._-") && !parse_number(name) && !name.starts_with('-') &&
+                                      name.size() <= longest_in_tar),
+                     name, "an owner or a group",
+                     "write a name of up to 31 characters; numbers differ between machines");
+    }
+    require_that(are_capabilities(rule.capabilities), rule.capabilities, "a file's capabilities",
+                 "write them as setcap reads them, such as cap_net_raw=ep");
+    require_that(rule.mode || !(rule.owner + rule.group + rule.capabilities).empty(), rule.path, "listed with nothing",
+                 "give it an owner, a group, a mode or capabilities");
+}
+
 void check_prefix(std::string_view prefix) {
     require_that(prefix == "/" || (prefix.starts_with('/') && is_plain_path(prefix.substr(1))), prefix, "a prefix",
                  "write an absolute path without '..' or a final slash, such as /opt/name");
 }
 
 void check_relations(const Relations& relations, Format format) {
-    for (const Strings* list :
-         {&relations.depends, &relations.recommends, &relations.provides, &relations.conflicts, &relations.replaces}) {
+    for (const RelationKind& kind : relation_kinds) {
+        const Strings* list = &(relations.*kind.list);
         for (const std::string& text : *list) {
             const Alternatives choices = parse_relation(text);
-            require_that(choices.size() == 1 || list == &relations.depends || list == &relations.recommends, text,
-                         "used here", "only depends and recommends can offer a choice; list each on its own");
+            require_that(choices.size() == 1 || kind.allows_choice, text, "used here",
+                         fmt::format("'{}' cannot offer a choice; list each on its own", kind.key));
             require_that(list != &relations.provides || has(Strings{"", "="}, choices.front().comparison), text,
                          "provided", "provide a name, or one version: 'name = 1.0'");
             if (format == Format::deb) std::ranges::for_each(choices, check_deb_relation);
@@ -156,12 +203,17 @@ void check_packages(const PackageSpec& package, const std::vector<PackageOutput>
     check_label(package.label);
     check_prefix(package.prefix);
     check_metadata(package);
+    check_epoch(package.epoch);
+    std::ranges::for_each(package.files, check_file_rule);
     rpm_architecture(package.arch);
     std::set<std::string> files;
     for (const PackageOutput& output : outputs) {
         switch (output.format) {
             case Format::deb:
-            case Format::rpm: check_components(package, output.format); break;
+            case Format::rpm:
+                check_revision(package_release(package, output.format), output.format);
+                check_components(package, output.format);
+                break;
             case Format::stgz: break;
             case Format::wheel: check_wheel(output.wheel); break;
             case Format::archive: check_archive_name(output.file); break;

@@ -12,14 +12,14 @@ StepKindTraits traits_of(StepKind kind) {
         //                               name       in JSON    revision  stage      compiles  verdict  every shard
         case StepKind::source:  return {"source",  "source",  2,    Stage::build,  false,    false,   true};
         case StepKind::image:   return {"image",   "image",   1,    Stage::either, false,    false,   true};
-        case StepKind::build:   return {"build",   "build",   2,    Stage::build,  true,     false,   false};
+        case StepKind::build:   return {"build",   "build",   3,    Stage::build,  true,     false,   false};
         case StepKind::checks:  return {"checks",  "checks",  1,    Stage::build,  false,    true,    false};
-        case StepKind::package: return {"package", "package", 2,    Stage::build,  false,    false,   false};
-        case StepKind::cpack:   return {"cpack",   "package", 1,    Stage::build,  false,    false,   false};
+        case StepKind::package: return {"package", "package", 3,    Stage::build,  false,    false,   false};
+        case StepKind::cpack:   return {"cpack",   "package", 2,    Stage::build,  false,    false,   false};
         case StepKind::wheel:   return {"wheel",   "wheel",   2,    Stage::build,  true,     false,   false};
-        case StepKind::audit:   return {"audit",   "audit",   1,    Stage::build,  false,    false,   false};
+        case StepKind::audit:   return {"audit",   "audit",   2,    Stage::build,  false,    false,   false};
         case StepKind::sign:    return {"sign",    "sign",    1,    Stage::build,  false,    false,   false};
-        case StepKind::verify:  return {"verify",  "verify",  1,    Stage::verify, false,    true,    false};
+        case StepKind::verify:  return {"verify",  "verify",  2,    Stage::verify, false,    true,    false};
     }
     // clang-format on
     return {};

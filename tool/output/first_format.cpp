@@ -6,8 +6,57 @@
 namespace slipway {
 namespace {
 
-// These must give what they gave then. They hash whole structs, so a field that is added to one of those has to be
-// left out here; the test of the stored output folders fails until it is.
+// How many fields each struct had then. The later ones come after those.
+template <class T>
+constexpr std::size_t first_field_count = std::tuple_size_v<decltype(T{}.fields())>;
+template <>
+constexpr std::size_t first_field_count<Relations> = 5;
+template <>
+constexpr std::size_t first_field_count<Component> = 9;
+template <>
+constexpr std::size_t first_field_count<PackageSpec> = 21;
+template <>
+constexpr std::size_t first_field_count<CMakeSpec> = 6;
+template <>
+constexpr std::size_t first_field_count<BuildSpec> = 4;
+template <>
+constexpr std::size_t first_field_count<CPackRun> = 3;
+
+// These follow from keys that a recipe could have then.
+template <class T>
+T without_derived_fields(T value) {
+    if constexpr (std::is_same_v<T, Component>) value.states_needs = false;
+    if constexpr (std::is_same_v<T, PackageSpec>) value.host_libraries.clear();
+    if constexpr (std::is_same_v<T, CMakeSpec>) value.for_cpack.clear();
+    return value;
+}
+
+// As `encode_value` did then. A later field counts only if it is set, which no old build can have had.
+template <class T>
+void encode_as_then(std::string& out, const T& value) {
+    if constexpr (requires { value.fields(); }) {
+        static const T usual{};
+        const T stated = without_derived_fields(value);
+        const auto add = [&](std::size_t index, const auto& field, const auto& its_default) {
+            if (index < first_field_count<T> || fingerprint(field) != fingerprint(its_default))
+                encode_as_then(out, field);
+        };
+        [&]<std::size_t... index>(std::index_sequence<index...>) {
+            (add(index, std::get<index>(stated.fields()), std::get<index>(usual.fields())), ...);
+        }(std::make_index_sequence<std::tuple_size_v<decltype(value.fields())>>{});
+    } else if constexpr (requires { value->fields(); }) {
+        encode_value(out, value.has_value());
+        if (value) encode_as_then(out, *value);
+    } else if constexpr (requires { value.front().fields(); }) {
+        encode_value(out, value.size());
+        for (const auto& item : value) encode_as_then(out, item);
+    } else {
+        encode_value(out, value);
+    }
+}
+
+// These must give what they gave then. A struct that gets a new field needs its count above; the test of the stored
+// output folders fails until it has.
 class FirstFormatHashes {
 public:
     explicit FirstFormatHashes(const Plan& plan) : plan_{plan}, settings_(plan.steps.size()) {}
@@ -65,7 +114,8 @@ private:
         if (const auto* source = std::get_if<SourceSpec>(&step.work)) {
             text = source_text(*source);
         } else if (step.kind() != StepKind::sign) {
-            encode_value(text, step.work);
+            encode_value(text, step.work.index());
+            std::visit([&](const auto& spec) { encode_as_then(text, spec); }, step.work);
         }
         for (const std::size_t need : step.needs) text += settings(need);
         return settings_[index] = sha256_of(text);
@@ -159,7 +209,9 @@ std::string first_format_plan_digest(const Plan& plan) {
             for (const VerifyEntry& entry : verify->entries)
                 hash.update(entry.install ? public_url(entry.install->index_url) : "");
         } else if (const auto* build = std::get_if<BuildSpec>(&step.work)) {
-            hash.update(fingerprint(*build));
+            std::string text;
+            encode_as_then(text, *build);
+            hash.update(sha256_of(text));
         }
     }
     return hash.hex().substr(0, 16);

@@ -57,15 +57,31 @@ OutputFolder::OutputFolder(const fs::path& path, const Plan& whole) : path_{path
     add_missing_records(manifest_, whole);
 }
 
-const Artifact& OutputFolder::planned_as(const std::string& file) const {
-    return *std::ranges::find(whole_.artifacts, file, &Artifact::file);
+const Artifact& OutputFolder::planned_as(const Artifact& artifact) const {
+    return *std::ranges::find(whole_.artifacts, artifact.planned_name(), &Artifact::planned_name);
+}
+
+void OutputFolder::claim_name(const Artifact& artifact) {
+    const std::scoped_lock lock{mutex_};
+    std::string rival = claimed_.emplace(lower(artifact.file), artifact.planned_name()).first->second;
+    for (const std::vector<Artifact>* list : std::array{&whole_.artifacts, &std::as_const(manifest_.artifacts)}) {
+        for (const Artifact& other : *list) {
+            if (lower(other.file) == lower(artifact.file) && other.planned_name() != artifact.planned_name())
+                rival = other.planned_name();
+        }
+    }
+    if (rival == artifact.planned_name()) return;
+    throw Error{
+        fmt::format("the cells {} and {} make different files named {}", planned_as({.file = rival}).cells.front(),
+                    planned_as(artifact).cells.front(), artifact.file),
+        "tell them apart in 'packages.revision', or add to their names with 'label: ${{ cell }}'"};
 }
 
 void OutputFolder::begin_build(const Plan& part) {
     const bool same_release = manifest_.version == whole_.version.text();
     const auto keeps = [&](const Artifact& old) {
         const auto planned_in = [&](const Plan& plan) {
-            return std::ranges::count(plan.artifacts, old.file, &Artifact::file) > 0;
+            return std::ranges::count(plan.artifacts, old.planned_name(), &Artifact::planned_name) > 0;
         };
         return same_release && planned_in(whole_) && !planned_in(part);
     };
@@ -114,12 +130,13 @@ void OutputFolder::withdraw_verdicts(const Plan& part) {
 }
 
 void OutputFolder::deliver(const Artifact& artifact, const fs::path& from) {
+    if (!artifact.group.pattern.empty()) claim_name(artifact);
     if (!holds_bytes_of(path_ / artifact.file, artifact)) {
         PendingFile file{path_ / artifact.file, traits_of(artifact.format).mode};
         file.copy_from(from);
         file.commit();
     }
-    const Artifact& planned = planned_as(artifact.file);
+    const Artifact& planned = planned_as(artifact);
     Artifact entry = artifact;
     entry.cells = planned.cells;
     if (entry.record) entry.settings = entry.record->settings_digest();
@@ -188,6 +205,20 @@ Artifact OutputFolder::intact(const std::string& file) const {
                 "run 'slipway build' to restore it"};
 }
 
+FileGroup OutputFolder::group_of(const std::string& pattern) const {
+    const std::scoped_lock lock{mutex_};
+    FileGroup group = manifest_.group_of(pattern);
+    if (group.pattern.empty()) throw Error{pattern + " has not been built", "run 'slipway build' first"};
+    return group;
+}
+
+Strings OutputFolder::file_names(const Strings& planned_names) const {
+    const std::scoped_lock lock{mutex_};
+    Strings files;
+    for (const std::string& name : planned_names) append(files, manifest_.group_of(name).files);
+    return files;
+}
+
 void OutputFolder::record_verdict(const std::string& file, const std::string& test, const Verdict& verdict,
                                   const Strings& system_requires) {
     const std::scoped_lock lock{mutex_};
@@ -199,7 +230,7 @@ void OutputFolder::record_verdict(const std::string& file, const std::string& te
     for (const std::string& package : system_requires) {
         if (!has(artifact->system_requires, package)) artifact->system_requires.push_back(package);
     }
-    artifact->judge(planned_as(file));
+    artifact->judge(planned_as(*artifact));
 }
 
 void OutputFolder::save() {

@@ -23,6 +23,7 @@ public:
     void begin_build(const Plan& part);
     // Takes back the passes of the install tests that are about to run, for the same reason. Call `save` after it.
     void withdraw_verdicts(const Plan& part);
+    // Throws if another cell has made a file of that name, which only the project's own names allow.
     void deliver(const Artifact& artifact, const fs::path& from);
     // Copies the regular files of `from` to the folder that `kept` names.
     void keep(KeptFiles kept, const fs::path& from);
@@ -33,6 +34,10 @@ public:
 
     // Throws unless the file is there, with the bytes that the manifest records.
     [[nodiscard]] Artifact intact(const std::string& file) const;
+    // Throws if the files of that pattern have not been built.
+    [[nodiscard]] FileGroup group_of(const std::string& pattern) const;
+    // With the files of each pattern in its place, as far as they have been built.
+    [[nodiscard]] Strings file_names(const Strings& planned_names) const;
     void record_verdict(const std::string& file, const std::string& test, const Verdict& verdict,
                         const Strings& system_requires);
 
@@ -41,13 +46,16 @@ public:
     [[nodiscard]] Manifest manifest() const;
 
 private:
-    [[nodiscard]] const Artifact& planned_as(const std::string& file) const;
+    [[nodiscard]] const Artifact& planned_as(const Artifact& artifact) const;
+    void claim_name(const Artifact& artifact);
 
     fs::path path_;
     const Plan& whole_;
     std::shared_ptr<FileLock> lock_;
     mutable std::mutex mutex_;
     Manifest manifest_;
+    // The pattern of each file that this run has delivered for one, by its name in lower case.
+    Variables claimed_;
 };
 
 }  // namespace slipway

@@ -1,6 +1,7 @@
 #include "package/inspect.hpp"
 
 #include "elf/gpu_code.hpp"
+#include "model/lfs_pointer.hpp"
 #include "package/reader.hpp"
 #include "support/error.hpp"
 #include "support/hashing/hash.hpp"
@@ -8,25 +9,43 @@
 namespace slipway {
 namespace {
 
+void examine_start(PackedFile& file, std::string_view start) {
+    if (start.starts_with("#!")) file.interpreter = start.substr(2, std::min<std::size_t>(start.find('\n'), 256) - 2);
+    file.is_lfs_pointer = start.size() <= longest_lfs_pointer && !lfs_object_of(start).empty();
+    file.is_static_library = is_static_library(start);
+}
+
 // libelf needs to seek, so a file that may hold code is copied to `scratch`.
-void examine_content(PackedFile& file, const ReadBytes& read, const fs::path& scratch) {
+void examine_content(PackedFile& file, const ReadBytes& read, const fs::path& scratch, const TextSearch& search) {
     Hash hash;
     std::optional<PendingFile> copy;
+    TextSearcher searcher{search};
     read_rest(read, [&](std::string_view block) {
+        if (file.size == 0) examine_start(file, block);
         if (file.size == 0 && may_hold_gpu_code(block)) copy.emplace(scratch);
-        if (copy) copy->write(block);
+        if (copy) {
+            copy->write(block);
+        } else {
+            searcher.add(block);
+        }
         hash.update(block);
         file.size += block.size();
     });
     file.sha256 = hash.hex();
-    if (!copy) return;
-    copy->commit();
-    file.elf = read_elf(scratch);
-    try {
-        std::ranges::copy(gpu_targets_of(scratch), std::back_inserter(file.gpu_targets));
-    } catch (const Error& error) {
-        throw Error{fmt::format("in {}, {}", file.path, error.what())};
+    if (copy) {
+        copy->commit();
+        file.elf = read_elf(scratch);
+        if (!search.marks.empty())
+            visit_constant_data(scratch, [&](std::string_view data) { searcher.add_binary(data); });
+        try {
+            const GpuCode code = gpu_code_of(scratch);
+            file.gpu_targets.assign(code.targets.begin(), code.targets.end());
+            file.gpu_code_form = code.form;
+        } catch (const Error& error) {
+            throw Error{fmt::format("in {}, {}", file.path, error.what())};
+        }
     }
+    file.mentions = searcher.finish();
 }
 
 void summarize_files(Inspection& result) {
@@ -51,7 +70,7 @@ std::string Inspection::format_name() const {
     return loose_code.value() == LooseCode::elf ? "elf" : "offload-bundle";
 }
 
-Inspection inspect_file(const fs::path& file) {
+Inspection inspect_file(const fs::path& file, const TextSearch& search) {
     const TempDir scratch;
     std::map<std::string, PackedFile> files;
     const auto visit = [&](const ReadEntry& entry, const ReadBytes& read) {
@@ -61,14 +80,14 @@ Inspection inspect_file(const fs::path& file) {
             packed = files.at(entry.same_as);
             packed.path = entry.file.path;
         } else if (packed.type == EntryType::file) {
-            examine_content(packed, read, scratch / "code");
+            examine_content(packed, read, scratch / "code", search);
         }
         files[entry.file.path] = std::move(packed);
     };
     Inspection result;
     naming_file(file, [&] {
         result = read_package(file, visit);
-        if (result.loose_code != LooseCode::elf) return;
+        if (result.loose_code != LooseCode::elf || files.begin()->second.is_static_library) return;
         const std::optional<ElfFile>& elf = files.begin()->second.elf;
         if (!elf) throw Error{"its ELF header is damaged"};
         result.arch = elf->arch;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "elf/elf_file.hpp"
+#include "elf/gpu_code.hpp"
 #include "model/specs/package_spec.hpp"
+#include "package/text_search.hpp"
 #include "package/tree/entry_type.hpp"
 
 namespace slipway {
@@ -19,6 +21,17 @@ struct PackedFile {
     std::string sha256;
     std::optional<ElfFile> elf;
     Strings gpu_targets;
+    // In a deb or rpm. Empty for root.
+    std::string owner;
+    std::string group;
+    // A static library, which has no `elf`.
+    bool is_static_library = false;
+    GpuCodeForm gpu_code_form = GpuCodeForm::bundles;
+    // The line after "#!".
+    std::string interpreter;
+    bool is_lfs_pointer = false;
+    // What a TextSearch found.
+    Strings mentions;
 };
 
 // The kinds of file that can be inspected although they are not packages.
@@ -44,13 +57,16 @@ struct Inspection {
     // The targets are sorted, and have no features such as ":xnack+".
     Strings gpu_targets;
 
+    // The maintainer scripts that it has, as a recipe names them: "pre-install" and so on.
+    Strings scripts;
+
     // Returns the name of the format, or "elf" or "offload-bundle".
     [[nodiscard]] std::string format_name() const;
 };
 
 // Reads a package, whichever tool made it, or a single ELF file. The format is detected from the content. No program is
 // run.
-Inspection inspect_file(const fs::path& file);
+Inspection inspect_file(const fs::path& file, const TextSearch& search = {});
 
 // Unpacks the files of a package under the paths that `inspect_file` lists, creating `folder` if need be. Refuses a
 // path that would leave the folder, and drops setuid and setgid bits.

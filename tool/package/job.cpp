@@ -14,22 +14,36 @@ Part PackageJob::part() const {
     return {found->component, select_entries(tree, found->entries, output, prefix())};
 }
 
+RpmDatabase PackageJob::rpm_database() const {
+    Strings own;
+    for (const Part& each : parts) own.push_back(name_of(each.component.name));
+    return {options.rpm_listing, own};
+}
+
 Listing PackageJob::prefix_entries() const {
     const std::string folder = prefix();
     Listing inside;
-    Listing settings;
+    Listing left_out;
+    Listing owned;
     for (const Entry* entry : select_entries(tree, tree.listing(), output, folder)) {
+        if (!left_out.empty() && is_below(entry->path, left_out.back()->path)) left_out.pop_back();
         if (is_below(entry->path, folder)) {
-            inside.push_back(entry);
-        } else if (entry->type != EntryType::folder && is_below(entry->path, "etc")) {
-            settings.push_back(entry);
-        } else if (entry->type != EntryType::folder) {
+            if (entry->ownership != nullptr) owned.push_back(entry);
+            inside.push_back(entry->ownership != nullptr ? tree.add_without_ownership(*entry) : entry);
+        } else if (entry->type != EntryType::folder && !is_below(entry->path, "etc")) {
             refuse(*entry, "it lies outside the prefix " + package.prefix,
-                   fmt::format("install it under the prefix, or exclude '/{}' from this file", entry->path));
+                   fmt::format("install it under the prefix, or list '/{}' in the 'exclude' of the {}", entry->path,
+                               to_text(output.format)));
+        } else if (entry->path != folder && !is_below(folder, entry->path)) {
+            left_out.push_back(entry);
         }
     }
     // Files in /etc integrate a package into the system, which does not apply to a relocatable one.
-    if (!settings.empty()) warn(fmt::format("holds only the prefix, so it leaves out {}", some_paths(settings)));
+    if (!left_out.empty()) warn(fmt::format("holds only the prefix, so it leaves out {}", some_paths(left_out)));
+    if (!owned.empty()) {
+        warn(fmt::format("holds no owners or capabilities, nor the setuid and setgid bits that go with them: {}",
+                         some_paths(owned)));
+    }
     return inside;
 }
 

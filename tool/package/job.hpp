@@ -1,7 +1,9 @@
 #pragma once
 
 #include "package/compress/chunk_store.hpp"
-#include "package/tree/parts.hpp"
+#include "package/rpm/rpm_database.hpp"
+#include "package/tree/bytecode.hpp"
+#include "package/tree/linkage.hpp"
 
 namespace slipway {
 
@@ -11,6 +13,7 @@ struct PackageJob {
     const PackageSpec& package;
     const PackageOutput& output;
     const WriteOptions& options;
+    FileTimes times;
     const std::vector<Part>& parts;
     Tree& tree;
     ChunkStore& chunk_store;
@@ -21,8 +24,11 @@ struct PackageJob {
 
     // For a deb or rpm, returns the output's component without the files that the output excludes.
     [[nodiscard]] Part part() const;
-    // For the formats that install anywhere, returns the entries below the prefix. Files in /etc are left out with a
-    // warning. Any other file outside the prefix is an error, unless the output excludes it.
+    [[nodiscard]] Linkage linkage(const Part& part) const { return linkage_of(part, parts, package, output, warnings); }
+    [[nodiscard]] RpmDatabase rpm_database() const;
+    // For the formats that install anywhere, returns the entries below the prefix. Owners, files in /etc and empty
+    // folders are left out with a warning. Any other file outside the prefix is an error, unless the output excludes
+    // it.
     [[nodiscard]] Listing prefix_entries() const;
     // Adds a generated entry, unless the tree already has that path or a parent of it is not a folder.
     void add_document(Listing& entries, const Entry* document) const;

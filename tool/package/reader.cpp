@@ -23,10 +23,15 @@ void describe_deb(const MailHeaders& control, Inspection& result) {
         {"package", &result.name}, {"version", &result.version}, {"architecture", &result.arch}};
     Relations& relations = result.relations;
     const std::map<std::string, Strings*> lists{
-        {"pre-depends", &relations.depends}, {"depends", &relations.depends},     {"recommends", &relations.recommends},
-        {"provides", &relations.provides},   {"conflicts", &relations.conflicts}, {"replaces", &relations.replaces}};
+        {"pre-depends", &relations.depends}, {"depends", &relations.depends},   {"recommends", &relations.recommends},
+        {"suggests", &relations.suggests},   {"provides", &relations.provides}, {"conflicts", &relations.conflicts},
+        {"replaces", &relations.replaces}};
     for (const auto& [spelled, value] : control.fields()) {
         const std::string key = lower(spelled);
+        // They are also among the depends.
+        for (const std::string& item : words(key == "pre-depends" ? value : "", ","))
+            relations.pre_depends.push_back(join(words(item), " "));
+        if (key == "suggests") result.metadata[key] = value;
         if (singles.contains(key)) {
             *singles.at(key) = value;
         } else if (lists.contains(key)) {
@@ -118,7 +123,13 @@ bool is_archive_file(const fs::path& /*file*/, std::string_view start) {
 
 Inspection read_deb(const fs::path& file, const VisitEntry& visit) {
     Inspection result;
-    describe_deb(MailHeaders{read_deb_control(file)}, result);
+    const Variables scripts{
+        {"preinst", "pre-install"}, {"postinst", "post-install"}, {"prerm", "pre-remove"}, {"postrm", "post-remove"}};
+    visit_deb_member(file, "control.tar", [&](const ReadEntry& entry, const ReadBytes& read) {
+        if (entry.file.path == "control") describe_deb(MailHeaders{read_text(read)}, result);
+        if (scripts.contains(entry.file.path)) result.scripts.push_back(scripts.at(entry.file.path));
+    });
+    std::ranges::sort(result.scripts);
     visit_deb_member(file, "data.tar", visit);
     return result;
 }
@@ -190,7 +201,7 @@ Inspection read_package(const fs::path& file, const VisitEntry& visit) {
         result.format = format;
         return result;
     }
-    if (may_hold_gpu_code(start)) return read_loose_file(file, has_elf_magic(start), visit);
+    if (may_hold_gpu_code(start)) return read_loose_file(file, has_elf_magic(start) || is_static_library(start), visit);
     throw Error{"it is neither a package nor an ELF file", "the formats are deb, rpm, stgz, wheel, tar and zip"};
 }
 

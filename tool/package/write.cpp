@@ -2,7 +2,9 @@
 
 #include "model/package_checks.hpp"
 #include "package/formats.hpp"
+#include "package/tree/attributes.hpp"
 #include "package/tree/debug_symbols.hpp"
+#include "package/tree/linkage.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"
 
@@ -25,6 +27,11 @@ void warn_of_mismatches(const Tree& tree, const PackageSpec& package, Strings& w
         if (std::ranges::none_of(tree.listing(), matches)) {
             warnings.push_back(fmt::format("no file matches the configuration file '{}'", pattern));
         }
+    }
+    for (const std::string& pattern : package.private_libraries) {
+        const auto matches = [&](const Entry* entry) { return is_private_library(*entry, {pattern}, package.prefix); };
+        if (std::ranges::none_of(tree.listing(), matches))
+            warnings.push_back(fmt::format("no library matches the private library '{}'", pattern));
     }
 }
 
@@ -66,6 +73,9 @@ WrittenPackages write_packages(const StagedTree& staged, const PackageSpec& pack
             fmt::format("the tree was made under umask {:03o}; its modes are packed as 0755 and 0644", *mask));
     }
     warn_of_mismatches(tree, package, written.warnings);
+    set_attributes(tree, staged, package, written.warnings);
+    const FileTimes times = file_times(package, options.epoch);
+    update_bytecode(tree, times, written.warnings);
     std::vector<Part> parts = split_into_parts(tree, package, staged);
     if (package.debug_symbols) {
         parts.back().entries = split_debug_symbols(tree, package.arch, options.jobs, written.warnings);
@@ -76,7 +86,7 @@ WrittenPackages write_packages(const StagedTree& staged, const PackageSpec& pack
     std::deque<PackageJob> jobs;
     std::vector<FinishPackage> writers;
     for (const PackageOutput& output : outputs) {
-        jobs.push_back({package, output, options, parts, tree, chunk_store, written.warnings});
+        jobs.push_back({package, output, options, times, parts, tree, chunk_store, written.warnings});
         writers.push_back(handler_of(output.format).prepare(jobs.back()));
     }
     chunk_store.fill(options.out, options.jobs);

@@ -5,6 +5,17 @@
 
 namespace slipway {
 
+// Who a file belonged to where it was installed, if not to root; or else its capabilities there.
+struct StagedOwner {
+    // Such as "/opt/p/bin/tool".
+    std::string path;
+    std::string user;
+    std::uint64_t user_id = 0;
+    std::string group;
+    std::uint64_t group_id = 0;
+    std::string capabilities;
+};
+
 // An installed tree on disk. It is only read.
 struct StagedTree {
     // This is a DESTDIR: the prefix's content is at root/PREFIX, and root/etc may exist.
@@ -13,6 +24,8 @@ struct StagedTree {
     std::string location = "/";
     // For each CMake component, the absolute paths that it installed, such as "/opt/p/include/p.h".
     std::map<std::string, Strings> cmake_components;
+    // If set, it stands for the owners on disk, which do not survive a container.
+    std::optional<std::vector<StagedOwner>> owners;
 };
 
 // How and where packages are written, apart from what they declare.
@@ -22,6 +35,8 @@ struct WriteOptions {
     int jobs = 1;
     // The *.shlibs, *.symbols and *.list files of /var/lib/dpkg/info, from the system that built the tree.
     fs::path dpkg_info;
+    // What `rpm_listing_script` printed on that system.
+    std::string rpm_listing;
     // Whether each artifact is read back to compute its `sha256`.
     bool digests = true;
     // This is the largest size that fits the ten digits of an ar header.

@@ -24,10 +24,14 @@ Layer python_layer(const Distro& distro, const std::string& version, bool for_bu
 
 Strings needed_tools(const CellSettings& cell) {
     Strings tools;
-    const bool uses_cmake = cell.build && cell.build->cmake;
-    if (uses_cmake || cell.packages.wheel) tools.emplace_back("compiler");
-    if (uses_cmake) tools.emplace_back("cmake");
-    if (uses_cmake && cell.build->cmake->generator == "Ninja") tools.emplace_back("ninja");
+    const BuildSpec build = cell.build.value_or(BuildSpec{});
+    if (build.cmake || build.meson || build.autotools || cell.packages.wheel) tools.emplace_back("compiler");
+    if (build.cmake && cell.environment.cmake.empty()) tools.emplace_back("cmake");
+    // A preset may choose it.
+    if (build.cmake && (build.cmake->generator.starts_with("Ninja") || !build.cmake->preset.empty()))
+        tools.emplace_back("ninja");
+    if (build.meson) tools.emplace_back("meson");
+    if (build.autotools) tools.emplace_back("autotools");
     if (cell.build && !cell.toolchain.cross_arch.empty()) tools.push_back("cross-" + cell.toolchain.cross_arch);
     for (const PackageOutput& output : cell.packages.packaging.outputs) {
         if (cell.packages.cpack) tools.push_back("cpack-" + to_text(output.format));
@@ -42,10 +46,27 @@ bool is_compiler(const std::string& package) {
     return has(names, package.substr(0, package.find_last_not_of("-.0123456789") + 1));
 }
 
-// auditwheel gets a Python of its own: its recent releases, which know the recent policies, need 3.9.
+// For tools from PyPI, whose recent releases need 3.9.
+std::string python_for_tools(const Distro& distro) {
+    return std::is_gteq(compare_dotted(distro.default_python, "3.9")) ? distro.default_python : "3.12";
+}
+
+// PyPI has Kitware's own static programs. conda-forge's would also search its own libraries for a project's.
+ImageSpec with_cmake(ImageSpec image, const Distro& distro, const std::string& version) {
+    const std::string python = python_for_tools(distro);
+    Layer layer = python_layer(distro, python, false);
+    layer.name = "cmake" + version;
+    layer.script = fmt::format(
+        "python{} -m venv /opt/slipway/cmake\n"
+        "/opt/slipway/cmake/bin/pip install --no-cache-dir --only-binary=:all: 'cmake=={}.*'\n"
+        "chmod +x /opt/slipway/cmake/lib/*/site-packages/cmake/data/bin/*\n"
+        "ln -sf /opt/slipway/cmake/lib/*/site-packages/cmake/data/bin/* /usr/local/bin",
+        python, version);
+    return with_layer(std::move(image), layer);
+}
+
 ImageSpec with_repair_tools(ImageSpec image, const Distro& distro) {
-    const std::string& own = distro.default_python;
-    const std::string python = std::is_gteq(compare_dotted(own, "3.9")) ? own : "3.12";
+    const std::string python = python_for_tools(distro);
     Layer layer = python_layer(distro, python, false);
     layer.name = "auditwheel";
     layer.script = fmt::format(
@@ -87,6 +108,7 @@ ImageSpec build_image(const CellSettings& cell) {
     }
 
     ImageSpec image = with_layer(with_layer(base_image(cell.environment), distro.rocm.build), packages);
+    if (!cell.environment.cmake.empty()) image = with_cmake(std::move(image), distro, cell.environment.cmake);
     for (const std::string& python : cell.build ? cell.build->pythons : Strings{}) {
         Layer layer = python_layer(distro, python, true);
         // One place for each, wherever it came from, so that a recipe can name it to CMake.

@@ -41,11 +41,14 @@ private:
     std::size_t in_container(const std::string& name, Work work, const ImageSpec& image) {
         Needs needs = built_;
         needs.push_back(graph_.add_image(image));
+        ContainerSettings container = cell_.environment.container;
+        if (!cell_.build_network.empty() && !std::holds_alternative<CheckList>(work))
+            container.network = cell_.build_network;
         const auto& tools = cell_.environment.distro->tools;
         return graph_.add({.name = name,
                            .work = std::move(work),
                            .needs = needs,
-                           .container = cell_.environment.container,
+                           .container = container,
                            .timeout = cell_.build_timeout,
                            .compiler_cache = cell_.compiler_cache,
                            .ccache_packages = tools.contains("ccache") ? tools.at("ccache") : Strings{"ccache"}});
@@ -66,21 +69,12 @@ private:
         if (!list.checks.empty()) built_.push_back(in_container("checks", list, image));
     }
 
-    // CPack makes what it has a generator for, and our writers the rest.
     void add_packages() {
         if (cell_.packages.packaging.outputs.empty()) return;
         Packaging native = cell_.packages.packaging;
         if (cell_.packages.cpack) {
-            const auto by_cpack = [](const PackageOutput& output) {
-                const bool is_whole_tgz =
-                    output.file.ends_with(".tar.gz") && output.include.empty() && output.exclude.empty();
-                const FormatTraits traits = traits_of(output.format);
-                return !traits.cpack_generator.empty() &&
-                       (traits.installed_by != InstalledBy::unpacking || is_whole_tgz);
-            };
-            CPackRun run{native, cell_.toolchain, *cell_.packages.cpack};
-            std::erase_if(run.packaging.outputs, std::not_fn(by_cpack));
-            std::erase_if(native.outputs, by_cpack);
+            const CPackRun& run = *cell_.packages.cpack;
+            std::erase_if(native.outputs, [&](const PackageOutput& output) { return run.makes(output); });
             if (!run.packaging.outputs.empty())
                 deliver(in_container("cpack", run, build_image(cell_)), run.packaging.outputs);
         }
@@ -93,7 +87,8 @@ private:
         const std::size_t audited =
             graph_.add({.name = "audit-" + graph_.name_of(maker), .work = cell_.packages.audit, .needs = {maker}});
         std::vector<Delivery> deliveries;
-        for (const PackageOutput& output : outputs) {
+        for (PackageOutput output : outputs) {
+            if (is_file_pattern(output.file)) output.file += " of " + graph_.first_cell_of(maker);
             // Signed before it is verified, so that the tested bytes are the shipped bytes.
             const bool is_signed = traits_of(output.format).holds_signature && !signing_key_.empty();
             const std::size_t step =
@@ -150,6 +145,22 @@ void place_kept_files(Plan& plan) {
 }  // namespace
 
 static_assert(std::variant_size_v<Work> == static_cast<std::size_t>(StepKind::verify) + 1);
+
+std::vector<Artifact> Step::delivered(const std::vector<Artifact>& made) const {
+    std::vector<Artifact> chosen;
+    for (Artifact artifact : made) {
+        const std::string start = fmt::format("*{} ", traits_of(artifact.format).extension);
+        const auto pattern =
+            std::ranges::find_if(delivers, [&](const std::string& name) { return name.starts_with(start); });
+        if (pattern != delivers.end()) artifact.group.pattern = *pattern;
+        for (const Artifact& other : made) {
+            if (pattern != delivers.end() && other.format == artifact.format)
+                artifact.group.files.push_back(other.file);
+        }
+        if (has(delivers, artifact.planned_name())) chosen.push_back(artifact);
+    }
+    return chosen;
+}
 
 const ImageSpec* Plan::image_of(const Step& step) const {
     if (step.kind() == StepKind::image) return nullptr;

@@ -36,6 +36,8 @@ struct Step {
 
     [[nodiscard]] StepKind kind() const { return static_cast<StepKind>(work.index()); }
     [[nodiscard]] StepKindTraits traits() const { return traits_of(kind()); }
+    // Those of the artifacts that it made which it delivers, each with its group if the project named it.
+    [[nodiscard]] std::vector<Artifact> delivered(const std::vector<Artifact>& made) const;
     // Unique within the plan.
     [[nodiscard]] std::string id() const { return cells.front() + "/" + name; }
 };

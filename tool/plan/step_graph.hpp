@@ -20,6 +20,9 @@ public:
     std::size_t add(Step&& step);
     std::size_t add_image(const ImageSpec& image);
     [[nodiscard]] std::string name_of(std::size_t step) const { return plan_.steps[step].name; }
+    [[nodiscard]] const std::string& first_cell_of(std::size_t step) const {
+        return (*sharers_[step].begin())->cell.id;
+    }
     // Declares that `step` leaves this file in the output folder.
     void add_artifact(std::size_t step, const std::string& file, Format format);
 

@@ -71,7 +71,9 @@ void add_verify_steps(StepGraph& graph, const CellSettings& cell, const Delivery
         Step step{.name = "verify", .container = environment.container};
         if (delivery.step) std::erase_if(step.container.mounts, [](const Mount& mount) { return !mount.in_verify; });
         if (delivery.step)
-            step.name += "-" + (is_only_unpacked(spec.format) ? spec.files.front() : to_text(*delivery.format));
+            step.name += "-" + (is_only_unpacked(spec.format) && !is_file_pattern(spec.files.front())
+                                    ? spec.files.front()
+                                    : to_text(*delivery.format));
         if (!name.empty()) step.name += "-" + name;
         if (delivery.step) step.needs.push_back(*delivery.step);
 

@@ -34,6 +34,7 @@ void read_stages(const View& root, CellSettings& cell, RecipeContext& context, M
         cell.compiler_cache = root["build"]["compiler-cache"].flag(true);
         cell.build = read_build(root, cell.toolchain);
         cell.packages = read_packages(root, cell, context);
+        cell.build_network = read_build_network(root, cell.packages);
     });
     mistakes.attempt([&] { cell.checks = read_checks(root, context); });
     mistakes.attempt([&] { cell.cell.runner = root["environment"]["runner"].texts(); });

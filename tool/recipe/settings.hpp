@@ -27,6 +27,8 @@ struct Environment {
     Strings gpu;
     // The recipe's build packages and its `setup`.
     Layer packages;
+    // A version from PyPI, in place of the distro's. May be empty.
+    std::string cmake;
     // The packages listed under `packages.system-requires`.
     Layer system_requires;
     Registry registry;
@@ -38,8 +40,8 @@ struct Environment {
 struct PackageSettings {
     // This has no outputs if the cell makes only a PEP 517 wheel, or nothing.
     Packaging packaging;
-    // The recipe's CPack variables. This is set only if CPack is the packager.
-    std::optional<Variables> cpack;
+    // If CPack is the packager: those of the outputs that it makes.
+    std::optional<CPackRun> cpack;
     std::optional<WheelBuild> wheel;
     AuditSpec audit;
     // The part of each VerifySpec that `packages` decides.
@@ -74,6 +76,8 @@ struct CellSettings {
     Toolchain toolchain;
     std::optional<BuildSpec> build;
     Seconds build_timeout{};
+    // Empty if the build has the container's.
+    std::string build_network;
     bool compiler_cache = true;
     std::vector<CheckSettings> checks;
     PackageSettings packages;

@@ -14,7 +14,9 @@ Json cell_json(const Cell& cell) {
 }
 
 Json artifact_json(const Artifact& artifact) {
-    return json_object("file", artifact.file, "format", to_text(artifact.format), "cells", artifact.cells);
+    Json json = json_object("file", artifact.file, "format", to_text(artifact.format), "cells", artifact.cells);
+    if (is_file_pattern(artifact.file)) json["named_by"] = "project";
+    return json;
 }
 
 Json step_json(const Plan& plan, const Step& step) {
@@ -65,7 +67,9 @@ std::string to_text(const Plan& plan, const std::vector<StepForecast>& forecasts
         if (!forecasts.empty() && !forecasts[i].cached) text += fmt::format("            {}\n", forecasts[i].reason);
     }
     if (!plan.artifacts.empty()) text += "\nFiles\n";
-    for (const Artifact& artifact : plan.artifacts) text += fmt::format("  {}\n", artifact.file);
+    for (const Artifact& artifact : plan.artifacts)
+        text += fmt::format("  {}{}\n", artifact.file,
+                            is_file_pattern(artifact.file) ? ": the project will name these files" : "");
     return printable(text);
 }
 

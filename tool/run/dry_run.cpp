@@ -23,9 +23,10 @@ bool needs_download(const Step& step) {
 class DryRun {
 public:
     DryRun(const Plan& whole, const Plan& plan, const RunOptions& options)
-        : plan_{plan}, setup_{whole, plan, options, [this](const std::string& file) { return artifact_digest(file); }} {
-        for (const Artifact& artifact : read_manifest(options.out).value_or(Manifest{}).artifacts)
-            artifacts_[artifact.file] = artifact.sha256;
+        : plan_{plan},
+          setup_{whole, plan, options, [this](const std::string& file) { return built(file).sha256; },
+                 [this](const std::string& pattern) { return built(pattern).group; }} {
+        for (const Artifact& artifact : read_manifest(options.out).value_or(Manifest{}).artifacts) add(artifact);
     }
 
     std::vector<StepForecast> run() {
@@ -56,9 +57,8 @@ private:
         if (!unknown.empty()) return {false, last ? reason_after(unknown, *last, context) : first_run_reason};
         StepRun run{context};
         const std::optional<StepResult>& result = results_.back() = run.look_up();
-        for (const Artifact& artifact : result ? result->artifacts : std::vector<Artifact>{}) {
-            if (has(step.delivers, artifact.file)) artifacts_[artifact.file] = artifact.sha256;
-        }
+        for (const Artifact& artifact : step.delivered(result ? result->artifacts : std::vector<Artifact>{}))
+            add(artifact);
         return {run.reason().empty(), run.reason()};
     }
 
@@ -76,14 +76,17 @@ private:
         return fmt::format("'{}' runs first, and may give it other input", plan_.steps[needs.front()].name);
     }
 
-    [[nodiscard]] std::string artifact_digest(const std::string& file) const {
+    void add(const Artifact& artifact) { artifacts_[artifact.file] = artifacts_[artifact.planned_name()] = artifact; }
+
+    [[nodiscard]] const Artifact& built(const std::string& file) const {
         if (!artifacts_.contains(file)) throw Error{file + " has not been built"};
         return artifacts_.at(file);
     }
 
     const Plan& plan_;
     RunSetup setup_;
-    Variables artifacts_;
+    // By their files and their patterns.
+    std::map<std::string, Artifact> artifacts_;
     std::deque<std::optional<StepResult>> results_;
     std::vector<StepForecast> forecasts_;
 };

@@ -134,9 +134,9 @@ ExpectedRelease expected_release(const Plan& whole, const Plan& part, const Mani
         by_verdict[whole.steps[i].verdict_key] = i;
     }
     Expectations expectations{whole, manifest, observer, ran};
-    ExpectedRelease release{part.publish, part.artifacts};
+    ExpectedRelease release{part.publish, manifest.with_file_names(part.artifacts)};
     for (Artifact& artifact : release.artifacts) {
-        artifact.record = expectations.record_of(by_file.at(artifact.file));
+        artifact.record = expectations.record_of(by_file.at(artifact.planned_name()));
         for (auto& [key, test] : artifact.tests) test.record = expectations.record_of(by_verdict.at(key));
     }
     for (auto& [key, checks] : release.spec.checks) checks.expected = expectations.record_of(by_verdict.at(key));

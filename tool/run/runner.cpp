@@ -34,7 +34,8 @@ public:
           plan_{plan},
           options_{options},
           reporter_{reporter},
-          setup_{whole, plan, options, [this](const std::string& file) { return output_.intact(file).sha256; }},
+          setup_{whole, plan, options, [this](const std::string& file) { return output_.intact(file).sha256; },
+                 [this](const std::string& pattern) { return output_.group_of(pattern); }},
           output_{options.out, whole},
           results_(plan.steps.size()),
           other_images_(plan.steps.size()),
@@ -131,6 +132,7 @@ private:
         StepEvent& event = describe(index);
         event.state = state;
         event.took = elapsed() - event.started;
+        if (!event.files.empty() && is_file_pattern(event.files.front())) event.files = output_.file_names(event.files);
         if (event.kind == StepKind::verify) save_verdict(plan_.steps[index], event);
         event.mask();
         if (compiles(plan_.steps[index])) builds_left_ += waiting_wheels_[index] - 1;
@@ -235,10 +237,9 @@ private:
         }
         if (outcome.result != Verified::passed)
             return outcome.result == Verified::failed ? StepState::failed : StepState::not_run;
-        for (Artifact artifact : result.artifacts) {
+        for (Artifact artifact : step.delivered(result.artifacts)) {
             artifact.record = result.record;
-            if (has(step.delivers, artifact.file))
-                output_.deliver(artifact, result.folder / workspace::out / artifact.file);
+            output_.deliver(artifact, result.folder / workspace::out / artifact.file);
         }
         return result.cached ? StepState::cached : StepState::done;
     }

@@ -91,7 +91,7 @@ void record_verdict(const Step& step, const StepEvent& event, OutputFolder& outp
                          (event.state == StepState::blocked ? "its clean image could not be made" : event.message);
     }
     const auto& spec = std::get<VerifySpec>(step.work);
-    for (const std::string& file : spec.files)
+    for (const std::string& file : event.files)
         output.record_verdict(file, step.verdict_key, outcome, spec.system_requires);
     // At once, or after a kill the file would count as merely untested, which a recipe may allow.
     if (outcome.result == Verified::failed) output.save();

@@ -15,21 +15,44 @@ std::string finding_text(const Finding& finding) {
 void judge_findings(const std::vector<Finding>& findings, StepResult& result, Log& log) {
     Strings open;
     std::string example;
+    // Each format has the same file, at its own depth.
+    std::set<std::string> warned;
     for (const Finding& finding : findings) {
-        const std::string text = fmt::format("{}: {}", finding.check, finding_text(finding));
-        log.line(finding.waived ? "waived: " + text : text);
-        if (finding.waived) {
-            if (result.warnings.size() < most_findings_shown) result.warnings.push_back("waived: " + text);
+        const std::string text = printable(fmt::format("{}: {}", finding.check, finding_text(finding)));
+        const std::string shown = finding.waived ? "waived: " + text : text;
+        const std::string name = fs::path{finding.name().substr(finding.check.size() + 1)}.filename();
+        log.line(shown);
+        if (finding.is_warning && (finding.waived || !warned.insert(name + finding.message).second)) continue;
+        if (finding.waived || finding.is_warning) {
+            if (result.warnings.size() < most_findings_shown) result.warnings.push_back(shown);
+            if (result.warnings.size() == most_findings_shown) result.warnings.emplace_back("the log may have more");
         } else if (open.size() < most_findings_shown) {
             open.push_back(text);
-            if (example.empty())
-                example =
-                    finding.check + ":" + fs::path{finding.name().substr(finding.check.size() + 1)}.filename().string();
+            if (example.empty()) example = finding.check + ":" + name;
         }
     }
     if (!open.empty())
         throw Error{join(open, "\n"),
                     fmt::format("fix the build, or if this is intended, list '{}' under 'packages.waive'", example)};
+}
+
+// What the steps before this one could see of the machine, besides their workspace.
+Strings folders_of_machine(const StepContext& context, const Step& step) {
+    Strings folders;
+    for (const std::size_t need : step.needs)
+        append(folders, folders_of_machine(context, context.run.plan.steps[need]));
+    if (!step.traits().compiles) return folders;
+    for (const Mount& mount : step.container.mounts) {
+        // One in such a place stands for what the user's machine has there.
+        const bool is_system = has(words("usr opt etc lib lib64 dev sys proc run var tmp"),
+                                   split(mount.target.string() + "/", '/').at(1)) ||
+                               mount.target == "/";
+        if (!mount.in_verify && !is_system) folders.push_back(mount.target);
+    }
+    const std::string home = context.run.observer.variable("HOME");
+    if (context.run.machine.uses_host(*context.run.plan.image_of(step)) && words(home, "/").size() > 1)
+        folders.push_back(home);
+    return folders;
 }
 
 }  // namespace
@@ -39,9 +62,13 @@ PreparedStep prepare(const AuditSpec& spec, const StepContext& context) {
     const StepResult& made = *context.needs.begin()->second;
     const auto run = [&](const fs::path& /*folder*/) {
         StepResult result{.artifacts = made.artifacts};
+        AuditSpec declared = spec;
+        if (declared.prefix.empty()) declared.prefix = result.artifacts.front().group.prefix;
+        const BuildPaths build_paths{folders_of_machine(context, context.step), declared.prefix};
         std::vector<AuditedFile> files;
         for (Artifact& artifact : result.artifacts) {
-            files.push_back({artifact.file, inspect_file(made.folder / workspace::out / artifact.file)});
+            files.push_back(
+                {artifact.file, inspect_file(made.folder / workspace::out / artifact.file, build_paths.search())});
             artifact.gpu_targets = files.back().content.gpu_targets;
         }
         const Strings& targets = result.artifacts.front().gpu_targets;
@@ -49,7 +76,7 @@ PreparedStep prepare(const AuditSpec& spec, const StepContext& context) {
             result.warnings.push_back(fmt::format(
                 "there is GPU code for {}, but no 'environment.gpu' to check it against", join(targets, " ")));
         }
-        judge_findings(audit(spec, files), result, context.log);
+        judge_findings(audit(declared, files, build_paths), result, context.log);
         return result;
     };
     return {.inputs = {{"the packages", made.digest}}, .run = run, .passes_on = &made};

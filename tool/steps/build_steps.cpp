@@ -1,8 +1,9 @@
 // The steps from source to artifact: each lays out a workspace and calls its builder.
-#include "builder/cpack.hpp"
+#include "builder/cpack/cpack.hpp"
 #include "builder/native.hpp"
 #include "builder/packaging.hpp"
 #include "builder/wheel.hpp"
+#include "plan/step_settings.hpp"
 #include "steps/compiler_cache.hpp"
 
 namespace slipway {
@@ -10,6 +11,22 @@ namespace {
 
 StepResult result_of(const WrittenPackages& written) {
     return {.artifacts = written.artifacts, .warnings = written.warnings};
+}
+
+// The code does not show it, so this looks at the commands.
+void warn_of_native_code(const StepContext& context, StepResult& result) {
+    constexpr std::size_t lines_searched = 20'000;
+    Strings lines = context.log.tail(lines_searched);
+    for (const auto& [name, value] : portable_settings(context.step.work, {})) lines.push_back(value);
+    const auto asks_for_it = [](const std::string& line) {
+        const bool is_only_probed = line.starts_with("checking ") || contains(line, "supports arguments");
+        return (contains(line, "-march=native") || contains(line, "-mcpu=native")) && !is_only_probed;
+    };
+    if (std::ranges::any_of(lines, asks_for_it)) {
+        result.warnings.emplace_back(
+            "it compiles with -march=native, so its code may not run on another processor, "
+            "and differs from machine to machine; name a level such as -march=x86-64-v2");
+    }
 }
 
 // Runs `work` with the compiler cache. `names_wrappers` tells whether its result has kept a compiler's
@@ -27,6 +44,7 @@ StepResult compile(const StepContext& context, const fs::path& folder, const Con
         compiler_cache.share();
         throw;
     }
+    warn_of_native_code(context, result);
     if (!compiler_cache.is_on() || !names_wrappers(result)) {
         compiler_cache.share();
         result.compiler_cache = compiler_cache.use();
@@ -36,6 +54,7 @@ StepResult compile(const StepContext& context, const fs::path& folder, const Con
     context.log.line("The result names the compiler's wrapper, so this runs again without the compiler cache.");
     context.run.cache.discard(folder);
     result = in_container(context, compile_workspace(context, folder), work);
+    warn_of_native_code(context, result);
     result.warnings.emplace_back(
         "it was built twice, since it installs the compiler or its path, which the compiler cache "
         "changes; set 'build.compiler-cache: false'");

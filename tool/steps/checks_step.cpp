@@ -4,6 +4,7 @@
 #include "remote/git_branch.hpp"
 #include "remote/tokens.hpp"
 #include "steps/workspace.hpp"
+#include "support/encoding.hpp"
 #include "verify/benchmark.hpp"
 
 namespace slipway {
@@ -30,8 +31,9 @@ void judge_check(const Check& check, const fs::path& folder, const StepContext& 
     if (!has(regular_files_in(folder), file))
         throw Error{gate.file + " is not a file", "name the file of results in 'benchmark.file'"};
     GitBranch branch{gate.repository, gate.branch, gate.recipe_folder};
-    const BenchmarkVerdict verdict = judge_benchmarks(
-        gate, read_file(folder / file), branch.read(branch.fetch_tip(), gate.history), measured_commit(gate, context));
+    const BenchmarkVerdict verdict =
+        judge_benchmarks(gate, decode_script(file, read_file(folder / file)),
+                         branch.read(branch.fetch_tip(), gate.history), measured_commit(gate, context));
     write_file(folder / benchmark_verdict_name, to_json_text(verdict));
     for (const std::string& line : verdict.comparisons) context.log.line(line);
     if (!verdict.without_baseline.empty()) {

@@ -134,6 +134,11 @@ bool Machine::install_once(Container& container, const std::string& choice, cons
     return false;
 }
 
+void Machine::start_again(Container& container, const std::string& image) {
+    if (!engine().restart(dynamic_cast<Engine::Running&>(container), image))
+        throw Error{"a new container did not start"};
+}
+
 // Each update of a repository leaves one behind, and no recipe will name it again.
 void Machine::expire_dependencies() {
     constexpr std::chrono::days lifetime{7};

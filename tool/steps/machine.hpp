@@ -36,6 +36,8 @@ public:
     // Leaves a new container with what `install` installs, which `choice` describes exactly. If that was done before,
     // the container starts again from the result instead, and this returns true.
     bool install_once(Container& container, const std::string& choice, const std::function<bool()>& install);
+    // Replaces the container by a new one of that image, with the same workspace.
+    void start_again(Container& container, const std::string& image);
 
 private:
     Engine& engine();

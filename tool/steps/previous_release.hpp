@@ -4,7 +4,13 @@
 
 namespace slipway {
 
+struct PreviousFiles {
+    std::vector<fs::path> files;
+    // As in Counterparts.
+    bool is_guess = false;
+};
+
 // The files of the previous release that correspond to the spec's: their names differ only in the version.
-std::vector<fs::path> previous_files(const VerifySpec& spec, const StepContext& context);
+PreviousFiles previous_files(const VerifySpec& spec, const StepContext& context);
 
 }  // namespace slipway

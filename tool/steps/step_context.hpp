@@ -14,6 +14,8 @@ struct RunContext {
     fs::path out;
     // The SHA-256 of an artifact in `out`. Throws if it is missing or has changed.
     std::function<std::string(const std::string&)> artifact_digest;
+    // The files that a pattern of the plan stands for. Throws if they have not been built.
+    std::function<FileGroup(const std::string&)> file_group;
     // Whether steps run even if the cache has their results.
     bool refresh = false;
     bool compiler_cache = true;

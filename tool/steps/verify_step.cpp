@@ -50,7 +50,8 @@ void lay_out(const VerifyInputs& inputs, bool can_mount, ContainerRequest& reque
     output_of({.argv = {"chmod", "-R", "a+rX", "--", request.workspace}});
 }
 
-StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, const StepContext& context) {
+StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, bool is_previous_a_guess,
+                     const StepContext& context) {
     Machine& machine = context.run.machine;
     const TempDir scratch{context.run.cache.scratch()};
     const StepResult* image = context.need(StepKind::image);
@@ -69,6 +70,13 @@ StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, const S
     const auto container = machine.start(request);
     TestContainer test{*container, request.workspace, context.log};
     for (const Mount& mount : request.mounts) test.mounted[mount.target] = mount.source;
+    StepResult result;
+    test.warn = [&](const std::string& text) {
+        context.log.line("warning: " + text);
+        result.warnings.push_back(text);
+    };
+    test.is_previous_a_guess = is_previous_a_guess;
+    if (is_contained) test.start_again = [&] { machine.start_again(*container, request.image); };
     // A mount or a variable could change what a package's scripts do.
     if (keeps && settings.mounts.empty() && settings.env_file.empty()) {
         test.install_once = [&](const std::string& choice, const std::function<bool()>& install) {
@@ -80,12 +88,19 @@ StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, const S
             make_or_copy(context, request.workspace / name, make);
         };
     }
-    return {.tests = verify_in(spec, test)};
+    result.tests = verify_in(spec, test);
+    return result;
 }
 
 }  // namespace
 
-PreparedStep prepare(const VerifySpec& spec, const StepContext& context) {
+PreparedStep prepare(const VerifySpec& planned, const StepContext& context) {
+    VerifySpec spec = planned;
+    if (!spec.files.empty() && is_file_pattern(spec.files.front())) {
+        const FileGroup group = context.run.file_group(spec.files.front());
+        spec.files = group.files;
+        spec.prefix = group.prefix;
+    }
     PreparedStep prepared;
     VerifyInputs inputs;
     for (const std::string& file : spec.files) {
@@ -95,13 +110,14 @@ PreparedStep prepare(const VerifySpec& spec, const StepContext& context) {
     if (!spec.obstacle.empty()) {
         prepared.always_runs = spec.obstacle;
         prepared.run = [&](const fs::path& /*folder*/) {
-            return StepResult{.tests = {{"install", Verified::not_run, spec.obstacle}}};
+            return StepResult{.tests = {{"install", Verified::not_run, planned.obstacle}}};
         };
         return prepared;
     }
     if (const StepResult* image = context.need(StepKind::image)) prepared.inputs["the image"] = image->digest;
     prepared.observed["the installer"] = to_text(spec.installer);
-    for (const fs::path& file : previous_files(spec, context)) {
+    const PreviousFiles previous = previous_files(spec, context);
+    for (const fs::path& file : previous.files) {
         prepared.observed["the previous release's " + recorded_name(file.filename().string())] = sha256_of_file(file);
         inputs[verify_folder::previous / file.filename()] = file;
     }
@@ -109,7 +125,9 @@ PreparedStep prepare(const VerifySpec& spec, const StepContext& context) {
     const auto installs = [](const VerifyEntry& entry) { return entry.install.has_value(); };
     if (spec.files.empty() || std::ranges::any_of(spec.entries, installs))
         prepared.always_runs = "it tests packages that this release did not build, which can change at any time";
-    prepared.run = [inputs, &spec, &context](const fs::path& /*folder*/) { return run_tests(spec, inputs, context); };
+    prepared.run = [inputs, spec, is_guess = previous.is_guess, &context](const fs::path& /*folder*/) {
+        return run_tests(spec, inputs, is_guess, context);
+    };
     return prepared;
 }
 

@@ -27,28 +27,51 @@ Location end_of(const std::string& file_name, const std::string& text) {
             .column = static_cast<int>(text.size() - line_start) + 1};
 }
 
-}  // namespace
-
-std::string to_utf8(const std::string& file_name, std::string_view bytes, bool any_narrow_text) {
-    const char* encoding = encoding_of(bytes);
-    if (any_narrow_text && encoding == std::string_view{"UTF-8"})
-        return std::string{bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0)};
+// Returns the number of bytes at the end that are not in that encoding.
+std::size_t convert(const char* encoding, std::string_view bytes, std::string& text) {
     const std::unique_ptr<void, int (*)(iconv_t)> converter{iconv_open("UTF-8", encoding), iconv_close};
     std::string input{bytes};
-    std::string text(bytes.size() * 2, '\0');
+    text.assign(bytes.size() * 3, '\0');
     char* from = input.data();
     char* to = text.data();
     std::size_t unread = input.size();
     std::size_t room = text.size();
     iconv(converter.get(), &from, &unread, &to, &room);
     text.resize(text.size() - room);
+    return unread;
+}
 
+}  // namespace
+
+std::string to_utf8(const std::string& file_name, std::string_view bytes, bool any_narrow_text) {
+    const char* encoding = encoding_of(bytes);
+    if (any_narrow_text && encoding == std::string_view{"UTF-8"})
+        return std::string{bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0)};
+    std::string text;
+    const std::size_t unread = convert(encoding, bytes, text);
     if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
     if (unread > 0) {
         throw UsageError{end_of(file_name, text), fmt::format("this is not valid {}", encoding),
                          "save the file as UTF-8"};
     }
     return text;
+}
+
+std::string decode_script(const std::string& file_name, std::string_view bytes) {
+    std::string text = replace_all(to_utf8(file_name, bytes, true), "\r\n", "\n");
+    if (text.find('\0') != std::string::npos)
+        throw UsageError{fmt::format("{} holds a NUL byte", file_name), "it must be a plain text file"};
+    return text;
+}
+
+std::string decode_document(const std::string& file_name, std::string_view bytes) {
+    const std::string text = replace_all(to_utf8(file_name, bytes, true), "\r\n", "\n");
+    std::string converted;
+    for (const char* encoding : {"UTF-8", "WINDOWS-1252", "ISO-8859-1"}) {
+        if (convert(encoding, text, converted) == 0) break;
+    }
+    // A PDF or a compressed changelog is shipped as it is.
+    return text.find('\0') == std::string::npos ? converted : std::string{bytes};
 }
 
 std::string decode_text(const std::string& file_name, std::string_view bytes) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "support/encoding.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 
@@ -204,7 +205,7 @@ std::string to_json_text(const BenchmarkVerdict& verdict) {
 }
 
 BenchmarkVerdict read_benchmark_verdict(const fs::path& file) {
-    const Json json = parse_json(read_file(file));
+    const Json json = parse_json(decode_script(file, read_file(file)));
     return {.commit = json.at("entry").at("commit").at("id"),
             .entry = json_text(json.at("entry")),
             .comparisons = json.at("comparisons"),

@@ -8,6 +8,18 @@
 namespace slipway {
 namespace {
 
+// Fewer than the summary shows of a log.
+constexpr std::size_t lines_of_failure = 12;
+
+// The summary shows the log up to here, so neither later entries nor a removal may push the cause out.
+void mark_any_failure(InstallTest& test) {
+    const auto fails_test = [](const TestResult& each) { return each.result == Verified::failed && !each.optional; };
+    if (std::ranges::none_of(test.results, fails_test)) return;
+    if (!test.first_failure.empty() && !has(test.log.tail(lines_of_failure), test.first_failure.back()))
+        test.log.line("== the first command that failed, again\n" + join(test.first_failure, "\n"));
+    test.log.mark_failure();
+}
+
 bool has_gpu(const InstallTest& test) {
     return test.container.run({.text = "[[ -e /dev/kfd || -e /dev/nvidiactl ]]"}, nullptr).ok();
 }
@@ -44,6 +56,8 @@ void run_entry_command(InstallTest& test, const VerifyEntry& entry, const Script
     result.name += suffix;
     result.optional = entry.optional;
     test.results.push_back(result);
+    if (result.result == Verified::failed && !entry.optional && test.first_failure.empty())
+        test.first_failure = test.log.tail(lines_of_failure);
 }
 
 // Packages that others built get the same checks as ours, and are removed when the entries are done.
@@ -109,16 +123,24 @@ void run_entries(InstallTest& test, const Script& base) {
                 {entry.command.name, Verified::not_run, "an install before it failed", entry.optional});
         }
     }
-    // What a removal prints would push the cause out of the summary.
-    const auto fails_test = [](const TestResult& each) { return each.result == Verified::failed && !each.optional; };
-    if (std::ranges::any_of(test.results, fails_test)) test.log.mark_failure();
+    mark_any_failure(test);
     for (; !installed.empty(); installed.pop_back()) installed.back()->remove();
 }
 
 void rerun_entries(InstallTest& test, const Script& base, const std::string& suffix) {
+    if (test.spec.entries.empty()) return;
+    // They start as they did the first time, with nothing that they made then.
+    Script script = base;
+    const fs::path folder = test.container.inside("again-" + std::to_string(test.results.size()));
+    script.folder = folder / "work";
+    script.env["HOME"] = folder / "home";
+    test.run({.text = shell_line({"mkdir", "-p", script.folder, folder / "home"})});
     for (const VerifyEntry& entry : test.spec.entries) {
-        if (!entry.needs_gpu || has_gpu(test)) run_entry_command(test, entry, base, suffix);
+        // What others built has been removed again.
+        if (entry.install && !entry.install->files.empty()) break;
+        if (!entry.needs_gpu || has_gpu(test)) run_entry_command(test, entry, script, suffix);
     }
+    mark_any_failure(test);
 }
 
 fs::path entry_input(const fs::path& host_path) {

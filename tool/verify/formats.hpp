@@ -22,8 +22,12 @@ public:
     [[nodiscard]] Script entry_script() const;
     // Removes a package with its package manager. An stgz is moved to another folder instead.
     virtual void remove() = 0;
-    // Installs `previous`, then upgrades it to these artifacts. Throws an Error if that fails.
+    // If `install` had to take another way than a user would, takes the user's way too, in a new container.
+    virtual void install_in_one_command() {}
+    // The two halves of an upgrade, which throw an Error if they fail. The first also checks that the version is lower.
+    virtual void install_previous(const ArtifactsUnderTest& previous) = 0;
     virtual void upgrade_from(const ArtifactsUnderTest& previous) = 0;
+    virtual void remove_upgraded() {}
 
 protected:
     [[nodiscard]] virtual fs::path prefix() const = 0;

@@ -23,6 +23,8 @@ public:
 
     const VerifySpec& spec;
     std::vector<TestResult> results;
+    // The end of what the first of the recipe's commands to fail has printed.
+    Strings first_failure;
 
     // Runs `work` and records a result under `name`, which is a failure if it throws an Error. Returns true if it
     // passed.

@@ -8,13 +8,6 @@ namespace {
 
 constexpr std::string_view nul{"\0", 1};
 
-// Runs a script that reads NUL-separated fields from stdin, and returns those that it prints.
-Strings exchange_fields(const InstallTest& test, const Strings& fields, const std::string& script) {
-    if (fields.empty()) return {};
-    const std::string list = test.write_for_script("fields", join(fields, nul).append(nul));
-    return words(test.container.output_of({.text = fmt::format("exec <{}\n{}", list, script), .as_root = true}), nul);
-}
-
 std::string checksum_line(const PackedFile& file, const fs::path& root) {
     const std::string escaped = replace_all(replace_all((root / file.path).string(), "\\", "\\\\"), "\n", "\\n");
     return fmt::format("\\{}  {}\n", file.sha256, escaped);
@@ -27,6 +20,8 @@ while IFS= read -rd '' kind && IFS= read -rd '' path && IFS= read -rd '' target;
     case $kind in
         folder) [[ -d $path ]] || printf '%s is not a folder\0' "$path" ;;
         program) [[ -x $path ]] || printf '%s is not executable\0' "$path" ;;
+        owner) [[ $(stat -c %U:%G -- "$path") == "$target" ]] ||
+            printf '%s does not belong to %s, which a pre-install script must create\0' "$path" "$target" ;;
         link) [[ $(readlink -- "$path"; echo .) == "$target"$'\n.' ]] || printf '%s is not a link to %s\0' "$path" "$target" ;;
     esac
 done
@@ -47,6 +42,12 @@ done
 
 }  // namespace
 
+Strings exchange_fields(const InstallTest& test, const Strings& fields, const std::string& script) {
+    if (fields.empty()) return {};
+    const std::string list = test.write_for_script("fields", join(fields, nul).append(nul));
+    return words(test.container.output_of({.text = fmt::format("exec <{}\n{}", list, script), .as_root = true}), nul);
+}
+
 void compare_installed(const InstallTest& test, const std::vector<PackedFile>& files, const fs::path& root) {
     Strings fields;
     std::string sums;
@@ -55,6 +56,12 @@ void compare_installed(const InstallTest& test, const std::vector<PackedFile>& f
         if (file.type == EntryType::folder) kind = "folder";
         if (file.type == EntryType::symlink) kind = "link";
         append(fields, {kind, root / file.path, file.link_target});
+        // Only a package manager sets owners.
+        if (root == "/" && !(file.owner + file.group).empty()) {
+            append(fields, {"owner", root / file.path,
+                            fmt::format("{}:{}", file.owner.empty() ? "root" : file.owner,
+                                        file.group.empty() ? "root" : file.group)});
+        }
         if (file.type == EntryType::file && !file.sha256.empty()) sums += checksum_line(file, root);
     }
     const Strings problems =

@@ -5,6 +5,9 @@
 // Checks of an installed artifact, whose paths are relative to `root`. Each throws an Error naming the files at fault.
 namespace slipway {
 
+// Runs a script that reads NUL-separated fields from stdin, and returns those that it prints.
+Strings exchange_fields(const InstallTest& test, const Strings& fields, const std::string& script);
+
 // Checks that every file exists, with the right content, execute permission and symlink target.
 void compare_installed(const InstallTest& test, const std::vector<PackedFile>& files, const fs::path& root);
 

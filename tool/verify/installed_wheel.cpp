@@ -34,10 +34,13 @@ public:
         });
     }
 
-    void upgrade_from(const ArtifactsUnderTest& previous) override {
+    void install_previous(const ArtifactsUnderTest& previous) override {
         check_order(previous, R"(python -c 'import sys; from pip._vendor.packaging.version import Version
 sys.exit(Version(sys.argv[1]) >= Version(sys.argv[2]))' "$1" "$2")");
         pip("install " + file_arguments(previous));
+    }
+
+    void upgrade_from(const ArtifactsUnderTest& /*previous*/) override {
         pip("install --upgrade " + file_arguments(artifacts_));
         compare_installed(test_, installed_files(), site_packages_);
     }

@@ -3,6 +3,7 @@
 #include "verify/entries.hpp"
 #include "verify/formats.hpp"
 #include "verify/installed_files.hpp"
+#include "verify/references.hpp"
 
 namespace slipway {
 namespace {
@@ -16,10 +17,12 @@ public:
     bool install() override {
         // Install into the recipe's prefix, unless that folder already exists or the test runs on the host.
         const fs::path wanted = test_.spec.prefix;
-        const bool is_free = !test_.container.is_host() && existing_paths(test_, {wanted}).empty();
+        const bool is_free =
+            !test_.container.is_host() && inner_prefix().empty() && existing_paths(test_, {wanted}).empty();
         prefix_ = is_free ? wanted : spare_folder("installed");
         if (!test_.record("install", [&] { install_as_user(artifacts_); })) return false;
         check_files(files_of(artifacts_), prefix_);
+        check_references(test_, files_of(artifacts_), prefix_);
         return true;
     }
 
@@ -43,7 +46,7 @@ public:
         }
     }
 
-    void upgrade_from(const ArtifactsUnderTest& previous) override {
+    void install_previous(const ArtifactsUnderTest& previous) override {
         const std::string& before = previous.front().content.version;
         const std::string& now = artifacts_.front().content.version;
         // CPack's installers state no version.
@@ -51,14 +54,26 @@ public:
             check_order(previous, Version::parse(before) < Version::parse(now) ? "true" : "false");
         prefix_ = spare_folder("upgraded");
         install_as_user(previous);
+    }
+
+    void upgrade_from(const ArtifactsUnderTest& /*previous*/) override {
         install_as_user(artifacts_);
         compare_installed(test_, files_of(artifacts_), prefix_);
     }
 
 protected:
-    [[nodiscard]] fs::path prefix() const override { return prefix_; }
+    [[nodiscard]] fs::path prefix() const override {
+        return inner_prefix().empty() ? prefix_ : prefix_ / inner_prefix();
+    }
 
 private:
+    // A project's own installer may hold the whole prefix, as in opt/rocm/lib, and not only its content.
+    [[nodiscard]] fs::path inner_prefix() const {
+        const fs::path relative = fs::path{test_.spec.prefix}.relative_path();
+        const auto is_it = [&](const PackedFile& file) { return file.path == relative; };
+        return std::ranges::any_of(artifacts_.front().content.files, is_it) ? relative : "";
+    }
+
     [[nodiscard]] fs::path spare_folder(const std::string& name) const {
         const Container& container = test_.container;
         return (container.is_host() ? container.inside(".") : "/opt/slipway") / name / artifacts_.front().file.stem();
@@ -96,6 +111,7 @@ public:
     }
     // An archive leaves no trace but its files, and has no version of its own to upgrade from.
     void remove() override {}
+    void install_previous(const ArtifactsUnderTest& /*previous*/) override {}
     void upgrade_from(const ArtifactsUnderTest& /*previous*/) override {}
 
 protected:

@@ -3,6 +3,8 @@
 #include "support/web/url.hpp"
 #include "verify/formats.hpp"
 #include "verify/installed_files.hpp"
+#include "verify/references.hpp"
+#include "verify/traces.hpp"
 
 namespace slipway {
 namespace {
@@ -12,26 +14,6 @@ constexpr std::string_view install_everything = R"(
 rm -f /etc/dpkg/dpkg.cfg.d/{excludes,docker}
 if [[ -f /etc/zypp/zypp.conf ]]; then sed -i '/^rpm.install.excludedocs/d' /etc/zypp/zypp.conf; fi
 )";
-
-// Package managers and the loader keep their own state in these paths, so changes there are not leftovers.
-const Strings bookkeeping = words(
-    "/var/lib/dpkg /var/lib/apt /var/lib/rpm /usr/lib/sysimage /var/lib/dnf /var/lib/yum /var/lib/zypp "
-    "/var/cache/apt /var/cache/debconf /var/cache/ldconfig /var/cache/*dnf* /var/cache/yum /var/cache/zypp* "
-    "/var/cache/man "
-    "/var/log/apt /var/log/dpkg.log /var/log/alternatives.log /var/log/dnf* /var/log/hawkey.log /var/log/yum.log "
-    "/var/log/zypp* /var/lib/systemd /var/adm /var/tmp /tmp /run /var/run /etc/ld.so.cache /etc/*- /etc/.pwd.lock "
-    "/slipway");
-
-bool lies_under(const Strings& patterns, const std::string& path) {
-    return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-        return glob_match(pattern, path) || glob_match(pattern + "/*", path);
-    });
-}
-
-bool has_child(const std::set<std::string>& paths, const std::string& folder) {
-    const auto next = paths.lower_bound(folder + "/");
-    return next != paths.end() && next->starts_with(folder + "/");
-}
 
 std::string first_word(const std::string& relation) { return relation.substr(0, relation.find(' ')); }
 
@@ -51,42 +33,80 @@ public:
         // declare.
         const ArtifactsUnderTest first = main_with_dependencies();
         if (first.size() < artifacts_.size() && !install_and_check(first, " of the main package")) return false;
-        return install_and_check(artifacts_, "");
+        if (!install_and_check(artifacts_, "")) return false;
+        check_references(test_, files_of(artifacts_), "/");
+        return true;
     }
 
     void remove() override {
+        Strings edits;
         test_.record("remove", [&] {
-            const std::set<std::string> before = test_.container.added_paths();
-            manage("remove_packages " + name_arguments(artifacts_));
-            const Strings left = leftovers(before, test_.container.added_paths());
+            traces_.watch([&] { manage("remove_packages " + name_arguments(artifacts_)); });
+            edits = traces_.edits();
+            const Strings left = traces_.leftovers();
             if (left.empty()) return;
             throw Error{"removal leaves " + first_few(left),
                         "delete it in a post-remove script, or list it in 'packages.leftovers'"};
         });
+        if (edits.empty()) return;
+        test_.warn(
+            fmt::format("removal leaves its changes to {}; undo them in a post-remove script, or list the file in "
+                        "'packages.leftovers'",
+                        first_few(edits)));
     }
 
-    void upgrade_from(const ArtifactsUnderTest& previous) override {
+    // A pre-install script finds its dependencies ready only because they were installed first, as no user does.
+    void install_in_one_command() override {
+        const auto runs_early = [](const ArtifactUnderTest& each) { return has(each.content.scripts, "pre-install"); };
+        if (!lacked_dependencies_ || std::ranges::none_of(artifacts_, runs_early) || !test_.start_again) return;
+        test_.record("install in one command", [&] {
+            test_.start_again();
+            try {
+                manage("install_files " + file_arguments(artifacts_));
+            } catch (const Error& error) {
+                throw Error{error.what(), "list what a pre-install script uses in 'packages.pre-depends'"};
+            }
+        });
+    }
+
+    void install_previous(const ArtifactsUnderTest& previous) override {
         check_order(
             previous,
             uses_dpkg()
                 ? R"(dpkg --compare-versions "$1" lt "$2")"
                 : R"sh([[ $(A=$1 B=$2 rpm --eval '%{lua:print(rpm.vercmp(os.getenv("A"), os.getenv("B")))}') == -1 ]])sh");
+        // Neither the new release's dependencies nor its accounts may be there yet.
+        if (test_.start_again) test_.start_again();
         manage("install_files " + file_arguments(previous));
+    }
+
+    void upgrade_from(const ArtifactsUnderTest& previous) override {
         const Strings edited = edit_configuration(previous);
         manage("install_files " + file_arguments(artifacts_));
 
         std::vector<PackedFile> files = files_of(artifacts_);
         Strings lost;
+        Strings kept;
         for (PackedFile& file : files) {
             if (!has(edited, "/" + file.path)) continue;
             file.sha256.clear();
-            const Script kept{.text = fmt::format("[[ $(<{}) == *'{}'* ]]", shell_quote("/" + file.path), edit),
-                              .as_root = true};
-            if (!test_.container.run(kept, nullptr).ok()) lost.push_back("/" + file.path);
+            const Script has_edit{.text = fmt::format("[[ $(<{}) == *'{}'* ]]", shell_quote("/" + file.path), edit),
+                                  .as_root = true};
+            (test_.container.run(has_edit, nullptr).ok() ? kept : lost).push_back("/" + file.path);
         }
         if (!lost.empty())
             throw Error{"the upgrade overwrote an edit of " + first_few(lost), "list it in 'packages.config-files'"};
         compare_installed(test_, files, "/");
+        check_libraries(test_, files, "/");
+        // The recipe's commands come next, and not every kind of file can have such a line.
+        test_.run(
+            {.text = fmt::format(R"(for path in {}; do if [[ -f $path ]]; then truncate -s -{} "$path"; fi; done)",
+                                 shell_line(kept), edit.size() + 1),
+             .as_root = true});
+    }
+
+    void remove_upgraded() override {
+        test_.record("remove (after the upgrade)", [&] { manage("remove_packages " + name_arguments(artifacts_)); });
     }
 
 protected:
@@ -188,6 +208,7 @@ for name in {}; do rpm -q --whatprovides "$name" >/dev/null || needed+=("$name")
         const ProcessResult chosen =
             run(missing_dependencies(artifacts) + R"(choose_packages "${needed[@]}")", nullptr);
         test_.log.write(chosen.err);
+        lacked_dependencies_ = lacked_dependencies_ || !chosen.ok() || !trim(chosen.out).empty();
         if (!chosen.ok()) {
             // A repository is out of reach, or nothing will do. The test goes on as if nothing had ever been kept.
             uses_downloads_ = false;
@@ -207,31 +228,11 @@ for name in {}; do rpm -q --whatprovides "$name" >/dev/null || needed+=("$name")
     }
 
     bool install_and_check(const ArtifactsUnderTest& artifacts, const std::string& suffix) {
-        const Container& container = test_.container;
         install_dependencies(artifacts);
-        const std::set<std::string> before = container.added_paths();
-        if (!test_.record("install" + suffix, [&] { manage("install_files " + file_arguments(artifacts)); }))
-            return false;
-        std::ranges::set_difference(container.added_paths(), before, std::inserter(created_, created_.end()));
+        const auto install = [&] { manage("install_files " + file_arguments(artifacts)); };
+        if (!test_.record("install" + suffix, [&] { traces_.watch(install); })) return false;
         check_files(files_of(artifacts), "/", suffix);
         return true;
-    }
-
-    // Returns the paths that installing or removing created and that still exist. Files made by the recipe's commands
-    // do not count.
-    [[nodiscard]] Strings leftovers(const std::set<std::string>& before_removal,
-                                    const std::set<std::string>& now) const {
-        std::set<std::string> packaged;
-        for (const PackedFile& file : files_of(artifacts_)) packaged.insert("/" + file.path);
-        Strings left;
-        for (const std::string& path : now) {
-            if (before_removal.contains(path) && !created_.contains(path)) continue;
-            // An rpm does not own shared folders such as /etc/ld.so.conf.d, so it cannot remove them.
-            const bool is_shared_folder = !packaged.contains(path) && has_child(packaged, path);
-            if (is_shared_folder || has_child(now, path)) continue;
-            if (!lies_under(bookkeeping, path) && !lies_under(test_.spec.leftovers, path)) left.push_back(path);
-        }
-        return left;
     }
 
     [[nodiscard]] Strings edit_configuration(const ArtifactsUnderTest& previous) const {
@@ -250,7 +251,8 @@ for name in {}; do rpm -q --whatprovides "$name" >/dev/null || needed+=("$name")
     }
 
     PackageDatabase database_;
-    std::set<std::string> created_;
+    Traces traces_{test_, artifacts_};
+    bool lacked_dependencies_ = false;
     bool uses_downloads_ = true;
 };
 

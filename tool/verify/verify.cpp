@@ -17,13 +17,24 @@ void try_upgrade(InstallTest& test, Installed& installed, const ArtifactsUnderTe
         test.results.push_back({"upgrade", Verified::not_run, "the previous release has no such artifact", true});
         return;
     }
-    test.record("upgrade", [&] {
-        ArtifactsUnderTest previous;
+    ArtifactsUnderTest previous;
+    const auto install_previous = [&] {
         for (const fs::path& name : names) previous.push_back(test.read_artifact(verify_folder::previous / name));
         std::ranges::stable_partition(
             previous, [&](const ArtifactUnderTest& old) { return old.content.name == artifacts.front().content.name; });
-        installed.upgrade_from(previous);
-    });
+        installed.install_previous(previous);
+    };
+    const bool has_failed = verdict(test.results).result == Verified::failed;
+    if (!test.record("upgrade", install_previous)) {
+        // It may never have been meant for this cell.
+        if (test.is_previous_a_guess)
+            test.results.back() = {"upgrade", Verified::not_run, test.results.back().message, true};
+        return;
+    }
+    test.results.pop_back();
+    if (!test.record("upgrade", [&] { installed.upgrade_from(previous); }) || has_failed) return;
+    rerun_entries(test, installed.entry_script(), " (after the upgrade)");
+    installed.remove_upgraded();
 }
 
 }  // namespace
@@ -49,6 +60,7 @@ std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& t
     test.install_once = nullptr;
     run_entries(test, installed->entry_script());
     installed->remove();
+    installed->install_in_one_command();
     if (spec.previous && !is_installed_by(spec.format, InstalledBy::unpacking))
         try_upgrade(test, *installed, artifacts);
     return test.results;

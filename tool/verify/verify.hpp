@@ -25,6 +25,12 @@ struct TestContainer {
     std::function<void(const std::string&, const std::function<bool()>&)> install_once;
     // If set: leaves that folder of the workspace as the function makes it in this image.
     std::function<void(const fs::path&, const std::function<void()>&)> make_once;
+    // Leaves a container that is new again, except for the workspace. Not set on the host.
+    std::function<void()> start_again;
+    // Takes what is wrong, but leaves the artifact working.
+    std::function<void(const std::string&)> warn;
+    // Whether the previous release's files are only the likeliest to be upgraded to these.
+    bool is_previous_a_guess = false;
 };
 
 // Installs the artifacts, checks them, runs the recipe's entries, removes them, and tries the upgrade.

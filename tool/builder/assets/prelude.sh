@@ -4,6 +4,11 @@
 # The source may belong to another user than the one who builds it.
 printf '[safe]\n\tdirectory = *\n' >"$HOME/.gitconfig"
 
+# With `packager: project` it is the project's choice, which is known once that is configured.
+if [[ -z $PREFIX && -f $BUILD_DIR/CMakeCache.txt ]]; then
+    PREFIX=$(sed -n 's/^CMAKE_INSTALL_PREFIX:[A-Z]*=//p' "$BUILD_DIR/CMakeCache.txt")
+fi
+
 wrappers=$workspace/home/compilers
 mkdir -p "$wrappers"
 

@@ -18,6 +18,7 @@ struct AuditSpec {
     SLIPWAY_FIELDS(arch, prefix, gpu_targets, without_rocm, waivers)
 };
 
-inline const Strings audit_checks{"gpu-targets", "rocm", "rpath", "link", "arch", "damage", "platform"};
+inline const Strings audit_checks{"gpu-targets", "rocm",     "rpath",      "link",  "arch",
+                                  "damage",      "platform", "build-path", "stack", "lfs"};
 
 }  // namespace slipway

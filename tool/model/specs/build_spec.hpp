@@ -10,6 +10,7 @@ namespace slipway {
 
 // What every script of a build is told about its cell.
 struct Toolchain {
+    // Empty if the project chooses it.
     std::string prefix;
     // Empty without ROCm.
     std::string rocm_prefix;
@@ -29,17 +30,34 @@ struct CMakeSpec {
     Strings targets;
     // Whose files are to be listed, for splitting packages.
     Strings components;
-    SLIPWAY_FIELDS(folder, build_type, generator, options, targets, components)
+    std::string preset;
+    // Options that follow from `packages`, for a project that is packaged by CPack.
+    Variables for_cpack;
+    // Whether the installed files get no RPATH but the project's own.
+    bool keeps_rpath = false;
+    SLIPWAY_FIELDS(folder, build_type, generator, options, targets, components, preset, for_cpack, keeps_rpath)
 };
 
-// The native build: by CMake, or else by a script.
+// A build by Meson or Autotools.
+struct ConfigureSpec {
+    // Of meson.build or configure, inside the source.
+    std::string folder;
+    // Arguments of `meson setup` or of configure.
+    Strings options;
+    bool with_symbols = false;
+    SLIPWAY_FIELDS(folder, options, with_symbols)
+};
+
+// The native build: by one of the build systems, or else by a script.
 struct BuildSpec {
     Toolchain toolchain;
     std::optional<CMakeSpec> cmake;
     std::string script;
     // The versions of `build.python`.
     Strings pythons;
-    SLIPWAY_FIELDS(toolchain, cmake, script, pythons)
+    std::optional<ConfigureSpec> meson;
+    std::optional<ConfigureSpec> autotools;
+    SLIPWAY_FIELDS(toolchain, cmake, script, pythons, meson, autotools)
 };
 
 // A named command of the recipe.
@@ -67,7 +85,20 @@ struct CPackRun {
     Toolchain toolchain;
     // CPACK_* variables, which have the last word.
     Variables settings;
-    SLIPWAY_FIELDS(packaging, toolchain, settings)
+    // Whether the project decides all but those, and names the files.
+    bool is_projects = false;
+    // Whether those names must be ones that GitHub keeps.
+    bool needs_portable_names = false;
+    SLIPWAY_FIELDS(packaging, toolchain, settings, is_projects, needs_portable_names)
+
+    // CPack makes what it has a generator for, and our writers the rest.
+    [[nodiscard]] bool makes(const PackageOutput& output) const {
+        const FormatTraits traits = traits_of(output.format);
+        const bool is_named_by_recipe = output.file != file_name(packaging.package, output.format);
+        return traits.is_system_package() ||
+               (!traits.cpack_generator.empty() && output.file.ends_with(traits.extension) && output.include.empty() &&
+                output.exclude.empty() && !(is_projects && is_named_by_recipe));
+    }
 };
 
 // A wheel of a PEP 517 project.

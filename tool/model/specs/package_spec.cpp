@@ -56,6 +56,10 @@ SystemPackageRules system_package_rules(Format format) {
     throw_unsupported(format, "system packages");
 }
 
+std::string release_in_file_name(const PackageSpec& package, Format format) {
+    return join(words(package_release(package, format), "~^."), ".");
+}
+
 // A pre-release has its `~` only inside the package, because GitHub would store it as a dot in a file name.
 PackageOutput default_output(const PackageSpec& package, Format format, const std::string& component) {
     const std::string version = package.version.text();
@@ -66,10 +70,10 @@ PackageOutput default_output(const PackageSpec& package, Format format, const st
     switch (format) {
         case Format::deb:
             return named(fmt::format("{}_{}-{}_{}", package_name(package, format, component), version,
-                                     package_release(package, format), deb_architecture(package.arch)));
+                                     release_in_file_name(package, format), deb_architecture(package.arch)));
         case Format::rpm:
             return named(fmt::format("{}-{}-{}.{}", package_name(package, format, component), version,
-                                     package_release(package, format), rpm_architecture(package.arch)));
+                                     release_in_file_name(package, format), rpm_architecture(package.arch)));
         case Format::stgz:
         case Format::archive:
             return named(fmt::format("{}-{}-{}{}", package.name, version,
@@ -104,10 +108,15 @@ Compression Compression::parse(std::string_view text) {
 }
 
 void append(Relations& relations, const Relations& more) {
-    for (const auto list : {&Relations::depends, &Relations::recommends, &Relations::provides, &Relations::conflicts,
-                            &Relations::replaces}) {
-        append(relations.*list, more.*list);
-    }
+    for (const RelationKind& kind : relation_kinds) append(relations.*kind.list, more.*kind.list);
+}
+
+unsigned parse_mode(const std::string& text) {
+    const std::string digits = text.starts_with("0o") ? text.substr(2) : text;
+    if (digits.size() < 3 || digits.size() > 5 || digits.find_first_not_of("01234567") != std::string::npos ||
+        (digits.size() == 5 && digits.front() != '0'))
+        throw UsageError{fmt::format("'{}' is not a mode", printable(text)), "write it in octal, as 0750 or 4755"};
+    return static_cast<unsigned>(std::stoul(digits, nullptr, 8));
 }
 
 const Relations& relations_of(const Component& component, Format format) {
@@ -147,6 +156,7 @@ std::vector<Component> all_components(const PackageSpec& package) {
     }
     Component& main = components.front();
     std::erase(main.needs, main_component);
+    if (main.section.empty()) main.section = package.section;
     append(main.deb, package.deb);
     append(main.rpm, package.rpm);
     for (const auto script : {&MaintainerScripts::pre_install, &MaintainerScripts::post_install,
@@ -176,12 +186,13 @@ std::string package_name(const PackageSpec& package, Format format, const std::s
 }
 
 std::string package_release(const PackageSpec& package, Format format) {
+    if (package.revisions.contains(to_text(format))) return package.revisions.at(to_text(format));
     if (package.label.empty()) return "1";
     return fmt::format("1{}{}", system_package_rules(format).label_separator, join(words(package.label, "-_."), "."));
 }
 
 std::string package_version(const PackageSpec& package, Format format) {
-    return package.version.native() + "-" + package_release(package, format);
+    return epoch_prefix(package) + package.version.native() + "-" + package_release(package, format);
 }
 
 std::string deb_architecture(const std::string& arch) { return architecture_names(arch).deb; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,7 @@ struct Compression {
     static Compression parse(std::string_view text);
 };
 
-// Each item is "name", "name >= 1.0" or "name (>= 1.0)"; depends and recommends may offer a choice, "a | b".
+// Each item is "name", "name >= 1.0" or "name (>= 1.0)"; some kinds may offer a choice, "a | b".
 struct Relations {
     Strings depends;
     Strings recommends;
@@ -31,8 +32,25 @@ struct Relations {
     Strings conflicts;
     // Packages that this one succeeds: Replaces and Breaks in a deb, Obsoletes in an rpm.
     Strings replaces;
-    SLIPWAY_FIELDS(depends, recommends, provides, conflicts, replaces)
+    // Ready before its pre-install script runs: Pre-Depends in a deb, Requires(pre) in an rpm.
+    Strings pre_depends;
+    Strings suggests;
+    SLIPWAY_FIELDS(depends, recommends, provides, conflicts, replaces, pre_depends, suggests)
 };
+
+// One list of `Relations`, under its name in a recipe.
+struct RelationKind {
+    const char* key;
+    Strings Relations::* list;
+    bool allows_choice;
+};
+inline constexpr std::array<RelationKind, 7> relation_kinds{{{"depends", &Relations::depends, true},
+                                                             {"recommends", &Relations::recommends, true},
+                                                             {"provides", &Relations::provides, false},
+                                                             {"conflicts", &Relations::conflicts, false},
+                                                             {"replaces", &Relations::replaces, false},
+                                                             {"pre-depends", &Relations::pre_depends, true},
+                                                             {"suggests", &Relations::suggests, true}}};
 
 void append(Relations& relations, const Relations& more);
 
@@ -62,13 +80,32 @@ struct Component {
     // With neither of these, it takes the CMake component of its own name.
     Strings cmake_components;
     Strings paths;
-    // Components that must be installed with it, at the same version. Those whose libraries it links are added.
+    // Components that must be installed with it, at the same version. See `linkage_of`.
     Strings needs{main_component};
     Relations deb;
     Relations rpm;
     MaintainerScripts scripts;
-    SLIPWAY_FIELDS(name, package, summary, cmake_components, paths, needs, deb, rpm, scripts)
+    // Of its deb. By default it follows from the package's name.
+    std::string section;
+    // Whether `needs` is the user's, and not the default.
+    bool states_needs = false;
+    SLIPWAY_FIELDS(name, package, summary, cmake_components, paths, needs, deb, rpm, scripts, section, states_needs)
 };
+
+// The owner, mode and capabilities of some files. What is empty stays as it was staged.
+struct FileRule {
+    // A pattern, which here does not take a folder's content along.
+    std::string path;
+    std::string owner;
+    std::string group;
+    std::optional<unsigned> mode;
+    // As setcap reads them: "cap_net_raw=ep".
+    std::string capabilities;
+    SLIPWAY_FIELDS(path, owner, group, mode, capabilities)
+};
+
+// "750" or "0750". Throws UsageError.
+unsigned parse_mode(const std::string& text);
 
 // What the packages of one installed tree say about themselves.
 struct PackageSpec {
@@ -101,9 +138,20 @@ struct PackageSpec {
     bool find_dependencies = true;
     // Takes modes as they are, even if the tree was plainly made under a umask other than 022.
     bool keep_modes = false;
+    // By the format's name: the whole deb revision or rpm release, in place of one made of the label.
+    Variables revisions;
+    // The number before the colon in a deb's or rpm's version. May be empty.
+    std::string epoch;
+    // Of the main component.
+    std::string section;
+    std::vector<FileRule> files;
+    // Patterns of paths or sonames: libraries that are not offered to other packages.
+    Strings private_libraries;
+    // Patterns of sonames that are no dependency, because the user's machine or program brings them.
+    Strings host_libraries;
     SLIPWAY_FIELDS(name, version, label, arch, prefix, summary, description, license, maintainer, homepage, compression,
                    license_text, changelog, deb, rpm, scripts, config_files, components, debug_symbols,
-                   find_dependencies, keep_modes)
+                   find_dependencies, keep_modes, revisions, epoch, section, files, private_libraries, host_libraries)
 };
 
 // What makes a wheel's name, and what a wheel of the installed files declares.
@@ -160,8 +208,11 @@ const Relations& relations_of(const Component& component, Format format);
 std::string package_name(const PackageSpec& package, Format format, const std::string& component = main_component);
 // "1+debian.12" in a deb and "1.debian.12" in an rpm.
 std::string package_release(const PackageSpec& package, Format format);
-// "1.4.0~rc1-1+debian.12".
+// "1.4.0~rc1-1+debian.12", after any epoch and its colon.
 std::string package_version(const PackageSpec& package, Format format);
+
+// "2:", or nothing.
+inline std::string epoch_prefix(const PackageSpec& package) { return package.epoch.empty() ? "" : package.epoch + ":"; }
 
 // These throw UsageError for an architecture that they do not know.
 std::string deb_architecture(const std::string& arch);

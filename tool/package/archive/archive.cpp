@@ -19,6 +19,7 @@ FinishPackage prepare_zip_archive(const PackageJob& job, Listing entries) {
         ZipWriter zip{sink, job.chunk_store, job.options.epoch};
         for (const Entry* entry : entries) {
             const std::string name{path_below(entry->path, prefix)};
+            zip.set_time(job.times.of(*entry));
             switch (entry->type) {
                 case EntryType::file: zip.add(name, S_IFREG | entry->mode, *entry->content); break;
                 case EntryType::folder: zip.add(name + "/", S_IFDIR | entry->mode, ""); break;
@@ -43,7 +44,7 @@ std::optional<Compression> tar_compression(const PackageJob& job) {
 FinishPackage prepare_archive(const PackageJob& job) {
     Listing entries = job.prefix_entries();
     if (job.output.file.ends_with(".zip")) return prepare_zip_archive(job, std::move(entries));
-    Payload payload{tar_sections(entries, {.prefix = job.prefix(), .is_relative = true, .epoch = job.options.epoch}),
+    Payload payload{tar_sections(entries, {.prefix = job.prefix(), .is_relative = true, .times = job.times}),
                     tar_compression(job), job.chunk_store};
     return [&job, payload = std::move(payload)](Sink& sink) { payload.write(sink, job.options.jobs); };
 }

@@ -24,6 +24,11 @@ std::string stripped_path(const char* path, std::size_t strip) {
 
 ReadEntry entry_from(archive_entry* header, std::size_t strip) {
     ReadEntry entry{{.path = stripped_path(archive_entry_pathname(header), strip), .mode = archive_entry_perm(header)}};
+    const auto other_than_root = [](const char* name) {
+        return name == nullptr || std::string_view{name} == "root" ? "" : name;
+    };
+    entry.file.owner = other_than_root(archive_entry_uname(header));
+    entry.file.group = other_than_root(archive_entry_gname(header));
     const auto type = archive_entry_filetype(header);
     if (const char* other = archive_entry_hardlink(header)) {
         entry.same_as = stripped_path(other, strip);

@@ -36,8 +36,8 @@ std::string installer_script(const PackageJob& job, std::uint64_t payload_start,
 }  // namespace
 
 FinishPackage prepare_stgz(const PackageJob& job) {
-    Payload payload{tar_sections(job.prefix_entries(), {.prefix = job.prefix(), .epoch = job.options.epoch}),
-                    Compression{}, job.chunk_store};
+    Payload payload{tar_sections(job.prefix_entries(), {.prefix = job.prefix(), .times = job.times}), Compression{},
+                    job.chunk_store};
     return [&job, payload = std::move(payload)](Sink& sink) {
         sink.write(installer_script(job, 0, 0));
         const std::uint64_t payload_start = sink.position();

@@ -23,6 +23,8 @@ struct TarHeader {
     std::uint64_t size = 0;
     std::string_view link;
     std::int64_t time = 0;
+    std::string_view user = "root";
+    std::string_view group = "root";
 };
 
 void put_tar_number(char* field, std::size_t width, std::uint64_t value) {
@@ -40,16 +42,18 @@ void append_tar_block(std::string& out, const TarHeader& header) {
     const auto put = [&](std::size_t offset, std::string_view text) { text.copy(block + offset, tar_name_size); };
     put(0, header.name);
     put_tar_number(block + 100, 8, header.mode);
-    put_tar_number(block + 108, 8, 0);
-    put_tar_number(block + 116, 8, 0);
+    // dpkg goes by the names. Where one does not exist, the file must not fall to root.
+    constexpr unsigned nobody = 65534;
+    put_tar_number(block + 108, 8, header.user == "root" ? 0 : nobody);
+    put_tar_number(block + 116, 8, header.group == "root" ? 0 : nobody);
     put_tar_number(block + 124, 12, header.size);
     put_tar_number(block + 136, 12, static_cast<std::uint64_t>(header.time));
     put(148, "        ");
     block[156] = header.type;
     put(157, header.link);
     put(257, "ustar  ");
-    put(265, "root");
-    put(297, "root");
+    put(265, header.user.substr(0, 31));
+    put(297, header.group.substr(0, 31));
     const auto* const bytes = reinterpret_cast<const unsigned char*>(block);
     put_tar_number(block + 148, 7, std::accumulate(bytes, bytes + tar_block, 0U));
     block[154] = '\0';
@@ -74,7 +78,12 @@ void append_tar_member(std::string& out, const Member& member, const TarLayout& 
     const Entry& entry = *member.entry;
     const std::string name = tar_name(entry, layout);
     const std::string link = member.linked_to != nullptr ? tar_name(*member.linked_to, layout) : entry.link_target;
-    TarHeader header{.name = name, .mode = entry.mode, .link = link, .time = layout.epoch};
+    TarHeader header{.name = name,
+                     .mode = entry.mode,
+                     .link = link,
+                     .time = layout.times.of(entry),
+                     .user = ownership_of(entry).user,
+                     .group = ownership_of(entry).group};
     switch (entry.type) {
         case EntryType::folder: header.type = '5'; break;
         case EntryType::symlink: header.type = '2'; break;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "package/tree/bytecode.hpp"
 #include "package/tree/section.hpp"
 
 namespace slipway {
@@ -10,7 +11,7 @@ struct TarLayout {
     std::string prefix;
     // Whether names are relative to the prefix, rather than "./opt/p/...".
     bool is_relative = false;
-    std::int64_t epoch = 0;
+    FileTimes times;
 };
 
 // Returns a whole GNU tar stream. Symlinks come last, as dpkg requires.

@@ -53,6 +53,8 @@ std::uint32_t dos_time_of(std::int64_t epoch) {
 ZipWriter::ZipWriter(Sink& sink, const ChunkStore& chunk_store, std::int64_t epoch)
     : sink_{&sink}, chunk_store_{&chunk_store}, dos_time_{dos_time_of(epoch)} {}
 
+void ZipWriter::set_time(std::int64_t time) { dos_time_ = dos_time_of(time); }
+
 void ZipWriter::add(std::string_view name, unsigned mode, const Content& content) {
     add_member(name, mode, content.size, content.size != 0,
                [&] { return chunk_store_->write_deflated(content, *sink_).crc; });

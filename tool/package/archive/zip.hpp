@@ -4,11 +4,13 @@
 
 namespace slipway {
 
-// Writes a zip file member by member, giving every member the same time. `finish` adds the central directory.
+// Writes a zip file member by member. `finish` adds the central directory.
 class ZipWriter {
 public:
     ZipWriter(Sink& sink, const ChunkStore& chunk_store, std::int64_t epoch);
 
+    // For the members from here on.
+    void set_time(std::int64_t time);
     // `mode` includes the type bits: pip ignores an execute bit without them.
     // The chunk store must have been asked to deflate the content, and be filled.
     void add(std::string_view name, unsigned mode, const Content& content);

@@ -69,8 +69,8 @@ FinishPackage prepare_deb(const PackageJob& job) {
         if (entry->content != nullptr) job.chunk_store.want(*entry->content, ChunkStore::md5);
     }
     Variables control = deb_control_files(job, part);
-    Payload data{tar_sections(part.entries, {.prefix = job.prefix(), .epoch = job.options.epoch}),
-                 job.package.compression, job.chunk_store};
+    Payload data{tar_sections(part.entries, {.prefix = job.prefix(), .times = job.times}), job.package.compression,
+                 job.chunk_store};
 
     return [&job, entries = std::move(part.entries), control = std::move(control), data = std::move(data)](Sink& sink) {
         const Strings data_names{"data.tar.gz", "data.tar.zst", "data.tar.xz"};

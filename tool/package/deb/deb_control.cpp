@@ -18,6 +18,8 @@ Strings deb_relations(const Strings& items) {
     return written;
 }
 
+bool has_capabilities(const Entry* entry) { return !ownership_of(*entry).capabilities.empty(); }
+
 Strings deb_depends(const PackageJob& job, const Part& part, const Linkage& linkage) {
     const PackageSpec& package = job.package;
     LibraryDependencies found =
@@ -31,6 +33,7 @@ Strings deb_depends(const PackageJob& job, const Part& part, const Linkage& link
         depends.push_back(fmt::format("{} (= {})", job.name_of(component), job.full_version()));
     }
     append(depends, found.depends);
+    if (std::ranges::any_of(part.entries, has_capabilities)) depends.emplace_back("libcap2-bin");
     for (const std::string& declared : deb_relations(part.component.deb.depends)) {
         if (!has(depends, declared)) depends.push_back(declared);
     }
@@ -86,6 +89,7 @@ std::string deb_control_text(const PackageJob& job, const Part& part, const Link
     if (is_debug) section = "debug";
     if (name.starts_with("lib") && !is_debug) section = name.ends_with("-dev") ? "libdevel" : "libs";
     if (name.ends_with("-doc")) section = "doc";
+    if (!part.component.section.empty()) section = part.component.section;
 
     std::string text;
     const auto field = [&](std::string_view key, const std::string& value) {
@@ -98,8 +102,10 @@ std::string deb_control_text(const PackageJob& job, const Part& part, const Link
     field("Architecture", deb_architecture(package.arch));
     field("Maintainer", deb_maintainer(package));
     field("Installed-Size", std::to_string(installed_kibibytes(part.entries)));
+    field("Pre-Depends", join(deb_relations(relations.pre_depends), ", "));
     field("Depends", join(deb_depends(job, part, linkage), ", "));
     field("Recommends", join(deb_relations(relations.recommends), ", "));
+    field("Suggests", join(deb_relations(relations.suggests), ", "));
     field("Conflicts", join(deb_relations(relations.conflicts), ", "));
     field("Breaks", join(deb_relations(relations.replaces), ", "));
     field("Replaces", join(deb_relations(relations.replaces), ", "));
@@ -113,13 +119,13 @@ std::string deb_control_text(const PackageJob& job, const Part& part, const Link
 }
 
 // The shlibs file lets packages that are built against ours find their dependency on it.
-std::string deb_shlibs(const PackageJob& job, const Part& part) {
+std::string deb_shlibs(const PackageJob& job, const Part& part, const Linkage& linkage) {
     std::set<std::string> lines;
-    for (const Entry* entry : part.entries) {
-        const std::string key = entry->elf() != nullptr ? shlibs_key(entry->elf()->soname) : "";
+    for (const Entry* entry : linkage.public_libraries) {
+        const std::string key = shlibs_key(entry->elf()->soname);
         if (key.empty() || !is_on_loader_path(*entry) || !made_of(entry->elf()->soname, "._+-")) continue;
-        lines.insert(
-            fmt::format("{} {} (>= {})\n", key, job.name_of(part.component.name), job.package.version.native()));
+        lines.insert(fmt::format("{} {} (>= {})\n", key, job.name_of(part.component.name),
+                                 epoch_prefix(job.package) + job.package.version.native()));
     }
     return join({lines.begin(), lines.end()}, "");
 }
@@ -139,6 +145,23 @@ std::string deb_conffiles(const PackageJob& job, const Part& part) {
 std::string deb_script(const std::string& text) {
     if (text.empty()) return text;
     return (text.starts_with("#!") ? "" : "#!/bin/sh\nset -e\n") + text + (text.ends_with('\n') ? "" : "\n");
+}
+
+// dpkg sets no capabilities, so the script does, before anything that could start the program.
+std::string deb_postinst(const PackageJob& job, const Part& part) {
+    const std::string& own = part.component.scripts.post_install;
+    const std::string interpreter = own.starts_with("#!") ? own.substr(0, own.find('\n')) : "#!/bin/sh";
+    std::string commands;
+    for (const Entry* entry : part.entries) {
+        if (!has_capabilities(entry)) continue;
+        if (std::ranges::none_of(words(interpreter), [](const std::string& word) { return word.ends_with("sh"); }))
+            job.refuse(*entry, "only a post-install script for a shell can be made to set its capabilities",
+                       "run setcap in that script instead");
+        commands += shell_line({"setcap", ownership_of(*entry).capabilities, "/" + entry->path}) + " || exit\n";
+    }
+    if (commands.empty() || own.empty()) return deb_script(commands + own);
+    std::string script = deb_script(own);
+    return script.insert(script.find('\n') + 1, commands);
 }
 
 }  // namespace
@@ -169,14 +192,14 @@ void add_deb_documents(const PackageJob& job, Part& part) {
 }
 
 Variables deb_control_files(const PackageJob& job, const Part& part) {
-    const Linkage linkage = linkage_of(part, job.parts, job.package, job.output);
+    const Linkage linkage = job.linkage(part);
     const MaintainerScripts& scripts = part.component.scripts;
     Variables files{{"control", deb_control_text(job, part, linkage)},
                     {"conffiles", deb_conffiles(job, part)},
-                    {"shlibs", deb_shlibs(job, part)},
+                    {"shlibs", deb_shlibs(job, part, linkage)},
                     {"triggers", linkage.needs_ldconfig ? "activate-noawait ldconfig\n" : ""},
                     {"preinst", deb_script(scripts.pre_install)},
-                    {"postinst", deb_script(scripts.post_install)},
+                    {"postinst", deb_postinst(job, part)},
                     {"prerm", deb_script(scripts.pre_remove)},
                     {"postrm", deb_script(scripts.post_remove)}};
     std::erase_if(files, [](const auto& file) { return file.second.empty(); });

@@ -54,6 +54,7 @@ RpmHeader rpm_metadata(const PackageJob& job, const Component& component) {
     header.add(RpmTag::name, string, job.name_of(component.name));
     header.add(RpmTag::version, string, package.version.native());
     header.add(RpmTag::release, string, package_release(package, job.output.format));
+    if (const auto number = parse_number(package.epoch)) header.add(RpmTag::epoch, int32, *number);
     header.add(RpmTag::summary, translated, job.summary(component));
     header.add(RpmTag::description, translated, job.description());
     header.add(RpmTag::build_time, int32, epoch);
@@ -65,7 +66,7 @@ RpmHeader rpm_metadata(const PackageJob& job, const Component& component) {
     header.add(RpmTag::os, string, "linux");
     header.add(RpmTag::arch, string, rpm_architecture(package.arch));
     // There is no source rpm, but this tag is what marks a package as binary.
-    header.add(RpmTag::source_rpm, string, fmt::format("{}-{}.src.rpm", package.name, full_version));
+    header.add(RpmTag::source_rpm, string, fmt::format("{}-{}.src.rpm", package.name, split(full_version, ':').back()));
     header.add(RpmTag::changelog_times, int32, epoch);
     header.add(RpmTag::changelog_names, strings, (maintainer.empty() ? "Unknown" : maintainer) + " - " + full_version);
     header.add(RpmTag::changelog_texts, strings, fmt::format("- Release {}", package.version.text()));
@@ -132,7 +133,7 @@ FinishPackage prepare_rpm(const PackageJob& job) {
     if (part.component.name == main_component) add_rpm_documents(job, part);
     const auto files = std::make_shared<const RpmFiles>(job, part.entries);
     RpmHeader header = rpm_metadata(job, part.component);
-    add_rpm_relations(header, job, part, files->has_large_files());
+    add_rpm_relations(header, job, part, *files);
     Payload payload{{files->cpio_section()}, job.package.compression, job.chunk_store};
     return [&job, header = std::move(header), files, payload = std::move(payload)](Sink& sink) {
         write_rpm(job, header, *files, payload, sink);

@@ -8,37 +8,13 @@
 #include <fmt/compile.h>
 #include <sys/stat.h>
 
+#include "package/rpm/rpm_folders.hpp"
+
 namespace slipway {
 namespace {
 
 constexpr std::uint64_t rpm_32_bit_limit = 0xffffffff;
 constexpr std::size_t cpio_alignment = 4;
-
-// An rpm must not own these folders, because it would conflict with the distro's package that does.
-bool is_system_folder(const std::string& path) {
-    static const Strings exact = words(
-        "bin boot etc home lib lib64 opt run sbin srv tmp usr var etc/opt var/opt var/cache var/lib var/log var/run "
-        "var/spool var/tmp etc/bash_completion.d etc/cron.d etc/cron.daily etc/default etc/init.d etc/ld.so.conf.d "
-        "etc/logrotate.d etc/modprobe.d etc/pam.d etc/profile.d etc/security etc/security/limits.d etc/sudoers.d "
-        "etc/sysconfig etc/sysctl.d etc/systemd etc/systemd/system etc/udev etc/udev/rules.d etc/xdg usr/local");
-    static const Strings under_usr = words(
-        "bin etc games include lib lib32 lib64 libexec sbin share src lib/cmake lib64/cmake lib/pkgconfig "
-        "lib64/pkgconfig lib/debug lib/firmware lib/modules lib/python3 lib/systemd lib/systemd/system "
-        "lib/systemd/user lib/sysusers.d lib/tmpfiles.d lib/udev lib/udev/rules.d share/aclocal share/applications "
-        "share/bash-completion share/bash-completion/completions share/cmake share/doc share/doc/packages share/icons "
-        "share/info share/licenses share/locale share/man share/metainfo share/pixmaps share/pkgconfig share/zsh "
-        "share/zsh/site-functions");
-    static const Strings patterns = words(
-        "share/man/* share/locale/* share/icons/hicolor* lib/*-linux-gnu lib/*-linux-gnueabihf lib/*-linux-*/cmake "
-        "lib/*-linux-*/pkgconfig lib*/python3.[0-9] lib*/python3.[0-9][0-9] lib*/python3*/site-packages "
-        "lib*/python3*/dist-packages");
-    if (path.empty() || has(exact, path)) return true;
-    if (!is_below(path, "usr") && !is_below(path, "lib")) return false;
-    std::string rest = path;
-    if (is_below(path, "usr")) rest = path_below(path, is_below(path, "usr/local") ? "usr/local" : "usr");
-    return has(under_usr, rest) ||
-           std::ranges::any_of(patterns, [&](const std::string& pattern) { return glob_match(pattern, rest); });
-}
 
 unsigned rpm_mode(const Entry& entry) {
     if (entry.type == EntryType::file) return S_IFREG | entry.mode;
@@ -65,11 +41,7 @@ void append_cpio_header(std::string& out, const CpioHeader& header) {
 
 RpmFiles::RpmFiles(const PackageJob& job, Listing entries)
     : job_{&job}, in_tree_order_{std::move(entries)}, links_(job.tree.contents().size()) {
-    const std::string prefix = job.prefix();
-    std::erase_if(in_tree_order_, [&](const Entry* entry) {
-        const bool is_above_prefix = is_below(prefix, entry->path) && !is_below(entry->path, "opt");
-        return entry->type == EntryType::folder && (is_above_prefix || is_system_folder(entry->path));
-    });
+    drop_shared_folders(job, in_tree_order_);
     sorted_ = in_tree_order_;
     std::ranges::sort(sorted_, {}, &Entry::path);
     for (std::uint32_t index = 0; index < sorted_.size(); ++index) {
@@ -84,6 +56,10 @@ RpmFiles::RpmFiles(const PackageJob& job, Listing entries)
         has_large_files_ = has_large_files_ || content->size >= rpm_32_bit_limit;
         job.chunk_store.want(*content, ChunkStore::sha256);
     }
+}
+
+bool RpmFiles::has_capabilities() const {
+    return std::ranges::any_of(sorted_, [](const Entry* entry) { return !ownership_of(*entry).capabilities.empty(); });
 }
 
 std::uint64_t RpmFiles::payload_bound() const {
@@ -132,7 +108,7 @@ void RpmFiles::append_cpio_member(std::string& out, const Member& member) const 
                                  .inode = inode_of(entry, is_file ? 0 : index_of(entry)),
                                  .mode = rpm_mode(entry),
                                  .links = is_file ? links_[entry.content->index].count : 1,
-                                 .time = job_->options.epoch,
+                                 .time = job_->times.of(entry),
                                  .size = member.content() != nullptr ? entry.size() : entry.link_target.size()});
     }
     out.append(entry.link_target).append(padding_for(entry.link_target.size(), cpio_alignment), '\0');
@@ -170,15 +146,20 @@ void RpmFiles::describe_in(RpmHeader& header) const {
                        [this](std::uint32_t i) { return sorted_[i]->size() + sorted_[i]->link_target.size(); });
     header.set_numbers(RpmTag::file_modes, int16, count, [this](std::uint32_t i) { return rpm_mode(*sorted_[i]); });
     header.set_numbers(RpmTag::file_rdevs, int16, count, always(0U));
-    header.set_numbers(RpmTag::file_times, int32, count, always(static_cast<std::uint64_t>(job_->options.epoch)));
+    header.set_numbers(RpmTag::file_times, int32, count,
+                       [this](std::uint32_t i) { return static_cast<std::uint64_t>(job_->times.of(*sorted_[i])); });
     header.set_texts(RpmTag::file_digests, count, [this](std::uint32_t i) {
         const Content* content = sorted_[i]->content;
         return content != nullptr ? to_hex(job_->chunk_store.sha256_of(*content)) : "";
     });
     header.set_texts(RpmTag::file_links, count, [this](std::uint32_t i) { return sorted_[i]->link_target; });
     header.set_numbers(RpmTag::file_flags, int32, count, [this](std::uint32_t i) { return flags_of(*sorted_[i]); });
-    header.set_texts(RpmTag::file_users, count, always("root"));
-    header.set_texts(RpmTag::file_groups, count, always("root"));
+    header.set_texts(RpmTag::file_users, count, [this](std::uint32_t i) { return ownership_of(*sorted_[i]).user; });
+    header.set_texts(RpmTag::file_groups, count, [this](std::uint32_t i) { return ownership_of(*sorted_[i]).group; });
+    if (has_capabilities()) {
+        header.set_texts(RpmTag::file_capabilities, count,
+                         [this](std::uint32_t i) { return ownership_of(*sorted_[i]).capabilities; });
+    }
     header.set_numbers(RpmTag::file_verify_flags, int32, count, always(verify_everything));
     header.set_numbers(RpmTag::file_devices, int32, count, always(1U));
     header.set_numbers(RpmTag::file_inodes, int32, count, [this](std::uint32_t i) { return inode_of(*sorted_[i], i); });

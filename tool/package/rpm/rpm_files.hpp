@@ -13,6 +13,7 @@ public:
 
     // Returns whether any file is too large for cpio's 32-bit sizes.
     [[nodiscard]] bool has_large_files() const { return has_large_files_; }
+    [[nodiscard]] bool has_capabilities() const;
     // Returns an upper bound on the payload's size under any compression.
     [[nodiscard]] std::uint64_t payload_bound() const;
     // The section refers to this object, which must outlive it.

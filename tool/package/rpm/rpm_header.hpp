@@ -75,6 +75,7 @@ enum class RpmTag : std::uint16_t {
     base_names = 1117,
     folder_names = 1118,
     long_file_sizes = 5008,
+    file_capabilities = 5010,
     file_digest_algorithm = 5011,
 
     provide_names = 1047,
@@ -92,6 +93,9 @@ enum class RpmTag : std::uint16_t {
     recommend_names = 5046,
     recommend_flags = 5048,
     recommend_versions = 5047,
+    suggest_names = 5049,
+    suggest_flags = 5051,
+    suggest_versions = 5050,
 
     payload_format = 1124,
     payload_compressor = 1125,
@@ -115,6 +119,7 @@ inline constexpr RpmRelationTags rpm_obsoletes{RpmTag::obsolete_names, RpmTag::o
                                                RpmTag::obsolete_versions};
 inline constexpr RpmRelationTags rpm_recommends{RpmTag::recommend_names, RpmTag::recommend_flags,
                                                 RpmTag::recommend_versions};
+inline constexpr RpmRelationTags rpm_suggests{RpmTag::suggest_names, RpmTag::suggest_flags, RpmTag::suggest_versions};
 // A relation's flags have these bits for its comparison: "<" is 2, ">" is 4 and "=" is 8.
 inline constexpr std::string_view rpm_comparison_signs = "<>=";
 

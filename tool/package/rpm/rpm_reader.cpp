@@ -43,7 +43,35 @@ Inspection describe_rpm(const RpmHeader& header) {
                           .recommends = rpm_relation_texts(header, rpm_recommends),
                           .provides = rpm_relation_texts(header, rpm_provides),
                           .conflicts = rpm_relation_texts(header, rpm_conflicts),
-                          .replaces = rpm_relation_texts(header, rpm_obsoletes)}};
+                          .replaces = rpm_relation_texts(header, rpm_obsoletes),
+                          .suggests = rpm_relation_texts(header, rpm_suggests)}};
+}
+
+Strings scripts_in(const RpmHeader& header) {
+    Strings names;
+    for (const auto& [name, tag] : {std::pair{"post-install", RpmTag::post_install},
+                                    {"post-remove", RpmTag::post_remove},
+                                    {"pre-install", RpmTag::pre_install},
+                                    {"pre-remove", RpmTag::pre_remove}}) {
+        if (!header.text(tag).empty()) names.emplace_back(name);
+    }
+    return names;
+}
+
+// The owner and the group, by path, of the files that are not root's. The payload has neither.
+std::map<std::string, std::pair<std::string, std::string>> owners_in(const RpmHeader& header) {
+    const Strings names = header.texts(RpmTag::base_names);
+    const Strings folders = header.texts(RpmTag::folder_names);
+    const Strings users = header.texts(RpmTag::file_users);
+    const Strings groups = header.texts(RpmTag::file_groups);
+    const std::vector<std::uint64_t> indexes = header.numbers(RpmTag::folder_indexes);
+    std::map<std::string, std::pair<std::string, std::string>> owners;
+    for (std::size_t i = 0; i < std::min({names.size(), users.size(), groups.size(), indexes.size()}); ++i) {
+        if ((users[i] == "root" && groups[i] == "root") || indexes[i] >= folders.size()) continue;
+        owners[tidy_path(folders[indexes[i]] + names[i])] = {users[i] == "root" ? "" : users[i],
+                                                             groups[i] == "root" ? "" : groups[i]};
+    }
+    return owners;
 }
 
 struct CpioMember {
@@ -190,8 +218,14 @@ RpmHeaders read_rpm_headers(const fs::path& file) {
 
 Inspection read_rpm(const fs::path& file, const VisitEntry& visit) {
     const RpmHeaders headers = read_rpm_headers(file);
-    CpioReader{file, headers.main_end, headers.main}.for_each(visit);
-    return describe_rpm(headers.main);
+    const auto owners = owners_in(headers.main);
+    CpioReader{file, headers.main_end, headers.main}.for_each([&](ReadEntry entry, const ReadBytes& read) {
+        if (owners.contains(entry.file.path)) std::tie(entry.file.owner, entry.file.group) = owners.at(entry.file.path);
+        visit(entry, read);
+    });
+    Inspection result = describe_rpm(headers.main);
+    result.scripts = scripts_in(headers.main);
+    return result;
 }
 
 }  // namespace slipway

@@ -24,11 +24,11 @@ public:
     }
 
     // Returns true if any of the relations has alternatives.
-    bool add_declared(const Strings& declared) {
+    bool add_declared(const Strings& declared, std::uint32_t flags = 0) {
         bool has_choice = false;
         for (const std::string& text : declared) {
             const Alternatives choices = parse_relation(text);
-            add(choices.size() == 1 ? choices.front() : Relation{rpm_spelling(text)});
+            add(choices.size() == 1 ? choices.front() : Relation{rpm_spelling(text)}, flags);
             has_choice = has_choice || choices.size() > 1;
         }
         return has_choice;
@@ -52,22 +52,27 @@ Relation rpm_library(const ElfFile& elf, const std::string& soname, const std::s
     return {fmt::format("{}({}){}", soname, version, elf.is_64_bit ? "(64bit)" : "")};
 }
 
-void add_rpm_libraries(const Linkage& linkage, RpmRelationList& provided, RpmRelationList& required) {
+void add_provided_libraries(const Linkage& linkage, RpmRelationList& provided) {
+    for (const Entry* library : linkage.public_libraries) {
+        const ElfFile& elf = *library->elf();
+        provided.add(rpm_library(elf, elf.soname), rpm_is_found_provision);
+        for (const std::string& version : elf.defined_versions)
+            provided.add(rpm_library(elf, elf.soname, version), rpm_is_found_provision);
+    }
+}
+
+void add_required_libraries(const Linkage& linkage, const RpmDatabase& database, RpmRelationList& required) {
     for (const ElfFile* elf : linkage.files) {
-        if (!elf->soname.empty()) {
-            provided.add(rpm_library(*elf, elf->soname), rpm_is_found_provision);
-            for (const std::string& version : elf->defined_versions) {
-                provided.add(rpm_library(*elf, elf->soname, version), rpm_is_found_provision);
-            }
-        }
         for (const std::string& soname : elf->needed) {
-            if (linkage.external.contains(soname)) required.add(rpm_library(*elf, soname), rpm_is_found_requirement);
-        }
-        for (const auto& [soname, versions] : elf->needed_versions) {
-            for (const std::string& version : versions) {
+            if (!linkage.external.contains(soname)) continue;
+            // rocm-cmake turns rpm's scan off, so those packages provide no sonames.
+            const std::string owner = database.silent_owner(soname, rpm_library(*elf, soname).name);
+            required.add(owner.empty() ? rpm_library(*elf, soname) : Relation{owner}, rpm_is_found_requirement);
+            if (!owner.empty() || !elf->needed_versions.contains(soname)) continue;
+            for (const std::string& version : elf->needed_versions.at(soname)) {
                 // No distro's glibc provides its private version.
-                if (!linkage.external.contains(soname) || version == "GLIBC_PRIVATE") continue;
-                required.add(rpm_library(*elf, soname, version), rpm_is_found_requirement);
+                if (version != "GLIBC_PRIVATE")
+                    required.add(rpm_library(*elf, soname, version), rpm_is_found_requirement);
             }
         }
         if (elf->has_only_gnu_hash) required.add({"rtld(GNU_HASH)"}, rpm_is_found_requirement);
@@ -107,10 +112,10 @@ void add_rpm_script(RpmHeader& header, RpmScript script, RpmRelationList& requir
 
 }  // namespace
 
-void add_rpm_relations(RpmHeader& header, const PackageJob& job, const Part& part, bool has_large_files) {
+void add_rpm_relations(RpmHeader& header, const PackageJob& job, const Part& part, const RpmFiles& files) {
     const PackageSpec& package = job.package;
     const Relations& declared = part.component.rpm;
-    const Linkage linkage = linkage_of(part, job.parts, package, job.output);
+    const Linkage linkage = job.linkage(part);
     const auto exactly = [&](const std::string& component) {
         return Relation{job.name_of(component), "=", job.full_version()};
     };
@@ -119,7 +124,8 @@ void add_rpm_relations(RpmHeader& header, const PackageJob& job, const Part& par
     provided.add(exactly(part.component.name));
     provided.add_declared(declared.provides);
     for (const std::string& component : linkage.components) required.add(exactly(component));
-    add_rpm_libraries(linkage, provided, required);
+    if (package.find_dependencies) add_provided_libraries(linkage, provided);
+    add_required_libraries(linkage, job.rpm_database(), required);
 
     const MaintainerScripts& scripts = part.component.scripts;
     using enum RpmTag;
@@ -140,13 +146,17 @@ void add_rpm_relations(RpmHeader& header, const PackageJob& job, const Part& par
     feature(true, "PayloadFilesHavePrefix", "4.0-1");
     feature(package.compression.codec == Codec::xz, "PayloadIsXz", "5.2-1");
     feature(package.compression.codec == Codec::zstd, "PayloadIsZstd", "5.4.18-1");
-    feature(contains(package.version.native(), "~"), "TildeInVersions", "4.10.0-1");
-    feature(has_large_files, "LargeFiles", "4.12.0-1");
+    feature(contains(job.full_version(), "~"), "TildeInVersions", "4.10.0-1");
+    feature(contains(job.full_version(), "^"), "CaretInVersions", "4.15.0-1");
+    feature(files.has_capabilities(), "FileCaps", "4.6.1-1");
+    feature(files.has_large_files(), "LargeFiles", "4.12.0-1");
     feature(required.add_declared(declared.depends), "RichDependencies", "4.12.0-1");
+    feature(required.add_declared(declared.pre_depends, rpm_for_pre_install), "RichDependencies", "4.12.0-1");
 
     provided.write(header, rpm_provides);
     required.write(header, rpm_requires);
     for (const auto& [items, tags] : {std::pair{&declared.recommends, rpm_recommends},
+                                      {&declared.suggests, rpm_suggests},
                                       {&declared.conflicts, rpm_conflicts},
                                       {&declared.replaces, rpm_obsoletes}}) {
         RpmRelationList list;

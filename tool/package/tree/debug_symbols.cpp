@@ -51,6 +51,11 @@ Listing split_debug_symbols(Tree& tree, const std::string& arch, int jobs, Strin
                 "{} keeps its symbols, since it has no build id; link it with -Wl,--build-id", content.name));
             continue;
         }
+        if (content.elf->has_appended_data) {
+            warnings.push_back(fmt::format(
+                "{} keeps its symbols, since stripping would drop the data after its last section", content.name));
+            continue;
+        }
         const std::string name = fmt::format("{}/{}.debug", id.substr(0, 2), id.substr(2));
         splits.push_back({&content, name, tree.scratch_file() / name, tree.scratch_file()});
     }

@@ -33,20 +33,6 @@ Listing leaves_of(const Listing& entries) {
     return leaves;
 }
 
-// Returns the names under which the loader can find the part's libraries.
-PathSet library_names(const Part& part, const PackageSpec& package, const PackageOutput& output) {
-    const std::string prefix = package.prefix.substr(1);
-    PathSet names;
-    for (const Entry* entry : part.entries) {
-        const bool is_included = output.include.empty() || matches_any(output.include, entry->path, prefix);
-        if (!is_included || matches_any(output.exclude, entry->path, prefix)) continue;
-        const ElfFile* elf = entry->elf();
-        if (elf != nullptr && elf->arch == package.arch) names.insert({elf->soname, std::string{entry->name()}});
-        if (entry->type == EntryType::symlink) names.emplace(entry->name());
-    }
-    return names;
-}
-
 }  // namespace
 
 bool matches_any(const Strings& patterns, std::string_view path, std::string_view prefix) {
@@ -100,35 +86,6 @@ std::vector<Part> split_into_parts(Tree& tree, const PackageSpec& package, const
     append(parts.front().entries, unclaimed);
     for (Part& part : parts) part.entries = tree.with_parents(std::move(part.entries));
     return parts;
-}
-
-bool is_on_loader_path(const Entry& entry) {
-    std::string_view folder = parent_of(entry.path);
-    if (contains(folder.substr(folder.rfind('/') + 1), "-linux-")) folder = parent_of(folder);
-    return entry.elf() != nullptr && !entry.elf()->soname.empty() &&
-           has(Strings{"lib", "lib64", "usr/lib", "usr/lib64", "usr/local/lib", "usr/local/lib64"}, folder);
-}
-
-Linkage linkage_of(const Part& part, const std::vector<Part>& parts, const PackageSpec& package,
-                   const PackageOutput& output) {
-    Linkage linkage{.components = {part.component.needs.begin(), part.component.needs.end()}};
-    for (const Entry* entry : part.entries) {
-        if (is_on_loader_path(*entry) || is_below(entry->path, "etc/ld.so.conf.d")) linkage.needs_ldconfig = true;
-        const ElfFile* elf = entry->elf();
-        if (elf == nullptr || elf->arch != package.arch || !package.find_dependencies) continue;
-        linkage.files.push_back(elf);
-        linkage.external.insert(elf->needed.begin(), elf->needed.end());
-    }
-    const auto resolve_in = [&](const Part& holder) {
-        const PathSet names = library_names(holder, package, output);
-        if (std::erase_if(linkage.external, [&](const std::string& soname) { return names.contains(soname); }) > 0) {
-            linkage.components.insert(holder.component.name);
-        }
-    };
-    resolve_in(part);
-    std::ranges::for_each(parts, resolve_in);
-    linkage.components.erase(part.component.name);
-    return linkage;
 }
 
 std::string some_paths(const Listing& entries) {

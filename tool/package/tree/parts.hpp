@@ -20,21 +20,6 @@ struct Part {
 // Returns a part for each of `all_components`. The part for the debug symbols is left empty.
 std::vector<Part> split_into_parts(Tree& tree, const PackageSpec& package, const StagedTree& staged);
 
-// The shared libraries that the ELF files of one part need, and where they come from.
-struct Linkage {
-    std::vector<const ElfFile*> files;
-    // Sonames that no part holds.
-    std::set<std::string> external;
-    // The other components to install with it: those declared, and those whose libraries it links.
-    std::set<std::string> components;
-    // Whether it installs a library, or a list of library folders, that requires an update of the loader's cache.
-    bool needs_ldconfig = false;
-};
-
-Linkage linkage_of(const Part& part, const std::vector<Part>& parts, const PackageSpec& package,
-                   const PackageOutput& output);
-bool is_on_loader_path(const Entry& entry);
-
 // Lists paths for a message, as in "a, b, c and 7 more".
 std::string some_paths(const Listing& entries);
 

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <unordered_set>
@@ -31,7 +32,7 @@ struct stat status_of(const fs::path& path) {
 class Tree::Scanner {
 public:
     Scanner(Tree& tree, const fs::path& root, const fs::path& skipped)
-        : tree_{&tree}, root_{tree.sources_.emplace_back((root / "").string())} {
+        : tree_{&tree}, root_{tree.sources_.emplace_back((root / "").string())}, top_{status_of(root)} {
         if (struct stat status{}; ::stat(skipped.c_str(), &status) == 0) skipped_ = {status.st_dev, status.st_ino};
     }
 
@@ -83,6 +84,7 @@ private:
 
     void add(const std::string& path, const struct stat& status) {
         Entry& entry = tree_->entries_.emplace_back(Entry{.path = path, .mode = status.st_mode & 07777U});
+        note_attributes(entry, status);
         if (S_ISDIR(status.st_mode)) {
             tree_->folders_.emplace(entry.path, &entry);
             scan(path);
@@ -96,6 +98,21 @@ private:
         } else {
             throw Error{fmt::format("{} is a pipe, socket or device, which a package cannot hold", source_of(path)),
                         "remove it from the tree, and create it in a post-install script if it is needed"};
+        }
+    }
+
+    void note_attributes(const Entry& entry, const struct stat& status) const {
+        const unsigned user = status.st_uid == top_.st_uid || status.st_uid == own_user_ ? 0 : status.st_uid;
+        const unsigned group = status.st_gid == top_.st_gid || status.st_gid == own_group_ ? 0 : status.st_gid;
+        if (user != 0 || group != 0) tree_->foreign_owners_.push_back({&entry, user, group});
+        std::array<char, 1024> names;  // NOLINT(cppcoreguidelines-pro-type-member-init): the call fills it.
+        const ssize_t size = ::llistxattr(source_of(entry.path).c_str(), names.data(), names.size());
+        if (size <= 0) return;
+        for (const std::string& name : words({names.data(), static_cast<std::size_t>(size)}, {"\0", 1})) {
+            const bool is_users =
+                name.starts_with("user.") && !contains(name, "overlay") && !contains(name, "containers");
+            if (is_users || name == "security.capability" || name.starts_with("system.posix_acl"))
+                tree_->extended_attributes_.emplace_back(&entry, name);
         }
     }
 
@@ -120,6 +137,9 @@ private:
 
     Tree* tree_;
     std::string_view root_;
+    struct stat top_;
+    uid_t own_user_ = ::geteuid();
+    gid_t own_group_ = ::getegid();
     std::optional<Inode> skipped_;
     std::map<Inode, Content*> linked_;
 };
@@ -180,6 +200,26 @@ std::optional<unsigned> Tree::undo_umask() {
         changed = std::exchange(entry.mode, usual) != usual || changed;
     }
     return changed ? std::optional{0777U & ~root_mode_} : std::nullopt;
+}
+
+const Ownership& ownership_of(const Entry& entry) {
+    static const Ownership roots;
+    return entry.ownership != nullptr ? *entry.ownership : roots;
+}
+
+void Tree::set_attributes(const Entry& entry, unsigned mode, const Ownership& ownership) {
+    // Every entry is one of `entries_`, which are not const.
+    auto& own = const_cast<Entry&>(entry);
+    own.mode = mode;
+    own.ownership = ownership == Ownership{} ? nullptr : &*ownerships_.insert(ownership).first;
+}
+
+const Entry* Tree::add_without_ownership(const Entry& entry) {
+    Entry& plain = entries_.emplace_back(entry);
+    plain.ownership = nullptr;
+    if (ownership_of(entry).user != "root") plain.mode &= ~unsigned{S_ISUID};
+    if (ownership_of(entry).group != "root") plain.mode &= ~unsigned{S_ISGID};
+    return &plain;
 }
 
 fs::path Tree::scratch_file() {

@@ -26,6 +26,15 @@ struct Content {
     [[nodiscard]] std::string source() const { return std::string{folder}.append(name); }
 };
 
+// Who a file belongs to once it is installed, and what more it may do.
+struct Ownership {
+    std::string user = "root";
+    std::string group = "root";
+    std::string capabilities;
+
+    auto operator<=>(const Ownership&) const = default;
+};
+
 // One file, folder or symlink of a tree.
 struct Entry {
     // The installed path without the leading slash, such as "opt/p/bin/tool". It is empty for the root.
@@ -34,11 +43,15 @@ struct Entry {
     unsigned mode = 0755;
     std::string link_target;
     const Content* content = nullptr;
+    // Null for the default, which nearly all have.
+    const Ownership* ownership = nullptr;
 
     [[nodiscard]] std::string_view name() const { return std::string_view{path}.substr(path.rfind('/') + 1); }
     [[nodiscard]] const ElfFile* elf() const { return content != nullptr ? content->elf.get() : nullptr; }
     [[nodiscard]] std::uint64_t size() const { return content != nullptr ? content->size : 0; }
 };
+
+const Ownership& ownership_of(const Entry& entry);
 
 // Some entries of a tree, in tree order: by name, each folder directly before its content.
 using Listing = std::vector<const Entry*>;
@@ -51,7 +64,7 @@ bool is_below(std::string_view path, std::string_view folder);
 std::string_view path_below(std::string_view path, std::string_view folder);
 const Entry* find_entry(const Listing& listing, std::string_view path);
 
-// An installed tree as every writer sees it: sorted, without times or owners.
+// An installed tree as every writer sees it: sorted, and without times.
 class Tree {
 public:
     // `location` is where `root` is installed, without the leading slash. The folder `skipped` is left out.
@@ -63,6 +76,19 @@ public:
     [[nodiscard]] const std::deque<Content>& contents() const { return contents_; }
     [[nodiscard]] bool was_added(const Content& content) const { return content.index >= scanned_contents_; }
 
+    // The entries that belong to someone other than root and whoever made or packs the tree; for those the id is 0.
+    struct ForeignOwner {
+        const Entry* entry;
+        unsigned user_id;
+        unsigned group_id;
+    };
+    [[nodiscard]] const std::vector<ForeignOwner>& foreign_owners() const { return foreign_owners_; }
+    // With each attribute's name. Those that a file system or a security module sets by itself are left out.
+    [[nodiscard]] const std::vector<std::pair<const Entry*, std::string>>& extended_attributes() const {
+        return extended_attributes_;
+    }
+    void set_attributes(const Entry& entry, unsigned mode, const Ownership& ownership);
+
     // If the tree was clearly made under a umask other than 022, gives it the usual modes and returns that umask.
     std::optional<unsigned> undo_umask();
 
@@ -72,6 +98,8 @@ public:
     const Entry* add_file(const std::string& path, const fs::path& source);
     const Entry* add_text(const std::string& path, std::string_view text);
     const Entry* add_link(const std::string& path, const std::string& target);
+    // For a format without owners. It does not run as its user or group, which would now be whoever installs it.
+    const Entry* add_without_ownership(const Entry& entry);
     void replace_content(const Content& content, const fs::path& source);
     // Sorts the entries, and adds every folder above them.
     Listing with_parents(Listing entries);
@@ -86,6 +114,9 @@ private:
     std::size_t scanned_contents_ = 0;
     Listing listing_;
     std::unordered_map<std::string_view, const Entry*> folders_;
+    std::set<Ownership> ownerships_;
+    std::vector<ForeignOwner> foreign_owners_;
+    std::vector<std::pair<const Entry*, std::string>> extended_attributes_;
     std::string location_;
     unsigned root_mode_ = 0755;
     std::optional<TempDir> scratch_;

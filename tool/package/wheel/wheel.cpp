@@ -65,6 +65,11 @@ FinishPackage prepare_wheel(const PackageJob& job) {
     const std::string prefix = job.prefix();
 
     std::vector<WheelFile> files = files_without_links(job);
+    Listing special;
+    for (const WheelFile& file : files) {
+        if ((file.entry->mode & 07000U) != 0) special.push_back(file.entry);
+    }
+    if (!special.empty()) job.warn("holds no setuid, setgid or sticky bit: " + some_paths(special));
     for (WheelFile& file : files) file.name.erase(0, prefix.empty() ? 0 : prefix.size() + 1);
     const Variables commands = wheel_commands(job, files);
     for (WheelFile& file : files) file.name.insert(0, folder);

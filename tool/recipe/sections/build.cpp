@@ -11,7 +11,10 @@ CMakeSpec read_cmake(const View& root) {
                     .build_type = view["build-type"].text(wants_symbols ? "RelWithDebInfo" : "Release"),
                     .generator = view["generator"].text(),
                     .options = view["options"].table(),
-                    .targets = view["targets"].texts()};
+                    .targets = view["targets"].texts(),
+                    .preset = view["preset"].text()};
+    // As an option it wins over the preset.
+    if (!cmake.preset.empty() && view["build-type"]) cmake.options.emplace("CMAKE_BUILD_TYPE", cmake.build_type);
     for (const View& option : view["options"].entries()) {
         if (!option.key().starts_with('-') && !contains(option.key(), "=")) continue;
         option.fail(fmt::format("'{}' is not the name of a CMake option", option.key()),
@@ -24,6 +27,37 @@ CMakeSpec read_cmake(const View& root) {
     return cmake;
 }
 
+// A list is passed as it is. Of a mapping, `name_of` makes each key the start of an argument.
+ConfigureSpec read_configure(const View& root, const std::string& key,
+                             const std::function<std::string(const std::string&)>& name_of) {
+    const View view = root["build"][key];
+    ConfigureSpec spec{.folder = path_in_source(view["folder"], "."),
+                       .with_symbols = root["packages"]["debug-symbols"].flag()};
+    if (!view["options"].is(Node::Kind::map)) {
+        spec.options = view["options"].texts();
+        return spec;
+    }
+    for (const View& option : view["options"].entries()) {
+        if (contains(option.key(), "="))
+            option.fail(fmt::format("'{}' is not the name of an option", option.key()), "write NAME: VALUE");
+        const std::string name = option.key().starts_with('-') ? option.key() : name_of(option.key());
+        // configure reads yes and no, and a flag alone as yes.
+        std::string value = option.text();
+        if (key == "autotools" && name.starts_with("--") && (value == "true" || value == "false")) {
+            if (value == "false" && (name.starts_with("--enable-") || name.starts_with("--with-")))
+                spec.options.push_back(name + "=no");
+            if (value == "false") continue;
+            value.clear();
+        }
+        spec.options.push_back(value.empty() && name.starts_with("--") ? name : fmt::format("{}={}", name, value));
+    }
+    return spec;
+}
+
+std::string configure_option(const std::string& key) {
+    return lower(key) == key && !contains(key, "_cv_") ? "--" + key : key;
+}
+
 }  // namespace
 
 Shape build_shape() {
@@ -32,9 +66,14 @@ Shape build_shape() {
                                      {"folder", text()},
                                      {"build-type", text()},
                                      {"generator", text()},
-                                     {"targets", texts()}});
+                                     {"targets", texts()},
+                                     {"preset", text()}});
+    const Shape configure = conditional({{"options", either(texts(), table(text()))}, {"folder", text()}});
     return record({{"cmake", cmake},
+                   {"meson", configure},
+                   {"autotools", configure},
                    {"run", text()},
+                   {"network", one_of({"none", "host"})},
                    {"python", texts()},
                    {"env", table(text())},
                    {"timeout", duration()},
@@ -43,12 +82,12 @@ Shape build_shape() {
 
 Toolchain read_toolchain(const View& root, const Environment& environment, const RecipeContext& context) {
     const View prefix = root["packages"]["prefix"];
-    Toolchain toolchain{.prefix = prefix.text("/opt/" + context.release.name),
+    Toolchain toolchain{.prefix = prefix.text(read_packager(root) == "project" ? "" : "/opt/" + context.release.name),
                         .rocm_prefix = environment.distro->rocm.prefix,
                         .gpu_targets = environment.gpu,
                         .env = root["build"]["env"].variables()};
     while (toolchain.prefix.size() > 1 && toolchain.prefix.ends_with('/')) toolchain.prefix.pop_back();
-    prefix.located([&] { check_prefix(toolchain.prefix); });
+    if (!toolchain.prefix.empty()) prefix.located([&] { check_prefix(toolchain.prefix); });
     if (environment.rocm != "none" && toolchain.rocm_prefix.empty()) toolchain.rocm_prefix = "/opt/rocm";
     if (environment.arch != context.invocation.arch && environment.arch != "noarch")
         toolchain.cross_arch = environment.arch;
@@ -57,18 +96,38 @@ Toolchain read_toolchain(const View& root, const Environment& environment, const
 
 Seconds read_build_timeout(const View& root) { return root["build"]["timeout"].duration(std::chrono::hours{6}); }
 
+std::string read_build_network(const View& root, const PackageSettings& packages) {
+    const View view = root["build"]["network"];
+    std::string network = view.choice({"none", "host"}, "");
+    if (network == "none" && packages.wheel && packages.wheel->isolation) {
+        view.fail("a wheel's isolated build downloads its requirements",
+                  "put them into the image with 'environment.setup', and set 'packages.wheel.isolation: false'");
+    }
+    return network;
+}
+
 std::optional<BuildSpec> read_build(const View& root, const Toolchain& toolchain) {
     const View section = root["build"];
-    if (!section["cmake"] && !section["run"]) {
+    Strings given{"cmake", "meson", "autotools", "run"};
+    std::erase_if(given, [&](const std::string& key) { return !section[key]; });
+    if (given.empty()) {
         if (section && !root["packages"]["wheel"]["project"] && !root["checks"]) {
-            section.fail("'build' needs one of 'cmake' and 'run'", "add 'cmake: {}' for a CMake project");
+            section.fail("'build' needs one of 'cmake', 'meson', 'autotools' and 'run'",
+                         "add 'cmake: {}' for a CMake project");
         }
         return std::nullopt;
     }
-    if (section["cmake"] && section["run"]) section["run"].fail("'cmake' and 'run' exclude each other", "remove one");
-    if (!root["source"] && section["cmake"]) section.fail("a CMake build needs a 'source'", "add 'source: {path: .}'");
+    if (given.size() > 1)
+        section[given[1]].fail(fmt::format("'{}' and '{}' exclude each other", given[0], given[1]), "remove one");
+    if (!root["source"] && !section["run"])
+        section.fail(fmt::format("a {} build needs a 'source'", given[0] == "cmake" ? "CMake" : given[0]),
+                     "add 'source: {path: .}'");
     BuildSpec build{.toolchain = toolchain, .script = section["run"].script()};
     if (section["cmake"]) build.cmake = read_cmake(root);
+    if (section["meson"])
+        build.meson = read_configure(root, "meson", [](const std::string& key) { return "-D" + key; });
+    if (section["autotools"]) build.autotools = read_configure(root, "autotools", configure_option);
+    tell_project_of_packages(root, build);
     for (const std::string& python : section["python"].texts())
         build.pythons.push_back(python_version(python, section["python"]));
     return build;

@@ -49,6 +49,20 @@ std::string architecture(const Setting& arch, const std::string& fallback) {
     return name;
 }
 
+std::string cmake_version(const View& view) {
+    // PyPI has no older one for today's Pythons.
+    constexpr std::string_view oldest = "3.14";
+    std::string version = view.text();
+    const Strings parts = split(version, '.');
+    const auto is_number = [](const std::string& part) { return parse_number(part).has_value(); };
+    if (!version.empty() && (parts.size() > 3 || !std::ranges::all_of(parts, is_number) ||
+                             (version != "3" && std::is_lt(compare_dotted(version, oldest))))) {
+        view.fail(fmt::format("'{}' is not a version of CMake that can be installed", version),
+                  fmt::format("write one from {} on, such as 3.28 or 3.28.4", oldest));
+    }
+    return version;
+}
+
 Strings package_names(const View& list) {
     Strings names = list.texts();
     for (const std::string& name : names) {
@@ -175,6 +189,7 @@ Shape environment_shape() {
          {"gpu", texts()},
          {"arch", text()},
          {"packages", package_list_shape()},
+         {"cmake", text()},
          {"setup", text()},
          {"mirror", text()},
          {"image", text()},
@@ -219,6 +234,7 @@ Environment read_environment(const View& root, Scope& scope, const Combination& 
     if (const MatrixEntry* image = find_entry(overrides, "image")) environment.base = {.reference = image->label};
     environment.packages = package_layer(section["packages"], "packages", manager);
     environment.packages.script = section["setup"].script();
+    environment.cmake = cmake_version(section["cmake"]);
     environment.system_requires = package_layer(root["packages"]["system-requires"], "requires", manager);
     environment.registry = read_registry(section["registry"]);
     environment.timeout = section["timeout"].duration(std::chrono::hours{1});

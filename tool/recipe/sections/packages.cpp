@@ -5,10 +5,12 @@ namespace slipway {
 namespace {
 
 Relations read_relations(const View& holder, Format format) {
-    const auto list = [&](std::string_view key) {
-        return (holder[key].is(Node::Kind::map) ? holder[key][to_text(format)] : holder[key]).texts();
-    };
-    return {list("depends"), list("recommends"), list("provides"), list("conflicts"), list("replaces")};
+    Relations relations;
+    for (const RelationKind& kind : relation_kinds) {
+        const View view = holder[kind.key];
+        relations.*kind.list = (view.is(Node::Kind::map) ? view[to_text(format)] : view).texts();
+    }
+    return relations;
 }
 
 MaintainerScripts read_scripts(const View& scripts) {
@@ -24,9 +26,31 @@ Component read_component(const View& view) {
                         .paths = view["paths"].texts(),
                         .deb = read_relations(view, Format::deb),
                         .rpm = read_relations(view, Format::rpm),
-                        .scripts = read_scripts(view["scripts"])};
+                        .scripts = read_scripts(view["scripts"]),
+                        .section = view["section"].text(),
+                        .states_needs = static_cast<bool>(view["needs"])};
     if (view["needs"]) component.needs = view["needs"].texts();
     return component;
+}
+
+FileRule read_file_rule(const View& view) {
+    FileRule rule{.path = view["path"].text(),
+                  .owner = view["owner"].text(),
+                  .group = view["group"].text(),
+                  .capabilities = view["capabilities"].text()};
+    while (rule.path.size() > 1 && rule.path.ends_with('/')) rule.path.pop_back();
+    if (rule.path.starts_with("./")) rule.path.erase(0, 2);
+    const View mode = view["mode"];
+    if (!mode.text().empty()) rule.mode = mode.located([&] { return parse_mode(mode.text()); });
+    view.located([&] { check_file_rule(rule); });
+    return rule;
+}
+
+// `true` means all.
+Strings read_private_libraries(const View& view) {
+    const Strings patterns = view.texts();
+    if (patterns == Strings{"false"}) return {};
+    return patterns == Strings{"true"} ? Strings{"*"} : patterns;
 }
 
 std::string default_label(const Cell& cell) {
@@ -39,9 +63,10 @@ PackageSpec read_package(const View& root, const CellSettings& cell, const Relea
     const View section = root["packages"];
     PackageSpec package{.name = release.name,
                         .version = release.version,
-                        .label = section["label"] ? section["label"].text() : default_label(cell.cell),
+                        .label = section["label"] || read_packager(root) == "project" ? section["label"].text()
+                                                                                      : default_label(cell.cell),
                         .arch = cell.cell.arch,
-                        .prefix = cell.toolchain.prefix,
+                        .prefix = cell.toolchain.prefix.empty() ? "/" : cell.toolchain.prefix,
                         .summary = root["summary"].text(),
                         .description = root["description"].text(),
                         .license = root["license"].text(),
@@ -52,7 +77,14 @@ PackageSpec read_package(const View& root, const CellSettings& cell, const Relea
                         .scripts = read_scripts(section["scripts"]),
                         .config_files = section["config-files"].texts(),
                         .debug_symbols = section["debug-symbols"].flag(),
-                        .find_dependencies = section["find-dependencies"].flag(true)};
+                        .find_dependencies = section["find-dependencies"].flag(true),
+                        .revisions = read_revisions(root),
+                        .epoch = section["epoch"].text() == "0" ? "" : section["epoch"].text(),
+                        .section = section["section"].text(),
+                        .private_libraries = read_private_libraries(section["private-libraries"]),
+                        .host_libraries = section["host-libraries"].texts()};
+    section["epoch"].located([&] { check_epoch(package.epoch); });
+    std::ranges::transform(section["files"].items(), std::back_inserter(package.files), read_file_rule);
     section["label"].located([&] { check_label(package.label); });
     package.compression =
         section["compression"].located([&] { return Compression::parse(section["compression"].text("gzip")); });
@@ -115,31 +147,6 @@ void add_format(const View& section, Format format, const Distro& distro, Packag
     }
 }
 
-std::optional<Variables> read_cpack(const View& section, const CellSettings& cell, const Packaging& packaging) {
-    if (section["packager"].choice({"native", "cpack"}, "native") == "native") {
-        if (section["cpack"] && !section["packager"])
-            section["cpack"].fail("'cpack' settings are not used", "add 'packager: cpack'");
-        return std::nullopt;
-    }
-    const auto refuse = [](const View& view, const std::string& what) {
-        view.fail(fmt::format("{} does not work with 'packager: cpack'", what),
-                  "use CPack's own setting under 'packages.cpack', or 'packager: native'");
-    };
-    if (!cell.build || !cell.build->cmake)
-        section["packager"].fail("CPack needs a CMake build", "add 'build: {cmake: {}}'");
-    if (packaging.package.debug_symbols) refuse(section["debug-symbols"], "'debug-symbols'");
-    if (section["config-files"]) refuse(section["config-files"], "'config-files'");
-    if (section["changelog"]) refuse(section["changelog"], "'changelog'");
-    for (const View& component : section["components"].entries()) {
-        if (component["paths"]) refuse(component["paths"], "a component chosen by 'paths'");
-    }
-    for (const View& setting : section["cpack"].entries()) {
-        if (setting.key().starts_with("CPACK_") && made_of(setting.key(), "_-")) continue;
-        setting.fail(fmt::format("'{}' is not a CPack variable", setting.key()), "their names start with CPACK_");
-    }
-    return section["cpack"].table();
-}
-
 std::optional<PreviousRelease> read_previous(const View& view, const RecipeContext& context) {
     const std::string folder = (view.is(Node::Kind::map) ? view["folder"] : view).text();
     const std::string github = view["github"].text();
@@ -172,25 +179,26 @@ std::vector<Field> relation_fields() {
     std::vector<Field> by_format;
     for (const std::string& name : system_package_names()) by_format.push_back({name, texts()});
     const Shape relations = either(texts(), record(by_format));
-    return {
-        {"depends", relations},
-        {"recommends", relations},
-        {"provides", relations},
-        {"conflicts", relations},
-        {"replaces", relations},
-        {"scripts",
-         record({{"pre-install", text()}, {"post-install", text()}, {"pre-remove", text()}, {"post-remove", text()}})}};
+    std::vector<Field> fields;
+    for (const RelationKind& kind : relation_kinds) fields.push_back({kind.key, relations});
+    return joined(
+        fields,
+        {{"section", text()},
+         {"scripts",
+          record(
+              {{"pre-install", text()}, {"post-install", text()}, {"pre-remove", text()}, {"post-remove", text()}})}});
 }
 
 // The schema of the format's own key in `packages`.
 Shape format_shape(Format format) {
     using namespace shapes;
+    const std::vector<Field> fields{{"file", text()}, {"include", texts()}, {"exclude", texts()}};
     switch (format) {
         case Format::deb:
-        case Format::rpm: return conditional({{"file", text()}});
-        case Format::stgz: return conditional({{"file", text()}, {"relocatable", flag()}});
+        case Format::rpm: return conditional(fields);
+        case Format::stgz: return conditional(joined(fields, {{"relocatable", flag()}}));
         case Format::wheel: return wheel_shape();
-        case Format::archive: return list(conditional({{"file", text()}, {"include", texts()}, {"exclude", texts()}}));
+        case Format::archive: return list(conditional(fields));
     }
     throw_unsupported(format, "schema");
 }
@@ -203,14 +211,30 @@ Shape packages_shape() {
         joined({{"package", text()}, {"summary", text()}, {"cmake", texts()}, {"paths", texts()}, {"needs", texts()}},
                relation_fields()));
     const Shape previous = conditional({{"folder", text()}, {"github", text()}, {"tag", text()}});
-    std::vector<Field> fields{{"prefix", text()},          {"label", text()},
-                              {"compression", text()},     {"packager", one_of({"native", "cpack"})},
-                              {"cpack", table(text())},    {"components", table(component)},
-                              {"debug-symbols", flag()},   {"find-dependencies", flag()},
-                              {"config-files", texts()},   {"license-file", text()},
-                              {"changelog", text()},       {"system-requires", package_list_shape()},
-                              {"host-libraries", texts()}, {"leftovers", texts()},
-                              {"waive", texts()},          {"upgrade-from", either(text(), previous)}};
+    const Shape file_rule = conditional(
+        {{"path", text(), required}, {"owner", text()}, {"group", text()}, {"mode", text()}, {"capabilities", text()}});
+    std::vector<Field> revisions;
+    for (const std::string& name : system_package_names()) revisions.push_back({name, text()});
+    std::vector<Field> fields{{"prefix", text()},
+                              {"label", text()},
+                              {"compression", text()},
+                              {"packager", one_of({"native", "cpack", "project"})},
+                              {"cpack", table(text())},
+                              {"components", table(component)},
+                              {"debug-symbols", flag()},
+                              {"find-dependencies", flag()},
+                              {"config-files", texts()},
+                              {"license-file", text()},
+                              {"changelog", text()},
+                              {"system-requires", package_list_shape()},
+                              {"host-libraries", texts()},
+                              {"leftovers", texts()},
+                              {"waive", texts()},
+                              {"upgrade-from", either(text(), previous)},
+                              {"revision", either(text(), record(revisions))},
+                              {"epoch", number()},
+                              {"files", list(file_rule)},
+                              {"private-libraries", texts()}};
     for (const Format format : all_formats()) fields.push_back({to_text(format), format_shape(format)});
     return record(joined(fields, relation_fields()));
 }
@@ -231,7 +255,7 @@ PackageSettings read_packages(const View& root, const CellSettings& cell, Recipe
     packaging.changelog_file = path_in_source(section["changelog"], "");
     for (const Format format : all_formats()) add_format(section, format, *cell.environment.distro, packaging);
     if (section["wheel"]) read_wheel(section["wheel"], cell, context, settings);
-    settings.cpack = read_cpack(section, cell, packaging);
+    settings.cpack = read_cpack(root, cell, context, packaging);
 
     if (packaging.outputs.empty()) return settings;
     if (!cell.build) {

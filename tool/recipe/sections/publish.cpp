@@ -1,5 +1,6 @@
 #include "recipe/sections/publish.hpp"
 
+#include "support/encoding.hpp"
 #include "support/web/url.hpp"
 
 namespace slipway {
@@ -46,7 +47,7 @@ ReleaseTarget read_release_target(const View& view, const RecipeContext& context
         view["tag"].fail(fmt::format("'{}' cannot be the name of a tag", target.tag), "write it like v1.4.0");
     if (view["notes-file"]) {
         if (!target.notes.empty()) view["notes-file"].fail("'notes' and 'notes-file' exclude each other");
-        target.notes = read_file(context.existing_path(view["notes-file"]));
+        target.notes = decode_document(view["notes-file"].text(), read_file(context.existing_path(view["notes-file"])));
     }
     target.commit = checkout.commit(context.recipe.folder, target.repository);
     return target;

@@ -56,11 +56,22 @@ std::optional<SourceSpec> read_source(const View& root, RecipeContext& context);
 Shape build_shape();
 Toolchain read_toolchain(const View& root, const Environment& environment, const RecipeContext& context);
 Seconds read_build_timeout(const View& root);
-// Returns nothing if the recipe has neither `build.cmake` nor `build.run`.
+std::string read_build_network(const View& root, const PackageSettings& packages);
+// Returns nothing if the recipe names neither a build system nor `build.run`.
 std::optional<BuildSpec> read_build(const View& root, const Toolchain& toolchain);
 
 Shape packages_shape();
 PackageSettings read_packages(const View& root, const CellSettings& cell, RecipeContext& context);
+
+// "native", "cpack" or "project".
+std::string read_packager(const View& root);
+// As in PackageSpec.
+Variables read_revisions(const View& root);
+// Adds what a project that is packaged by CPack must know when it is configured.
+void tell_project_of_packages(const View& root, BuildSpec& build);
+// Returns nothing for the native packager.
+std::optional<CPackRun> read_cpack(const View& root, const CellSettings& cell, const RecipeContext& context,
+                                   const Packaging& packaging);
 
 Shape wheel_shape();
 // Reads the settings for the wheel of a PEP 517 project, or for a wheel of the installed files.

@@ -43,7 +43,7 @@ void refuse_keys(const View& view, const Strings& keys, const std::string& reaso
 
 WheelBuild read_project(const View& view, const CellSettings& cell, const ReleaseFacts& release,
                         const WheelSpec& wheel) {
-    refuse_keys(view, {"folder", "scripts", "requires-python"}, "is the Python project's to say");
+    refuse_keys(view, {"folder", "scripts", "requires-python", "include"}, "is the Python project's to say");
     const Environment& environment = cell.environment;
     WheelBuild build{.toolchain = cell.toolchain,
                      .project = path_in_source(view["project"], "."),
@@ -81,6 +81,7 @@ Shape wheel_shape() {
                         {"isolation", flag()},
                         {"config-settings", table(text())},
                         {"env", table(text())},
+                        {"include", texts()},
                         {"exclude", texts()},
                         {"bundle-rocm", flag()},
                         {"folder", text()},
@@ -110,15 +111,17 @@ void read_wheel(const View& view, const CellSettings& cell, const RecipeContext&
         packages.wheel = read_project(view, cell, context.release, wheel);
         wheel = packages.wheel->wheel;
     } else {
-        refuse_keys(view, {"abi", "isolation", "config-settings", "env", "exclude", "bundle-rocm"},
-                    "needs a 'project'");
+        refuse_keys(view, {"abi", "isolation", "config-settings", "env", "bundle-rocm"}, "needs a 'project'");
     }
     view.located([&] { check_wheel(wheel); });
     if (view["file"] && view["file"].text() != file_name(wheel)) {
         view["file"].fail("pip reads a wheel's name, so this one must be " + file_name(wheel),
                           "change it through 'name', 'label', 'abi' and 'platform'");
     }
-    if (!is_project) packages.packaging.outputs.push_back(wheel_output(wheel));
+    if (is_project) return;
+    PackageOutput& output = packages.packaging.outputs.emplace_back(wheel_output(wheel));
+    output.include = view["include"].texts();
+    output.exclude = view["exclude"].texts();
 }
 
 }  // namespace slipway

@@ -47,6 +47,17 @@ payload() {
     tail -c "+$((payload_start + 1))" <"$0"
 }
 
+# Only GNU tar can be told to leave those alone.
+modes_of_existing_folders() {
+    payload | gzip -dc | tar -tf - | while IFS= read -r path; do
+        count=$strip_components
+        while [ "$count" -gt 0 ]; do path=${path#*/} count=$((count - 1)); done
+        if [ -d "$target/$path" ] && mode=$(stat -L -c %04a "$target/$path" 2>/dev/null); then
+            printf '%s %s\n' "$mode" "$path"
+        fi
+    done
+}
+
 target=.
 interactive=yes
 use_subfolder=no
@@ -102,11 +113,16 @@ fi
 umask 022
 mkdir -p "$target" || fail 1 "cannot create $target" 'choose a --prefix that you can write to'
 set -- "--strip-components=$strip_components"
+modes=
 case $(tar --version 2>/dev/null) in
     # Links come last, so read-only folders must stay writable until then. A linked folder in the target stays a link.
-    *GNU*) set -- "$@" --delay-directory-restore --keep-directory-symlink ;;
+    *GNU*) set -- "$@" --delay-directory-restore --keep-directory-symlink --no-overwrite-dir ;;
+    *) modes=$(modes_of_existing_folders) ;;
 esac
 payload | gzip -dc | (cd "$target" && tar -xpof - "$@") ||
     fail 1 "cannot unpack into $target" 'check its free space and permissions, and run this again'
+printf '%s\n' "$modes" | while IFS= read -r line; do
+    [ -z "$line" ] || chmod "0${line%% *}" "$target/${line#* }" 2>/dev/null
+done
 printf 'Installed %s %s in %s\n' "$name" "$version" "$target"
 exit 0

@@ -1,0 +1,135 @@
+#include "harness/project.hpp"
+
+namespace slipway::test {
+namespace {
+
+// bin/greet prints WORD, with the help of a shared library. An installer's test also moves it.
+struct Greeter : Project {
+    explicit Greeter(const std::string& more)
+        : Project{
+              "name: greet\nversion: 1.0.0\nsource: {path: src}\npackages: {stgz: {}}\n"
+              "verify: [{run: 'test $(greet) = hello'}]\n" +
+              more + "\n"} {
+        write("src/lib/word.c", "const char* word(void) { return WORD; }\n");
+        write("src/bin/greet.c", "#include <stdio.h>\nconst char* word(void);\nint main(void) { puts(word()); }\n");
+    }
+
+    void use_cmake() const {
+        write("src/CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.14)
+project(greet VERSION 1.0.0 LANGUAGES C)
+message(STATUS "cmake ${CMAKE_VERSION} as ${CMAKE_BUILD_TYPE}")
+add_library(word SHARED lib/word.c)
+target_compile_definitions(word PRIVATE WORD="${WORD}")
+add_executable(greet bin/greet.c)
+target_link_libraries(greet word)
+install(TARGETS word COMPONENT runtime)
+install(TARGETS greet COMPONENT tools)
+include(CPack)
+)");
+    }
+
+    void use_autotools() const {
+        write("src/configure.ac", R"(AC_INIT([greet], [1.0.0])
+AM_INIT_AUTOMAKE([foreign subdir-objects])
+LT_INIT([disable-static])
+AC_ARG_WITH([word], [], [AC_DEFINE_UNQUOTED([WORD], ["$withval"])])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+)");
+        write("src/Makefile.am",
+              "lib_LTLIBRARIES = libword.la\nlibword_la_SOURCES = lib/word.c\nbin_PROGRAMS = greet\n"
+              "greet_SOURCES = bin/greet.c\ngreet_LDADD = libword.la\n");
+    }
+
+    [[nodiscard]] std::string build_log() const { return shell("cat dist/logs/*/build.log"); }
+};
+
+}  // namespace
+
+TEST_CASE("a CMake preset chooses the options, the generator and the build type, but not the prefix") {
+    const Greeter project{"build: {cmake: {preset: release}}"};
+    project.use_cmake();
+    project.write("src/CMakePresets.json", fmt::format(R"({{"version": 3, "configurePresets": [{{"name": "release",
+        "generator": "{}", "binaryDir": "${{sourceDir}}/out",
+        "cacheVariables": {{"WORD": "hello", "CMAKE_BUILD_TYPE": "RelWithDebInfo", "CMAKE_INSTALL_PREFIX": "/nowhere"}}}}]}})",
+                                                       GENERATE("Ninja", "Ninja Multi-Config")));
+    project.succeeds("release");
+    CHECK_THAT(project.build_log(),
+               Contains("as RelWithDebInfo") && Contains("Install configuration: \"RelWithDebInfo\""));
+    project.edit("slipway.yaml", "preset: release", "preset: relase");
+    CHECK_THAT(project.fails("build"), Contains("No such preset") && Contains("\"release\""));
+}
+
+TEST_CASE("Meson builds a program that finds its library wherever it is installed") {
+    const Greeter project{
+        fmt::format("build: {{meson: {{options: {}}}}}",
+                    GENERATE("{word: hello, buildtype: minsize}", "[-Dword=hello, --buildtype=minsize]"))};
+    project.write("src/meson.build",
+                  "project('greet', 'c')\nmessage('as', get_option('buildtype'))\nsubdir('lib')\nsubdir('bin')\n");
+    project.write("src/meson_options.txt", "option('word', type: 'string')\n");
+    project.write(
+        "src/lib/meson.build",
+        "word = shared_library('word', 'word.c', c_args: '-DWORD=\"' + get_option('word') + '\"', install: true)\n");
+    project.write("src/bin/meson.build", "executable('greet', 'greet.c', link_with: word, install: true)\n");
+    project.succeeds("release");
+    CHECK_THAT(project.build_log(), Contains("as minsize"));
+}
+
+TEST_CASE("Autotools makes configure if it is missing or its input is patched, and otherwise uses the shipped one") {
+    const Greeter project{"build: {autotools: {options: {with-word: hello, enable-silent-rules: false}}}"};
+    project.use_autotools();
+    project.succeeds("release");
+    CHECK_THAT(project.build_log(), Contains("+ autoreconf") && Contains("--enable-silent-rules=no"));
+
+    project.shell("cd src; autoreconf --install 2>&1; rm -r autom4te.cache");
+    project.succeeds("release");
+    CHECK_THAT(project.build_log(), !Contains("autoreconf") && !Contains("missing' automake"));
+
+    project.shell(
+        R"(cp -r src new; echo 'dist_pkgdata_DATA = configure.ac' >>new/Makefile.am; diff -ru src new >fix.patch || :)");
+    project.edit("slipway.yaml", "path: src", "path: src, patches: fix.patch");
+    project.succeeds("release");
+    CHECK_THAT(project.succeeds("inspect dist/" + project.artifact(Format::stgz).file),
+               Contains("share/greet/configure.ac"));
+}
+
+TEST_CASE("a build without a network has none, and its checks and install tests keep theirs") {
+    const Project project{R"(name: p
+version: 1.0.0
+environment: {distro: debian-12}
+build: {network: none, run: 'install -D /proc/net/dev $DESTDIR$PREFIX/devices; test $(wc -l </proc/net/dev) = 3'}
+checks: [{run: 'test $(wc -l </proc/net/dev) = $HOSTS', env: {HOSTS: '${{ inputs.lines }}'}}]
+inputs: {lines: ''}
+packages: {stgz: {}}
+verify: [{run: 'test $(wc -l </proc/net/dev) = $HOSTS', env: {HOSTS: '${{ inputs.lines }}'}}]
+)"};
+    const std::string lines = trim(project.shell("wc -l </proc/net/dev"));
+    if (lines == "3") return skip("this machine has no network device to be cut off from");
+    project.succeeds("release --set lines=" + lines);
+    CHECK_THAT(project.fails("build --engine host"), Contains("cannot cut a step off from the network"));
+}
+
+TEST_CASE("a recipe names one build system, and a version of CMake that can be had") {
+    CHECK_THAT(Greeter{"build: {cmake: {}, meson: {}}"}.refusal(), Contains("'cmake' and 'meson' exclude each other"));
+    CHECK_THAT(Greeter{"build: {cmake: {}}\nenvironment: {cmake: latest}"}.refusal(), Contains("such as 3.28"));
+    CHECK_THAT(Greeter{"build: {meson: {}}"}.fails("build"), Contains("the source has no meson.build"));
+}
+
+TEST_CASE("a chosen CMake builds, and its old CPack still makes zstd debs with a private library", "[slow]") {
+    const Greeter project{"build: {cmake: {options: {WORD: hello}}}\nenvironment: {distro: debian-12, cmake: 3.18}"};
+    if (!run_process(
+             {.argv = {"/usr/bin/python3", "-m", "pip", "download", "--no-deps", "wheel"}, .folder = project.path()})
+             .ok())
+        return skip("PyPI cannot be reached");
+    project.use_cmake();
+    project.edit("slipway.yaml", "{stgz: {}}",
+                 "{packager: cpack, compression: zstd, components: {tools: {}}, deb: {}}");
+    project.succeeds("release");
+    CHECK_THAT(project.build_log(), Contains("cmake 3.18."));
+    CHECK_THAT(project.shell("ar t dist/greet-tools_*.deb; dpkg-deb -f dist/greet-tools_*.deb Depends"),
+               Contains("data.tar.zst") && Contains("libc6 (>= "));
+    project.succeeds("build --cache-dir .again --out again");
+    CHECK(read_file(project / "again/SHA256SUMS") == read_file(project / "dist/SHA256SUMS"));
+}
+
+}  // namespace slipway::test
