@@ -64,11 +64,21 @@ TEST_CASE("packager: project keeps the project's names, relations, scripts and p
     CHECK_THAT(project.succeeds("release --dry-run"), !Contains("to run"));
     CHECK_THAT(project.succeeds("shell * --step verify-deb -c ls${IFS}artifacts"), Contains("libx-dev_"));
 
+    CHECK(project.manifest().artifacts.at(0).group.files.front().starts_with("libx1_"));
+
     // The gate knows how many there must be.
     Json manifest = Json::parse(read_file(project / "dist/manifest.json"));
     manifest["artifacts"].erase(0);
     project.write("dist/manifest.json", manifest.dump());
     CHECK_THAT(project.fails("publish"), Contains("libx-dev_") && Contains("is not in manifest.json"));
+}
+
+TEST_CASE("a pass does not outlive a package that was installed with the file") {
+    const Packaged project{"packager: project, cpack: {CPACK_COMPONENTS_ALL: '${{ inputs.parts }}'}, deb: {}",
+                           "environment: {distro: debian-12}\ninputs: {parts: runtime;devel}"};
+    project.succeeds("release");
+    project.succeeds("build --set parts=devel");
+    CHECK_THAT(project.fails("publish --set parts=devel"), Contains("libx-dev_") && Contains("is not verified"));
 }
 
 TEST_CASE("the project's files are named for GitHub, replaced when their names change, and reproducible") {

@@ -84,6 +84,8 @@ TEST_CASE("init reads Meson, Autotools, a Makefile and a quilt series") {
                          {"debian/patches/p", "--- a/f\n+++ b/f\n@@ -1 +1 @@\n-old\n+new\n"}};
     CHECK_THAT(recipe_for(make), Contains("name: tool\nversion: 2.8\n") && Contains("make install DESTDIR=") &&
                                      Contains("zlib1g-dev") && Contains("patches: debian/patches/series"));
+    CHECK_THAT(recipe_for({{"lib/CMakeLists.txt", "project(old C)\nset(VERSION \"1.2.13\")\n"}}),
+               Contains("version: 1.2.13\n") && Contains("folder: lib\n"));
     Variables applied = make;
     applied["f"] = "new\n";
     CHECK_THAT(recipe_for(applied), !Contains("patches"));

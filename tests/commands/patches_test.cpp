@@ -90,16 +90,31 @@ TEST_CASE_METHOD(Bump, "a conflict is fixed by hand, in the folder or in a shell
     shell("cd dist/conflicts/*/source; sed -i '10s/$/ ours/' conflict.c");
     CHECK_THAT(fails("patches refresh"), Contains("three.patch.rej"));
 
-    const std::string fix = "grep -q '^+added' three.patch.rej; sed -i '30a added' conflict.c; touch a.o; rm *.rej";
+    const std::string fix =
+        "grep -q '^+added' three.patch.rej; sed -i '30a added' conflict.c; touch new.c conflict.c~; rm *.rej";
     if (engine.empty()) {
         shell("cd dist/conflicts/*/source; " + fix);
     } else {
         CHECK_THAT(slipway_in(path(), {"shell", "*", "--engine", engine, "-c", fix}), ExitedWithZero{});
     }
-    CHECK_THAT(succeeds("patches refresh"), Contains("fixed by hand") && Contains("does not name: a.o"));
+    CHECK_THAT(succeeds("patches refresh"), Contains("fixed by hand") && Contains("changes to: conflict.c, new.c\n"));
     CHECK(built("conflict.c") == "10:10 theirs ours 30:30 theirs 31:added 32:31 theirs\n");
     CHECK(built("moved.c") == "1:top 11:10 ours 32:added\n");
     CHECK(shell("grep -c ^Subject patches/three.patch; ls dist/conflicts") == "3\n");
+}
+
+TEST_CASE_METHOD(Bump, "patches inside their own source are refreshed too, but not while quilt has them applied") {
+    series("moved conflict");
+    shell("mv patches up");
+    edit("slipway.yaml", "git: up, ref: '${{ inputs.ref }}', patches: patches", "path: up, patches: up/patches");
+    fails("patches refresh");
+    shell("cd dist/conflicts/*/source; sed -i '10s/$/ ours/' conflict.c; rm *.rej");
+    succeeds("patches refresh");
+    CHECK(shell("grep -c '^diff' up/patches/conflict.patch; ls dist/conflicts") == "1\n");
+
+    const std::string before = shell("cd up; cat patches/*; QUILT_PATCHES=patches quilt --quiltrc - push -a >&2");
+    for (const char* command : {"patches refresh", "build"}) CHECK_THAT(fails(command), Contains("quilt pop -a"));
+    CHECK(shell("cat up/patches/*") == before);
 }
 
 TEST_CASE_METHOD(Bump, "a refresh keeps a patch's level, direction and plain form") {

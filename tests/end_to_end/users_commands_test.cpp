@@ -99,6 +99,12 @@ TEST_CASE("the counterpart in an earlier release is for the same machine, and as
           "t_1.0-1+debian.12.rocm6.1_amd64.deb t-dev_1.0-1+debian.12.rocm6.1_amd64.deb");
     CHECK(chosen("t_2.0.60200-66~22.04_amd64.deb", "t_1.0.60100-98~24.04_amd64.deb t_1.0.60100-98~22.04_amd64.deb") ==
           "t_1.0.60100-98~22.04_amd64.deb");
+    CHECK(chosen("t_2.0-2_amd64.deb", "t_1.0-1+debian.12_amd64.deb") == "t_1.0-1+debian.12_amd64.deb");
+    CHECK(chosen("t-2.0-Linux-runtime.deb", "t-1.0-Linux-dev.deb t-1.0-Linux-runtime.deb t-0.9-Linux-doc.deb") ==
+          "t-1.0-Linux-runtime.deb t-1.0-Linux-dev.deb");
+    CHECK(
+        chosen("t-2.0-Linux-runtime-a.deb", "t-1.0-Linux-dev-b.deb t-1.0-Linux-runtime-a.deb t-1.0-Linux-dev-a.deb") ==
+        "t-1.0-Linux-runtime-a.deb t-1.0-Linux-dev-a.deb");
     CHECK(chosen("t_2.0-1+debian.13_amd64.deb", "t_1.0-1+debian.12_amd64.deb other_1.0-1+debian.13_amd64.deb").empty());
     CHECK(chosen("t-2.0+rocm.7.0-cp312-cp312-linux_x86_64.whl", "t-1.0+rocm.6.4-cp311-cp311-linux_x86_64.whl").empty());
 }

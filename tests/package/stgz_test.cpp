@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "harness/packages.hpp"
 
 namespace slipway::test {
@@ -33,6 +35,15 @@ TEST_CASE("the installer needs no root") {
         if [ "$(id -u)" = 0 ]; then user=(setpriv --reuid=65534 --regid=65534 --clear-groups); fi
         "${user[@]}" dash dist/*.sh --prefix=p --skip-license)sh");
     CHECK(work.listing("p") == work.listing("tree"));
+}
+
+TEST_CASE("the installer adds to a folder that another user shares") {
+    if (::geteuid() != 0) return skip("only root can make another user's folder");
+    const PackWorkspace work{"mkdir -p bin/new; touch bin/tool bin/new/file"};
+    work.pack("stgz");
+    CHECK(work.run(R"sh(chmod 755 .; install -d -m 2775 -g 65534 p p/bin
+        setpriv --reuid=65534 --regid=65534 --clear-groups dash dist/*.sh --prefix=p --skip-license >&2
+        stat -c '%a %U' p/bin; ls p/bin/tool p/bin/new/file)sh") == "2775 root\np/bin/new/file\np/bin/tool\n");
 }
 
 TEST_CASE("the installer works with BusyBox's tools and with bsdtar") {

@@ -38,6 +38,13 @@ TEST_CASE("a tag that only counts builds or days gives no version") {
     CHECK(Tagged{"git tag v1.0.0; commit; git tag build-42; git tag nightly-20261225"}.version() == "1.0.1.dev1");
 }
 
+TEST_CASE("a tag of something else does not become the release's") {
+    CHECK(Tagged{"git tag v1.4.0; commit; git tag tested-with-rocm-6.2; git tag docs-1.0"}.version() == "1.4.1.dev1");
+    const Tagged fixed{"git tag rocm-6.2"};
+    fixed.edit("slipway.yaml", "version: git", "version: 1.5.0");
+    CHECK(Json::parse(fixed.run("plan --json").out).at("tag") == "");
+}
+
 TEST_CASE("with tag-prefix, only this project's tags count") {
     const Tagged project{"git tag libs/fft/v1.2.0; commit; git tag libs/blas/v4.0.0; git tag v9.0",
                          "tag-prefix: libs/fft/v\npublish: {github: {repository: a/b}}\n"};

@@ -104,6 +104,8 @@ TEST_CASE_METHOD(FormsBench, "a series gives the tree that quilt gives") {
         "(cd b; diff -u ../a/f f >../patches/p); sed -i '1s|../a/||' patches/p; name='p -R -p0'; cp b/f src/f",
         "{ echo 'Index: b/f'; diff a/f b/f; } >patches/p", "diff -ruN a b | sed 's/^/    /' >patches/p",
         "diff -ruN a b | sed 's/^ $//' >patches/p", "diff -ru a b >patches/p",
+        "{ diff -u a/f b/f; echo '- Someone, 2020'; } >patches/p",
+        "echo 'Subproject commit notes' >>b/f; diff -u a/f b/f >patches/p",
         "cp a/f a/f.old; diff -u a/f.old b/f >patches/p", "cp a/f src/g; cp b/f b/g; diff -u a/f b/g >patches/p",
         "{ diff -u a/f b/f; cp -r b c; sed -i s/changed/again/ c/f; diff -u b/f c/f; } >patches/p",
         "diff -ruN a b >patches/p; : >patches/empty; name=$'empty\\np'",

@@ -78,6 +78,10 @@ TEST_CASE_METHOD(PatchBench, "a patch that cannot be applied whole says why") {
         run("diff a/f b/f > fix.patch || true");
         CHECK_THAT(refusal(patched()), Contains("follows no file's name"));
     }
+    SECTION("a hunk after a blank line, which quilt would drop without a word") {
+        run("seq 30 > a/f; sed '2d; 28d' a/f > b/f; diff -u a/f b/f | sed '4,$s/^@@/\\n@@/' > fix.patch || true");
+        CHECK_THAT(refusal(patched()), Contains("follows no file's name"));
+    }
     SECTION("path outside the tree") {
         run(R"(printf -- '--- /dev/null\n+++ b/../../../../escaped\n@@ -0,0 +1 @@\n+x\n' > fix.patch)");
         CHECK_THAT(refusal(patched()), Contains("invalid path"));

@@ -7,14 +7,17 @@ namespace {
 bool has_patched_inputs(const fs::path& folder) {
     const fs::file_time_type generated = fs::last_write_time(folder / "configure");
     return std::ranges::any_of(fs::recursive_directory_iterator{folder}, [&](const fs::directory_entry& entry) {
-        const bool is_input = has(Strings{".ac", ".am", ".m4"}, entry.path().extension().string());
+        const bool is_input = has(Strings{".ac", ".am", ".m4"}, entry.path().extension().string()) ||
+                              entry.path().filename() == "configure.in";
         return is_input && entry.is_regular_file() && entry.last_write_time() > generated;
     });
 }
 
 void generate_configure(const fs::path& stored, BuildCommands& commands) {
     const bool is_shipped = fs::exists(stored / "configure");
-    if (is_shipped && !(fs::exists(stored / "configure.ac") && has_patched_inputs(stored))) return;
+    if (is_shipped &&
+        !((fs::exists(stored / "configure.ac") || fs::exists(stored / "configure.in")) && has_patched_inputs(stored)))
+        return;
     if (!is_shipped && fs::exists(stored / "autogen.sh")) {
         commands.run("autogen.sh", {"env", "NOCONFIGURE=1", "bash", "./autogen.sh"});
     } else {

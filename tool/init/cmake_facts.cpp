@@ -95,6 +95,11 @@ public:
                                                    : fmt::format("${{{0}_MAJOR}}.${{{0}_MINOR}}.${{{0}_PATCH}}", stem));
             if (!facts_.version.empty() || cpack_settings_.contains(name)) break;
         }
+        // From before project() took a version. CMake's own answer is better, if there is one.
+        if (facts_.version.empty() && is_version(expanded("${VERSION}"))) {
+            facts_.version = expanded("${VERSION}");
+            facts_.needs_configuring = true;
+        }
         if (includes_cpack_) judge_cpack(cpack_settings_, facts_);
         if (uses_rocm_cmake_) facts_.cpack = CPackUse::system_packages;
         if (uses_rocm_cmake_) facts_.has_deb_dependencies = facts_.needs_configuring = true;

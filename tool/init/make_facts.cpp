@@ -34,6 +34,12 @@ Strings install_commands(const fs::path& folder, const std::string& text, const 
         const bool stages = !redefines_it && (contains(text, "DESTDIR") || contains(text, "(MAKE)"));
         script.push_back(stages ? fmt::format(R"(make install DESTDIR="$DESTDIR" {}="$PREFIX")", name)
                                 : fmt::format(R"(make install {}="$DESTDIR$PREFIX")", name));
+        if (!stages && contains(text, "ln -s")) {
+            append(
+                script,
+                {"# Its links must not lead into the staging folder.",
+                 R"sh(find "$DESTDIR" -lname "$DESTDIR/*" -exec sh -c 'ln -sfnr "$(readlink "$1")" "$1"' - {} \;)sh"});
+        }
         return script;
     }
     const auto program = std::ranges::find_if(makefile.targets, [](const std::string& target) {

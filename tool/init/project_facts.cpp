@@ -27,13 +27,43 @@ std::optional<ProjectFacts> facts_of_kind(const fs::path& folder, ProjectKind ki
     return std::nullopt;
 }
 
+std::optional<ProjectFacts> first_project_in(const fs::path& folder, const std::string& kind) {
+    for (std::size_t index = 0; index < project_kinds.size(); ++index) {
+        if (!kind.empty() && kind != project_kinds[index]) continue;
+        std::optional<ProjectFacts> facts = facts_of_kind(folder, static_cast<ProjectKind>(index), !kind.empty());
+        if (!facts) continue;
+        facts->kind = static_cast<ProjectKind>(index);
+        return facts;
+    }
+    return std::nullopt;
+}
+
+// As with expat/CMakeLists.txt or build/cmake/CMakeLists.txt.
+std::optional<ProjectFacts> only_project_below(const fs::path& folder, const std::string& kind) {
+    std::vector<fs::path> places{"build/cmake", "build/meson"};
+    for (const auto& entry : fs::directory_iterator{folder}) places.push_back(entry.path().filename());
+    std::vector<ProjectFacts> found;
+    for (const fs::path& place : places) {
+        std::error_code unreadable;
+        const auto has_file = [&](const char* name) { return fs::is_regular_file(folder / place / name, unreadable); };
+        if (!has_file("CMakeLists.txt") && !has_file("meson.build") && !has_file("configure.ac")) continue;
+        std::optional<ProjectFacts> facts = first_project_in(folder / place, kind);
+        if (!facts || facts->kind == ProjectKind::python || facts->kind == ProjectKind::make) continue;
+        facts->folder = place;
+        found.push_back(*facts);
+    }
+    return found.size() == 1 ? std::optional{found.front()} : std::nullopt;
+}
+
 // A changelog starts "NAME (EPOCH:UPSTREAM-REVISION)", and the upstream version may end in +dfsg or the like.
 void add_from_debian_changelog(const fs::path& folder, ProjectFacts& facts) {
     const Strings first = words(split(text_if_any(folder / "debian/changelog"), '\n').front(), " ()");
     if (first.size() < 2) return;
     if (facts.name.empty()) facts.name = first[0];
     const std::string whole = split(first[1], ':').back();
-    const std::string upstream = split(whole.substr(0, whole.rfind('-')), '+').front();
+    std::string upstream = whole.substr(0, whole.rfind('-'));
+    for (const char* addition : {"+", ".dfsg", "~dfsg", ".ds", "-stable"})
+        upstream = upstream.substr(0, upstream.find(addition));
     if (!is_version(facts.version) && !contains(whole, "really")) facts.version = replace_all(upstream, "~", "-");
 }
 
@@ -71,11 +101,9 @@ void ProjectFacts::add_need(const std::string& wanted, bool is_required) {
 }
 
 ProjectFacts read_project(const fs::path& folder, const std::string& kind) {
-    for (std::size_t index = 0; index < project_kinds.size(); ++index) {
-        if (!kind.empty() && kind != project_kinds[index]) continue;
-        std::optional<ProjectFacts> facts = facts_of_kind(folder, static_cast<ProjectKind>(index), !kind.empty());
-        if (!facts) continue;
-        facts->kind = static_cast<ProjectKind>(index);
+    std::optional<ProjectFacts> facts = first_project_in(folder, kind);
+    if (!facts) facts = only_project_below(folder, kind);
+    if (facts) {
         // Only CMake can tell the version that it works out.
         if (facts->kind == ProjectKind::cmake && !is_version(facts->version)) facts->needs_configuring = true;
         add_from_debian_changelog(folder, *facts);

@@ -36,6 +36,8 @@ struct ProjectFacts {
     bool has_native_code = true;
     bool uses_rocm = false;
     bool uses_hip = false;
+    // Of the build system's files, if those are not at the top.
+    std::string folder;
     // A quilt series that is not applied yet, relative to the project.
     std::string series;
 

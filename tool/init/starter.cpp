@@ -62,6 +62,7 @@ std::string starter_environment(const ProjectFacts& facts, const std::string& di
 std::string starter_build(const ProjectFacts& facts) {
     if (facts.kind == ProjectKind::make) return fmt::format("build:\n  run: |\n    {}\n", join(facts.script, "\n    "));
     std::string settings = facts.preset.empty() ? "" : fmt::format("\n    preset: {}", yaml_scalar(facts.preset));
+    if (!facts.folder.empty()) settings += fmt::format("\n    folder: {}", yaml_scalar(facts.folder));
     if (!facts.options.empty()) settings += "\n    options:";
     for (const auto& [name, option] : facts.options)
         settings += fmt::format("\n      {}: {}  # {}", name, option.first, option.second);

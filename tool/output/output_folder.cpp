@@ -74,7 +74,8 @@ void OutputFolder::claim_name(const Artifact& artifact) {
     throw Error{
         fmt::format("the cells {} and {} make different files named {}", planned_as({.file = rival}).cells.front(),
                     planned_as(artifact).cells.front(), artifact.file),
-        "tell them apart in 'packages.revision', or add to their names with 'label: ${{ cell }}'"};
+        "add to their names with 'packages.label: ${{ cell }}'; or set 'packages.revision', if the project's file "
+        "names have it"};
 }
 
 void OutputFolder::begin_build(const Plan& part) {
@@ -143,8 +144,9 @@ void OutputFolder::deliver(const Artifact& artifact, const fs::path& from) {
     const std::scoped_lock lock{mutex_};
     const auto old = std::ranges::find(manifest_.withdrawn, artifact.file, &Artifact::file);
     if (old != manifest_.withdrawn.end()) {
-        // A test's result belongs to the bytes.
-        if (old->sha256 == artifact.sha256 && artifact.tests.empty()) {
+        // A test's result belongs to the bytes, and to the packages that were installed with them.
+        if (old->sha256 == artifact.sha256 && old->group.files == artifact.group.files &&
+            old->group.prefix == artifact.group.prefix && artifact.tests.empty()) {
             entry.tests = old->tests;
             entry.system_requires = old->system_requires;
         }

@@ -116,6 +116,12 @@ ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation) {
         if (version.text() != "git") return Version::parse(version ? version.text() : "0");
         return version_from_git(invocation, checkout, release);
     });
+    // A tag with a name that was merely found may be of something else.
+    const bool was_found =
+        invocation.tag.empty() && !invocation.environment.contains("GITHUB_REF") && release.tag_prefix.empty();
+    if (was_found && !name_in_tag(release.tag).empty() &&
+        version_in_tag(release.tag, "").value_or(Version{}).native() != release.base_version.native())
+        values["tag"] = {release.tag = ""};
     release.version = release.base_version;
     if (invocation.channel == "nightly") release.version.dev = invocation.date;
     values["version"] = {release.version.text()};

@@ -28,6 +28,20 @@ Strings version_tags(const Git& git, const std::string& filter, const std::strin
     return tags;
 }
 
+// Beside tags such as v1.4.0, "rocm-6.2.4" may be a new scheme, but "tested-with-rocm-6.2" and "docs-1.0" are not.
+void drop_unlikely_tags(Strings& tags) {
+    std::optional<Version> highest_plain;
+    for (const std::string& tag : tags) {
+        const Version version = version_in_tag(tag, "").value_or(Version{});
+        if (name_in_tag(tag).empty() && (!highest_plain || *highest_plain < version)) highest_plain = version;
+    }
+    std::erase_if(tags, [&](const std::string& tag) {
+        const std::size_t name_words = words(name_in_tag(tag), "-_/").size();
+        return highest_plain && name_words > 0 &&
+               (name_words > 1 || !(*highest_plain < version_in_tag(tag, "").value_or(Version{})));
+    });
+}
+
 std::string tag_of_ci_run() {
     constexpr std::string_view tags = "refs/tags/";
     if (const std::string ref = environment_variable("GITHUB_REF"); ref.starts_with(tags))
@@ -56,13 +70,15 @@ std::string origin_url(const fs::path& folder) {
 std::optional<NearestTag> nearest_tag(const fs::path& folder, const std::string& prefix) {
     const Git git{folder, GitSettings::users};
     if (checkout_root(folder).empty() || git.commit_of("HEAD").empty()) return std::nullopt;
-    const Strings candidates = version_tags(git, "--merged=HEAD", prefix);
+    Strings candidates = version_tags(git, "--merged=HEAD", prefix);
+    if (prefix.empty()) drop_unlikely_tags(candidates);
     if (candidates.empty()) return std::nullopt;
     Strings describe{"describe", "--tags", "--abbrev=0"};
     for (const std::string& tag : candidates) describe.push_back("--match=" + tag);
     const std::string described = trim(git.output(describe));
     const std::string commit = git.commit_of("refs/tags/" + described);
     Strings rivals = version_tags(git, "--points-at=" + commit, prefix);
+    std::erase_if(rivals, [&](const std::string& tag) { return !has(candidates, tag); });
     rivals.push_back(described);
     NearestTag nearest{
         .tag = std::ranges::max(rivals, {}, [&](const std::string& tag) { return tag_rank(tag, prefix); }),

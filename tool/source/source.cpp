@@ -107,10 +107,22 @@ std::optional<std::int64_t> stored_epoch(const fs::path& entry) {
     return parse_number(stored[0]);
 }
 
+// With fuzz, parts of such a patch could even be applied a second time.
+void refuse_patches_applied_by_quilt(const SourceSpec& spec, const fs::path& tree) {
+    const fs::path record = (spec.path.empty() ? tree : spec.path) / ".pc/applied-patches";
+    const Strings applied = fs::is_regular_file(record) ? words(read_file(record), "\r\n") : Strings{};
+    for (const PatchSpec& patch : spec.patches) {
+        if (!has(applied, patch.name)) continue;
+        throw Error{fmt::format("quilt has already applied {} to the source", patch.name),
+                    "run `quilt pop -a` there, or leave those patches out of the recipe"};
+    }
+}
+
 WrittenTree write_before_patches(const fs::path& tree, const Upstream& upstream, const SourceSpec& spec,
                                  const std::vector<fs::path>& archives, Log& log) {
     fs::create_directories(tree.parent_path());
     WrittenTree written = upstream.write(tree);
+    refuse_patches_applied_by_quilt(spec, tree);
     if (!spec.exclude.empty()) remove_excluded(tree, spec, written);
     for (std::size_t i = 0; i < archives.size(); ++i) {
         log.line("unpacking " + public_url(spec.archives[i].url));

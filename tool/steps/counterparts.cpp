@@ -51,7 +51,9 @@ struct NameParts {
             const std::size_t start = at;
             while (at < file.size() && kind(at) == kind(start)) ++at;
             const std::string token = file.substr(start, at - start);
-            if (kind(start).first && !has(Strings{"a", "b", "rc", "dev", "post"}, token)) numbers[word = token];
+            const bool is_in_version =
+                has(Strings{"a", "b", "rc", "dev", "post"}, token) && at < file.size() && kind(at).second;
+            if (kind(start).first && !is_in_version) numbers[word = token];
             if (kind(start).second) numbers[word] += token + ".";
         }
     }
@@ -59,13 +61,17 @@ struct NameParts {
 
 // Another architecture, distro or Python is another machine. A new ROCm, revision or label is an upgrade.
 bool is_for_same_machine(const NameParts& ours, const NameParts& theirs) {
-    static const Strings machine_words = words(
-        "amd arm x aarch ppc s riscv i all noarch any debian ubuntu el rocky ubi rhel opensuse sles fc fedora cp py");
-    return std::ranges::all_of(machine_words, [&](const std::string& word) {
-        const bool both_have_it = ours.numbers.contains(word) && theirs.numbers.contains(word);
-        return both_have_it ? ours.numbers.at(word) == theirs.numbers.at(word)
-                            : ours.numbers.contains(word) == theirs.numbers.contains(word);
-    });
+    const auto agree_in = [&](const std::string& kinds) {
+        const auto stated = [&](Variables numbers) {
+            std::erase_if(numbers, [&](const auto& each) { return !has(words(kinds), each.first); });
+            return numbers;
+        };
+        return stated(ours.numbers).empty() || stated(theirs.numbers).empty() ||
+               stated(ours.numbers) == stated(theirs.numbers);
+    };
+    return std::ranges::all_of(Strings{"amd arm x aarch ppc s riscv i all noarch any",
+                                       "debian ubuntu el rocky ubi rhel opensuse sles fc fedora", "cp py"},
+                               agree_in);
 }
 
 std::string likeliest(const std::string& file, const Strings& names) {
@@ -93,6 +99,28 @@ std::string likeliest(const std::string& file, const Strings& names) {
     return best;
 }
 
+// Whether it is a component of the release that has `main`.
+bool is_sibling(const std::string& name, const std::string& main, const Strings& own_files) {
+    const NameParts of_main{main};
+    const std::size_t at = of_main.name.size();
+    if (fs::path{name}.extension() != of_main.extension) return false;
+    // NAME-COMPONENT_VERSION...deb, or any name that this release still has before that ending.
+    const auto has_its_name = [&](const std::string& own) { return NameParts{own}.name == NameParts{name}.name; };
+    const bool is_related =
+        name.starts_with(main.substr(0, at - 1) + "-") || std::ranges::any_of(own_files, has_its_name);
+    if (at < main.size() && is_related && name.ends_with(main.substr(at - 1))) return true;
+    // STEM-COMPONENT.deb, after a recipe's own `file`.
+    if (name.starts_with(fs::path{main}.stem().string() + "-")) return true;
+    // CPack's NAME-VERSION-Linux-COMPONENT.deb, perhaps with a label after that.
+    constexpr std::string_view system = "-Linux-";
+    if (!contains(main, system) || !name.starts_with(main.substr(0, main.find(system) + system.size()))) return false;
+    const auto label = [&](const std::string& file) {
+        const std::string rest = file.substr(file.find(system) + system.size());
+        return rest.substr(std::min(rest.find('-'), rest.size()));
+    };
+    return name.ends_with(label(main));
+}
+
 }  // namespace
 
 Counterparts counterparts(const VerifySpec& spec, const Strings& names) {
@@ -102,17 +130,8 @@ Counterparts counterparts(const VerifySpec& spec, const Strings& names) {
     if (is_guess) main = likeliest(file, names);
     if (main.empty()) return {};
     Counterparts found{{main}, is_guess};
-    if (!traits_of(*spec.format).is_system_package()) return found;
-    // NAME-COMPONENT_VERSION...deb by default, and STEM-COMPONENT.deb after a recipe's own `file`.
-    const std::size_t at = NameParts{main}.name.size();
-    Strings own_names;
-    for (const std::string& each : spec.files) own_names.push_back(NameParts{each}.name);
-    for (const std::string& name : names) {
-        const bool is_related = name.starts_with(main.substr(0, at - 1) + "-") || has(own_names, NameParts{name}.name);
-        const bool by_default = at < main.size() && is_related && name.ends_with(main.substr(at - 1));
-        const bool by_recipe = name.starts_with(fs::path{main}.stem().string() + "-") &&
-                               name.ends_with(fs::path{main}.extension().string());
-        if (name != main && (by_default || by_recipe)) found.names.push_back(name);
+    for (const std::string& name : traits_of(*spec.format).is_system_package() ? names : Strings{}) {
+        if (name != main && is_sibling(name, main, spec.files)) found.names.push_back(name);
     }
     return found;
 }

@@ -132,9 +132,17 @@ std::vector<MadePackage> projects_packages(const CPackRun& run, Format format, c
         throw Error{fmt::format("the project's CPack made no {}", to_text(format)),
                     "check that the components in its CPACK_COMPONENTS_ALL install something"};
     }
-    // The others are named after it.
-    std::ranges::stable_sort(
-        made, {}, [](const MadePackage& each) { return std::pair{each.content.name.size(), each.name.size()}; });
+    std::map<std::string, std::tuple<bool, bool, std::size_t>> ranks;
+    for (const MadePackage& each : made) {
+        const Strings named = words(join(each.content.relations.depends, " "), " |");
+        const auto is_needed = [&](const MadePackage& other) {
+            return &other != &each && has(named, other.content.name);
+        };
+        const bool is_extra = has(words("dev devel doc docs test tests examples samples dbg dbgsym debuginfo static"),
+                                  split(lower(each.content.name), '-').back());
+        ranks[each.name] = {is_extra, std::ranges::any_of(made, is_needed), each.content.name.size()};
+    }
+    std::ranges::stable_sort(made, {}, [&](const MadePackage& each) { return ranks.at(each.name); });
     return made;
 }
 

@@ -63,12 +63,18 @@ private:
         throw Error{printable(fmt::format("the patch {} {}: {}", name_, what, line())), hint};
     }
 
+    void note(const std::string& what, const std::string& hint) {
+        outline_.omissions.push_back({what + ": " + line(), hint});
+    }
+    void note_binary_omission() { note("leaves out a binary change", "make it with `git diff --binary`"); }
+
     void read_prose() {
         const std::string text = line();
         if (starts_a_mail(text)) in_message_ = is_mailbox_ = true;
         if (!in_message_) {
-            if (is_binary_note(text) || (text.starts_with("Only in ") && contains(text, ": ")))
-                outline_.omissions.push_back(text);
+            if (is_binary_note(text)) note_binary_omission();
+            if (text.starts_with("Only in ") && contains(text, ": "))
+                note("leaves out a file", "make it with `diff -ruN`");
             if (text.starts_with("@@ -") || (is_normal_hunk(text) && starts_with_any(line(1), {"< ", "> "})))
                 refuse("has a hunk that follows no file's name", "make it again with `git diff` or `diff -u`");
             if (text.starts_with("Submodule ") && contains(text, "..")) refuse_submodule();
@@ -129,7 +135,7 @@ private:
             diff.head += take();
         }
         if (is_binary_note(line())) {
-            outline_.omissions.push_back(line());
+            note_binary_omission();
             diff.head += take();
         }
         if (line() != "GIT binary patch") return;
@@ -177,15 +183,16 @@ private:
             // Mailers drop the space of a line of context that is empty or starts with a tab.
             const char mark = line().empty() || line().starts_with('\t') ? ' ' : line().front();
             if (!contains(" +-\\", std::string_view{&mark, 1})) break;
-            if (line().starts_with("+Subproject commit ")) refuse_submodule();
+            if (glob_match("+Subproject commit " + std::string(40, '?') + "*", line()) && ranges[1] == "+1")
+                refuse_submodule();
             if (mark == ' ' || mark == '-') --old_left;
             if (mark == ' ' || mark == '+') --new_left;
             hunk.text += take();
         }
         // Both programs would take these for a comment. "--" starts a file or a mail's signature.
         if (starts_with_any(line(), {"+", "-"}) && !line().starts_with("--")) {
-            refuse(fmt::format("has more lines in a hunk than its header {} says", hunk.header),
-                   "correct the header, or make the patch again");
+            note(fmt::format("has more lines in a hunk than its header {} says", hunk.header),
+                 "correct the header, or make the patch again");
         }
         return hunk;
     }

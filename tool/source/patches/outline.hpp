@@ -41,15 +41,21 @@ struct PatchChange {
     [[nodiscard]] std::string diffs() const;
 };
 
+// Something that both programs would pass over without a word.
+struct Omission {
+    // Follows "the patch NAME".
+    std::string problem;
+    std::string hint;
+};
+
 struct PatchOutline {
     std::vector<PatchChange> changes;
     // The text after the last diff.
     std::string tail;
-    // The lines in which diff says that it left something out.
-    Strings omissions;
+    std::vector<Omission> omissions;
 };
 
-// Throws for what `git apply` and GNU patch would pass over without a word.
+// Throws for what cannot be applied as it was meant.
 PatchOutline outline_of(const std::string& name, const std::string& text, int strip);
 
 // Whether it is the "From SENDER DATE" that each mail of a mailbox starts with.

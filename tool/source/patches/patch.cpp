@@ -76,14 +76,11 @@ Strings readings_of(const std::string& name, const std::string& bytes) {
     return all_crlf ? Strings{replace_all(text, "\r\n", "\n"), text} : Strings{text};
 }
 
-// quilt passes over what diff left out, and series rely on that. Anywhere else it is a mistake.
+// quilt passes over these, and series rely on that. Anywhere else it is a mistake.
 void judge_omissions(Patch& patch) {
-    for (const std::string& line : patch.readings.front().omissions) {
-        const bool is_binary = line.starts_with("Binary");
-        const std::string text = printable(fmt::format("the patch {} leaves out {}: {}", patch.spec.name,
-                                                       is_binary ? "a binary change" : "a file", line));
-        if (!patch.spec.is_in_series)
-            throw Error{text, is_binary ? "make it with `git diff --binary`" : "make it with `diff -ruN`"};
+    for (const auto& [problem, hint] : patch.readings.front().omissions) {
+        const std::string text = printable(fmt::format("the patch {} {}", patch.spec.name, problem));
+        if (!patch.spec.is_in_series) throw Error{text, hint};
         patch.warnings.push_back(text);
     }
 }

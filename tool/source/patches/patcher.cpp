@@ -193,7 +193,14 @@ void Patcher::apply_hunks_that_fit(const FileDiff& diff, AppliedChange& applied)
         for (const int place : hunks_said_to_have(result, "FAILED")) kinds[numbers.at(place - 1)] = Misfit::conflict;
         append(applied.paths, files_named_by_gnu_patch(result));
     }
-    for (const auto& [number, kind] : kinds) applied.misfits.push_back(misfit_of_hunk(kind, diff, number));
+    for (const auto& [number, kind] : kinds) {
+        applied.misfits.push_back(misfit_of_hunk(kind, diff, number));
+        // Another place may happen to look like the patched one.
+        const std::string said = fmt::format("Hunk #{} succeeded at ", number);
+        if (kind == Misfit::upstream && contains(undone.out, said))
+            applied.misfits.back().message +=
+                ", at line " + words(undone.out.substr(undone.out.find(said) + said.size(), 20), " .\n").front();
+    }
 }
 
 AppliedChange Patcher::apply_what_fits(std::size_t index) const {

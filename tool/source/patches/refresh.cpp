@@ -1,7 +1,6 @@
 #include "source/patches/refresh.hpp"
 
-#include "source/history.hpp"
-#include "source/patches/snapshots.hpp"
+#include "source/patches/hand_fix.hpp"
 
 namespace slipway {
 namespace {
@@ -42,10 +41,12 @@ public:
 
     // Without `rewrites` it stops at any misfit, and takes no fix.
     std::vector<PatchReport> repair(const fs::path& out, bool rewrites) {
+        out_ = out;
+        rewrites_ = rewrites;
         const Snapshots snapshots{work_ / "snapshots", tree()};
         std::vector<PatchReport> reports;
         for (const Patch& patch : source_.patches) {
-            reports.push_back(repair_patch(patch, snapshots, out, rewrites));
+            reports.push_back(repair_patch(patch, snapshots));
             if (!reports.back().conflict_folder.empty()) break;
         }
         return reports;
@@ -67,77 +68,51 @@ private:
         return applied;
     }
 
-    PatchReport repair_patch(const Patch& patch, const Snapshots& snapshots, const fs::path& out, bool rewrites) const {
+    // Returns the change's diffs as they should now be.
+    std::string repair_change(const Patch& patch, std::size_t index, const Snapshots& snapshots, PatchReport& report,
+                              std::vector<fs::path>& used_fixes) const {
+        const PatchChange& change = patch.changes()[index];
+        std::string before = snapshots.take();
+        const HandFix fix{out_, patch.spec.name, change, snapshots.files()};
+        const AppliedChange applied = apply(patch, index, report);
+        std::string after = snapshots.take(applied.paths);
+        if (rewrites_ && !applied.misfits.empty() && fix.is_done()) {
+            const Strings paths = fix.apply_to(tree(), snapshots);
+            after = snapshots.take(paths);
+            report.is_fixed_by_hand = true;
+            report.notes.push_back(
+                printable("took your changes to: " + (paths.empty() ? "no file" : join(paths, ", "))));
+            used_fixes.push_back(fix.folder());
+        } else if (rewrites_ ? has_conflict(applied) : !applied.misfits.empty()) {
+            fix.create(tree(), source_.has_repository, snapshots.files(), applied.misfits);
+            report.conflict_folder = fix.folder();
+            if (fs::exists(fix.rejects())) report.rejects = fix.rejects();
+            return change.diffs();
+        }
+        if (!applied.has_moved) return change.diffs();
+        report.is_rewritten = rewrites_;
+        if (patch.spec.reverse) std::swap(before, after);
+        return in_style_of(change, snapshots.diff(before, after, patch.spec.strip));
+    }
+
+    PatchReport repair_patch(const Patch& patch, const Snapshots& snapshots) const {
         PatchReport report = start_report(patch);
         std::string text;
-        std::vector<fs::path> taken;
+        std::vector<fs::path> used_fixes;
         bool changes_something = false;
         for (std::size_t index = 0; index < patch.changes().size(); ++index) {
             const PatchChange& change = patch.changes()[index];
-            std::string diffs = change.diffs();
-            if (report.conflict_folder.empty()) {
-                const std::string before = snapshots.take();
-                const AppliedChange applied = apply(patch, index, report);
-                std::string after = snapshots.take(applied.paths);
-                // Named after what it starts from, so that a fix is never taken for another source or another patch.
-                const fs::path name = fs::path{patch.spec.name}.filename();
-                const fs::path folder =
-                    out / "conflicts" / fmt::format("{}-{:.8}", name.string(), fingerprint(before, diffs));
-                const fs::path rejects = folder / "source" / (name.string() + ".rej");
-                if (rewrites && !applied.misfits.empty() && fs::exists(folder) && !fs::exists(rejects)) {
-                    after = take_fix(change, folder / "source", snapshots, report);
-                    taken.push_back(folder);
-                } else if (rewrites ? has_conflict(applied) : !applied.misfits.empty()) {
-                    if (!fs::exists(folder)) make_conflict_folder(applied, folder, rejects.filename());
-                    report.conflict_folder = folder;
-                    if (fs::exists(rejects)) report.rejects = rejects;
-                }
-                if (applied.has_moved && report.conflict_folder.empty()) {
-                    if (patch.spec.reverse) diffs = snapshots.diff(after, before, patch.spec.strip);
-                    if (!patch.spec.reverse) diffs = snapshots.diff(before, after, patch.spec.strip);
-                    diffs = in_style_of(change, diffs);
-                    report.is_rewritten = rewrites;
-                }
-            }
+            const std::string diffs = report.conflict_folder.empty()
+                                          ? repair_change(patch, index, snapshots, report, used_fixes)
+                                          : change.diffs();
             changes_something |= !diffs.empty();
             text += change.prose + diffs;
         }
-        if (report.is_rewritten) report.is_upstream = !changes_something;
-        if (report.is_rewritten) save(patch, text + patch.readings.front().tail, report);
-        if (report.is_rewritten) std::ranges::for_each(taken, remove_tree);
+        if (!report.is_rewritten) return report;
+        report.is_upstream = !changes_something;
+        save(patch, text + patch.readings.front().tail, report);
+        if (report.is_rewritten) std::ranges::for_each(used_fixes, remove_tree);
         return report;
-    }
-
-    void make_conflict_folder(const AppliedChange& applied, const fs::path& folder, const fs::path& rejects) const {
-        // It appears whole, since a folder without rejects counts as fixed.
-        const TempDir pending{folder.parent_path()};
-        const fs::path copy = pending / "folder/source";
-        copy_tree(tree(), copy);
-        if (source_.has_repository) index_working_tree(copy, [](const std::string& /*name*/) { return false; });
-        std::string text;
-        for (const Misfit& misfit : applied.misfits) {
-            if (misfit.kind == Misfit::conflict) text += fmt::format("# {}\n{}", misfit.message, misfit.diff);
-        }
-        if (!text.empty()) write_file(copy / rejects, text);
-        fs::rename(pending / "folder", folder);
-    }
-
-    static std::string take_fix(const PatchChange& change, const fs::path& edited, const Snapshots& snapshots,
-                                PatchReport& report) {
-        Strings named;
-        for (const FileDiff& diff : change.files) {
-            const fs::path path = fs::path{diff.path()}.lexically_normal();
-            if (path.is_relative() && !path.string().starts_with("..")) named.push_back(path);
-        }
-        std::string after = snapshots.take_over(edited, named);
-        report.is_fixed_by_hand = true;
-        Strings unknown = snapshots.unknown_files(edited);
-        if (unknown.empty()) return after;
-        const std::size_t count = unknown.size();
-        unknown.resize(std::min<std::size_t>(count, 5));
-        report.notes.push_back(printable(fmt::format("left out {} that the patch does not name: {}",
-                                                     counted(count, "new file"), join(unknown, ", "))));
-        return after;
     }
 
     static void save(const Patch& patch, const std::string& text, PatchReport& report) {
@@ -154,6 +129,8 @@ private:
 
     TempDir work_;
     UnpatchedSource source_;
+    fs::path out_;
+    bool rewrites_ = false;
 };
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "source/patches/snapshots.hpp"
 
-#include <set>
-
 namespace slipway {
 namespace {
 
@@ -18,6 +16,21 @@ Strings files_outside_git(const fs::path& tree) {
     return paths;
 }
 
+void add_to_index(const Git& git, std::string paths, const Strings& more) {
+    for (const std::string& path : more) {
+        const fs::file_status status = fs::symlink_status(git.folder / path);
+        if (fs::is_regular_file(status) || fs::is_symlink(status)) paths += path + '\0';
+    }
+    git.run({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, paths);
+}
+
+Variables files_in_index(const Git& git) {
+    Variables files;
+    for (const std::string& entry : git.entries({"ls-files", "-z", "--stage"}))
+        files[entry.substr(entry.find('\t') + 1)] = entry.substr(0, entry.find('\t'));
+    return files;
+}
+
 }  // namespace
 
 Snapshots::Snapshots(const fs::path& repository, fs::path tree) : repository_{repository}, tree_{std::move(tree)} {
@@ -32,35 +45,19 @@ Git Snapshots::git_for(const fs::path& folder) const {
             .env = {{"GIT_DIR", repository_}, {"GIT_WORK_TREE", fs::absolute(folder)}}};
 }
 
-std::string Snapshots::take_of(const fs::path& folder, const Strings& added) const {
-    const Git git = git_for(folder);
-    std::string paths = git.output({"ls-files", "-z", "--modified"});
-    for (const std::string& path : added) {
-        const fs::file_status status = fs::symlink_status(folder / path);
-        if (fs::is_regular_file(status) || fs::is_symlink(status)) paths += path + '\0';
-    }
-    git.run({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, paths);
+std::string Snapshots::take(const Strings& added) const {
+    const Git git = git_for(tree_);
+    add_to_index(git, git.output({"ls-files", "-z", "--modified"}), added);
     return trim(git.output({"write-tree"}));
 }
 
-std::string Snapshots::take(const Strings& added) const { return take_of(tree_, added); }
+Variables Snapshots::files() const { return files_in_index(git_for(tree_)); }
 
-std::string Snapshots::take_over(const fs::path& edited, const Strings& added) const {
-    const std::string before = take(added);
-    std::string after = take_of(edited, added);
-    git_for(tree_).run({"read-tree", before});
-    git_for(tree_).run({"update-index", "-q", "--refresh"});
-    git_for(tree_).run({"read-tree", "--reset", "-u", after});
-    return after;
-}
-
-Strings Snapshots::unknown_files(const fs::path& edited) const {
-    const Strings listed = git_for(tree_).entries({"ls-files", "-z"});
-    const std::set<std::string> known{listed.begin(), listed.end()};
-    Strings paths = files_outside_git(edited);
-    std::erase_if(paths, [&](const std::string& path) { return known.contains(path); });
-    std::ranges::sort(paths);
-    return paths;
+Variables Snapshots::files_in(const fs::path& folder) const {
+    Git git = git_for(folder);
+    git.env["GIT_INDEX_FILE"] = repository_ / random_name();
+    add_to_index(git, "", files_outside_git(folder));
+    return files_in_index(git);
 }
 
 std::string Snapshots::diff(const std::string& from, const std::string& to, int strip) const {

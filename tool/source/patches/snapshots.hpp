@@ -13,16 +13,15 @@ public:
 
     // Of the files that it knows, and those in `added`. Returns the state's id.
     [[nodiscard]] std::string take(const Strings& added = {}) const;
-    // Makes the tree like `edited`, a copy of it, as far as `take` would look there.
-    [[nodiscard]] std::string take_over(const fs::path& edited, const Strings& added) const;
-    // The files of `edited` that are in no snapshot.
-    [[nodiscard]] Strings unknown_files(const fs::path& edited) const;
+    // The mode and the id of each file at the last `take`, by its path.
+    [[nodiscard]] Variables files() const;
+    // The same for another folder.
+    [[nodiscard]] Variables files_in(const fs::path& folder) const;
     // For `patch -pSTRIP`.
     [[nodiscard]] std::string diff(const std::string& from, const std::string& to, int strip) const;
 
 private:
     [[nodiscard]] Git git_for(const fs::path& folder) const;
-    [[nodiscard]] std::string take_of(const fs::path& folder, const Strings& added) const;
 
     fs::path repository_;
     fs::path tree_;

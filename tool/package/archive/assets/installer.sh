@@ -47,15 +47,20 @@ payload() {
     tail -c "+$((payload_start + 1))" <"$0"
 }
 
-# Only GNU tar can be told to leave those alone.
-modes_of_existing_folders() {
-    payload | gzip -dc | tar -tf - | while IFS= read -r path; do
-        count=$strip_components
-        while [ "$count" -gt 0 ]; do path=${path#*/} count=$((count - 1)); done
-        if [ -d "$target/$path" ] && mode=$(stat -L -c %04a "$target/$path" 2>/dev/null); then
-            printf '%s %s\n' "$mode" "$path"
-        fi
+# Prints the mode of each of the payload's folders that is there already, a space, and its name in the payload.
+existing_folders() {
+    payload | gzip -dc | tar -tf - | while IFS= read -r member; do
+        case $member in */) ;; *) continue ;; esac
+        folder_of "$member"
+        if [ -d "$folder" ] && mode=$(stat -L -c %04a "$folder" 2>/dev/null); then printf '%s %s\n' "$mode" "$member"; fi
     done
+}
+
+# folder_of MEMBER: sets `folder`.
+folder_of() {
+    folder=$1 count=$strip_components
+    while [ "$count" -gt 0 ]; do folder=${folder#*/} count=$((count - 1)); done
+    folder=$target/$folder
 }
 
 target=.
@@ -111,18 +116,33 @@ fi
 [ "$use_subfolder" = no ] || target=$target/$subfolder
 
 umask 022
+existing=
+if [ -d "$target" ] && [ -n "$(ls -A "$target" 2>/dev/null)" ]; then existing=$(existing_folders); fi
 mkdir -p "$target" || fail 1 "cannot create $target" 'choose a --prefix that you can write to'
 set -- "--strip-components=$strip_components"
-modes=
 case $(tar --version 2>/dev/null) in
-    # Links come last, so read-only folders must stay writable until then. A linked folder in the target stays a link.
-    *GNU*) set -- "$@" --delay-directory-restore --keep-directory-symlink --no-overwrite-dir ;;
-    *) modes=$(modes_of_existing_folders) ;;
+    *GNU*)
+        # Links come last, so read-only folders must stay writable until then. A linked folder in the target stays a link.
+        set -- "$@" --delay-directory-restore --keep-directory-symlink --no-overwrite-dir --no-recursion --anchored --no-wildcards
+        # It would fail at a folder of another user's, such as a shared bin.
+        IFS='
+'
+        set -f
+        for line in $existing; do
+            member=${line#* }
+            folder_of "$member"
+            # shellcheck disable=SC3067
+            [ -O "$folder" ] || set -- "$@" "--exclude=${member%/}"
+        done
+        existing=
+        ;;
 esac
 payload | gzip -dc | (cd "$target" && tar -xpof - "$@") ||
     fail 1 "cannot unpack into $target" 'check its free space and permissions, and run this again'
-printf '%s\n' "$modes" | while IFS= read -r line; do
-    [ -z "$line" ] || chmod "0${line%% *}" "$target/${line#* }" 2>/dev/null
+# Other tars have set their modes.
+printf '%s\n' "$existing" | while IFS= read -r line; do
+    folder_of "${line#* }"
+    [ -z "$line" ] || chmod "0${line%% *}" "$folder" 2>/dev/null
 done
 printf 'Installed %s %s in %s\n' "$name" "$version" "$target"
 exit 0
