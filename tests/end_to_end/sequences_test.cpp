@@ -52,7 +52,8 @@ const fs::path& few_programs() {
     static const TempDir folder;
     if (!fs::is_empty(folder.path())) return folder.path();
     shell(folder.path(),
-          "for name in bash cat chmod cp find git grep mkdir readlink rm sed sha256sum sort timeout; do ln -s $(PATH=/usr/bin type -P "
+          "for name in bash cat chmod cp find git grep mkdir readlink rm sed sha256sum sort timeout; do ln -s "
+          "$(PATH=/usr/bin type -P "
           "$name); done");
     write_file(folder / "xargs", "#!/bin/sh\nexec cat >/dev/null\n", 0755);
     return folder.path();
