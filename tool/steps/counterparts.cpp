@@ -41,7 +41,7 @@ struct NameParts {
 
     explicit NameParts(const std::string& file) : extension{fs::path{file}.extension()} {
         std::size_t at = 1;
-        while (at < file.size() && !(std::isdigit(file[at]) != 0 && contains("-_", file.substr(at - 1, 1)))) ++at;
+        while (at < file.size() && (std::isdigit(file[at]) == 0 || !contains("-_", file.substr(at - 1, 1)))) ++at;
         name = file.substr(0, at);
         std::string word;
         while (at < file.size()) {

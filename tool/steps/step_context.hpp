@@ -75,6 +75,6 @@ PreparedStep prepare(const CPackRun& cpack, const StepContext& context);
 PreparedStep prepare(const WheelBuild& wheel, const StepContext& context);
 PreparedStep prepare(const AuditSpec& spec, const StepContext& context);
 PreparedStep prepare(const Signing& signing, const StepContext& context);
-PreparedStep prepare(const VerifySpec& spec, const StepContext& context);
+PreparedStep prepare(const VerifySpec& planned, const StepContext& context);
 
 }  // namespace slipway

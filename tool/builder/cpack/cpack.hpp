@@ -6,6 +6,6 @@
 namespace slipway {
 
 // Runs the project's own CPack generators in a finished build, and leaves the planned files in the workspace's `out`.
-WrittenPackages run_cpack(const CPackRun& run, const BuildContainer& build_container);
+WrittenPackages run_cpack(const CPackRun& planned, const BuildContainer& build_container);
 
 }  // namespace slipway

@@ -62,7 +62,7 @@ private:
     [[nodiscard]] ProcessResult gnu_patch(const PatchChange& change, Way how, const Strings& more) const;
     [[nodiscard]] bool quilt_might_differ(const PatchChange& change, const ProcessResult& check) const;
     // Nothing, and no change to the tree, unless all of it applies.
-    [[nodiscard]] std::optional<AppliedChange> apply_whole(const PatchChange& change) const;
+    [[nodiscard]] std::optional<AppliedChange> apply_whole(const PatchChange& whole) const;
     [[nodiscard]] std::optional<AppliedChange> apply_any_reading(std::size_t index) const;
     void apply_hunks_that_fit(const FileDiff& diff, AppliedChange& applied) const;
     [[nodiscard]] std::string hint_before_trying(const PatchChange& change) const;
