@@ -42,7 +42,7 @@ TEST_CASE("a tag of something else does not become the release's") {
     CHECK(Tagged{"git tag v1.4.0; commit; git tag tested-with-rocm-6.2; git tag docs-1.0"}.version() == "1.4.1.dev1");
     const Tagged fixed{"git tag rocm-6.2"};
     fixed.edit("slipway.yaml", "version: git", "version: 1.5.0");
-    CHECK(Json::parse(fixed.run("plan --json").out).at("tag") == "");
+    CHECK(Json::parse(fixed.run("plan --json").out).at("tag").get<std::string>().empty());
 }
 
 TEST_CASE("with tag-prefix, only this project's tags count") {
