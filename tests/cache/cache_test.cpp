@@ -1,7 +1,7 @@
 #include "cache/cache.hpp"
 
 #include "harness/harness.hpp"
-#include "model/record_changes.hpp"
+#include "model/records/record_changes.hpp"
 
 namespace slipway::test {
 namespace {

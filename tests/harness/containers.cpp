@@ -3,7 +3,7 @@
 #include "container/images.hpp"
 #include "container/package_managers.hpp"
 #include "plan/images.hpp"
-#include "steps/observer.hpp"
+#include "steps/observed/observer.hpp"
 
 namespace slipway::test {
 

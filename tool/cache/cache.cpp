@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "model/record_json.hpp"
+#include "model/records/record_json.hpp"
 #include "support/error.hpp"
 #include "support/hashing/fingerprint.hpp"
 

@@ -1,6 +1,6 @@
 #include "container/dockerfile.hpp"
 
-#include "model/step_record.hpp"
+#include "model/records/step_record.hpp"
 #include "support/encoding.hpp"
 
 namespace slipway {

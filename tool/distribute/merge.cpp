@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/record_changes.hpp"
+#include "model/records/record_changes.hpp"
 #include "output/output_folder.hpp"
 #include "output/shard_record.hpp"
 #include "report/report_files.hpp"

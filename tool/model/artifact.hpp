@@ -4,7 +4,7 @@
 #include <string>
 
 #include "model/format.hpp"
-#include "model/step_record.hpp"
+#include "model/records/step_record.hpp"
 #include "support/text.hpp"
 
 namespace slipway {

@@ -1,6 +1,6 @@
 #include "model/manifest.hpp"
 
-#include "model/record_json.hpp"
+#include "model/records/record_json.hpp"
 #include "support/error.hpp"
 
 namespace slipway {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/record_changes.hpp"
+#include "model/records/record_changes.hpp"
 #include "support/json.hpp"
 
 namespace slipway {

@@ -1,6 +1,6 @@
 #include "publish/gate.hpp"
 
-#include "model/record_changes.hpp"
+#include "model/records/record_changes.hpp"
 #include "package/rpm/rpm_signing.hpp"
 #include "support/error.hpp"
 #include "support/parallel.hpp"

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "model/record_changes.hpp"
+#include "model/records/record_changes.hpp"
 #include "plan/step_settings.hpp"
 #include "run/run_setup.hpp"
 #include "steps/execute.hpp"

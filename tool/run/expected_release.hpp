@@ -2,7 +2,7 @@
 
 #include "model/event.hpp"
 #include "model/manifest.hpp"
-#include "steps/observer.hpp"
+#include "steps/observed/observer.hpp"
 
 namespace slipway {
 

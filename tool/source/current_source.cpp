@@ -1,6 +1,6 @@
 #include "source/current_source.hpp"
 
-#include "model/step_record.hpp"
+#include "model/records/step_record.hpp"
 #include "plan/step_settings.hpp"
 #include "source/mirror.hpp"
 #include "source/upstream.hpp"

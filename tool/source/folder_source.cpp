@@ -1,7 +1,7 @@
 #include <map>
 #include <set>
 
-#include "model/step_record.hpp"
+#include "model/records/step_record.hpp"
 #include "source/history.hpp"
 #include "source/lfs.hpp"
 #include "source/upstream.hpp"

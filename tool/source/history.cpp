@@ -1,6 +1,6 @@
 #include "source/history.hpp"
 
-#include "model/step_record.hpp"
+#include "model/records/step_record.hpp"
 #include "source/lfs.hpp"
 #include "support/error.hpp"
 

@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "model/step_kind.hpp"
-#include "model/step_record.hpp"
+#include "model/records/step_kind.hpp"
+#include "model/records/step_record.hpp"
 #include "source/download.hpp"
 #include "source/history.hpp"
 #include "source/patches/patcher.hpp"

@@ -1,6 +1,6 @@
 #include "steps/execute.hpp"
 
-#include "model/record_changes.hpp"
+#include "model/records/record_changes.hpp"
 #include "plan/step_settings.hpp"
 #include "steps/workspace.hpp"
 

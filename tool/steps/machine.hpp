@@ -6,7 +6,7 @@
 #include "cache/cache.hpp"
 #include "container/images.hpp"
 #include "container/logins.hpp"
-#include "steps/observer.hpp"
+#include "steps/observed/observer.hpp"
 #include "steps/shared_images.hpp"
 
 namespace slipway {

@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "model/step_kind.hpp"
+#include "model/records/step_kind.hpp"
 #include "support/text.hpp"
 
 namespace slipway {

@@ -1,4 +1,4 @@
-#include "steps/gpus.hpp"
+#include "steps/observed/gpus.hpp"
 
 #include <unistd.h>
 

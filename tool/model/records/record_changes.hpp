@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/step_record.hpp"
+#include "model/records/step_record.hpp"
 
 namespace slipway {
 

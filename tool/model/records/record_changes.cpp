@@ -1,4 +1,4 @@
-#include "model/record_changes.hpp"
+#include "model/records/record_changes.hpp"
 
 namespace slipway {
 namespace {

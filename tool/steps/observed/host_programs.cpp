@@ -1,9 +1,9 @@
-#include "steps/host_programs.hpp"
+#include "steps/observed/host_programs.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "model/step_record.hpp"
+#include "model/records/step_record.hpp"
 #include "support/hashing/fingerprint.hpp"
 
 namespace slipway {

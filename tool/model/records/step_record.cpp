@@ -1,4 +1,4 @@
-#include "model/step_record.hpp"
+#include "model/records/step_record.hpp"
 
 #include "support/hashing/fingerprint.hpp"
 #include "support/secrets.hpp"

@@ -1,11 +1,11 @@
-#include "steps/observer.hpp"
+#include "steps/observed/observer.hpp"
 
 #include "container/dockerfile.hpp"
 #include "container/host.hpp"
 #include "plan/step_settings.hpp"
 #include "remote/git.hpp"
-#include "steps/gpus.hpp"
-#include "steps/host_programs.hpp"
+#include "steps/observed/gpus.hpp"
+#include "steps/observed/host_programs.hpp"
 #include "support/hashing/flatten.hpp"
 #include "support/web/url.hpp"
 

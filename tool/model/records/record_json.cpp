@@ -1,4 +1,4 @@
-#include "model/record_json.hpp"
+#include "model/records/record_json.hpp"
 
 #include "support/error.hpp"
 

@@ -1,4 +1,4 @@
-#include "model/step_kind.hpp"
+#include "model/records/step_kind.hpp"
 
 #include "support/error.hpp"
 #include "support/text.hpp"
