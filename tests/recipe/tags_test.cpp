@@ -45,6 +45,15 @@ TEST_CASE("a tag of something else does not become the release's") {
     CHECK(Json::parse(fixed.run("plan --json").out).at("tag").get<std::string>().empty());
 }
 
+TEST_CASE("a new scheme of tags with lower versions is not passed over silently") {
+    const Tagged project{"git tag docs-1.0; commit; git tag v14.3.0; commit"};
+    CHECK_THAT(project.succeeds("plan"), !Contains("warning"));
+    git_shell(project.path(), "git tag rocm-6.2.4");
+    CHECK_THAT(project.succeeds("plan"), Contains("v14.3.0, not from the later rocm-6.2.4") && Contains("tag-prefix"));
+    project.edit("slipway.yaml", "version: git", "version: git\ntag-prefix: rocm-");
+    CHECK(project.version() == "6.2.4");
+}
+
 TEST_CASE("with tag-prefix, only this project's tags count") {
     const Tagged project{"git tag libs/fft/v1.2.0; commit; git tag libs/blas/v4.0.0; git tag v9.0",
                          "tag-prefix: libs/fft/v\npublish: {github: {repository: a/b}}\n"};

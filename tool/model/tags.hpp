@@ -10,6 +10,8 @@ struct NearestTag {
     std::uint64_t distance = 0;
     // An earlier version tag that is named otherwise, and so may be another project's. Empty if there is none.
     std::string of_another_name;
+    // A tag on a later commit that was taken for something else's. Empty if there is none.
+    std::string passed_over;
 };
 
 // The part of a tag before its version: "rocm-" of "rocm-6.2.4", "release/" of "release/v1.4", nothing of "v1.4".

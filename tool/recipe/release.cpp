@@ -69,6 +69,11 @@ Version version_from_git(const Invocation& invocation, const fs::path& checkout,
             "the version comes from the tag {}, but there are also tags like {}; say which count with 'tag-prefix'",
             last.tag, last.of_another_name));
     }
+    if (!last.passed_over.empty() && release.tag.empty()) {
+        release.warnings.push_back(
+            fmt::format("the version comes from the tag {}, not from the later {}; say which count with 'tag-prefix'",
+                        last.tag, last.passed_over));
+    }
     return release.tag.empty() ? version_after(last.tag, last.distance, prefix) : version_of_tag(release.tag, prefix);
 }
 

@@ -70,7 +70,8 @@ std::string origin_url(const fs::path& folder) {
 std::optional<NearestTag> nearest_tag(const fs::path& folder, const std::string& prefix) {
     const Git git{folder, GitSettings::users};
     if (checkout_root(folder).empty() || git.commit_of("HEAD").empty()) return std::nullopt;
-    Strings candidates = version_tags(git, "--merged=HEAD", prefix);
+    const Strings merged = version_tags(git, "--merged=HEAD", prefix);
+    Strings candidates = merged;
     if (prefix.empty()) drop_unlikely_tags(candidates);
     if (candidates.empty()) return std::nullopt;
     Strings describe{"describe", "--tags", "--abbrev=0"};
@@ -85,6 +86,10 @@ std::optional<NearestTag> nearest_tag(const fs::path& folder, const std::string&
         .distance = parse_number(trim(git.output({"rev-list", "--count", commit + "..HEAD"}))).value_or(0)};
     for (const std::string& tag : candidates) {
         if (prefix.empty() && name_in_tag(tag) != name_in_tag(nearest.tag)) nearest.of_another_name = tag;
+    }
+    if (candidates.size() == merged.size()) return nearest;
+    for (const std::string& tag : version_tags(git, "--no-merged=" + commit, prefix)) {
+        if (has(merged, tag) && !has(candidates, tag)) nearest.passed_over = tag;
     }
     return nearest;
 }
