@@ -58,6 +58,10 @@ TEST_CASE("every recipe in the manual loads, and every whole one plans") {
             const bool is_distro = block.starts_with("# distros/");
             const Project project{is_distro ? "name: t\n" : completed(block)};
             if (is_distro) project.write(words(block).at(1), block);
+            project.write("common.yaml", "build: {run: make}\n");
+            project.write("libs/saxpy/slipway.yaml",
+                          "name: saxpy\nversion: 1.0.0\nenvironment: {distro: debian-12, rocm: 5.2}\nbuild: {run: "
+                          "make}\npackages: {deb: {}}\n");
             Mistakes mistakes;
             mistakes.attempt([&] { load_recipe(project.path()); });
             if (contains("\n" + block, "\nname:")) mistakes.attempt([&] { std::ignore = project.plan(); });
@@ -124,6 +128,10 @@ TEST_CASE("the JSON Schema and the loader agree") {
                              "environment: {gpu: [[a]]}",
                              "summary: [a]",
                              "summary:",
+                             "x-mine: {a: [b]}",
+                             "packages: {x-mine: a}",
+                             "needs: [a, {path: b, set: {c: d}}]",
+                             "needs: [{set: {c: d}}]",
                              "verify: [{formats: msi}]",
                              "publish: {folder: [a, {path: b}]}"}) {
         texts.push_back(fmt::format("name: t\n{}\n", line));

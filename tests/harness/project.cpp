@@ -1,6 +1,8 @@
 #include "harness/project.hpp"
 
 #include "harness/containers.hpp"
+#include "plan/stack.hpp"
+#include "recipe/stack.hpp"
 
 namespace slipway::test {
 
@@ -20,7 +22,7 @@ Plan Project::plan(Invocation invocation) const {
     invocation.arch = "x86_64";
     invocation.checkout = {nothing, invocation.checkout.last_tag ? invocation.checkout.last_tag : no_tag, nothing,
                            nothing};
-    return make_plan(read_settings(load_recipe(path()), invocation));
+    return make_stack_plan(read_stack(load_recipe(path()), invocation));
 }
 
 std::string Project::refusal(const Invocation& invocation) const {

@@ -48,7 +48,9 @@ void build_with_autotools(const ConfigureSpec& autotools, BuildCommands commands
         configure.push_back("--host=" + tools.substr(0, tools.size() - 1));
     }
     // The quotes are for the shell that make starts, and the second $ for make.
-    if (commands.needs_rpath()) script.env["LDFLAGS"] = trim(script.env["LDFLAGS"] + " -Wl,-rpath,'$$ORIGIN/../lib'");
+    for (const std::string& entry : commands.rpath({"$ORIGIN/../lib"}))
+        script.env["LDFLAGS"] =
+            trim(fmt::format("{} -Wl,-rpath,'{}'", script.env["LDFLAGS"], replace_all(entry, "$", "$$")));
     append(configure, autotools.options);
     commands.run("configure", configure);
     commands.run("compile", {"make", commands.jobs_option()});

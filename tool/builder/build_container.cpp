@@ -89,6 +89,7 @@ Script BuildContainer::script(const Toolchain& toolchain, const std::string& tex
         script.search_paths = {{"PATH", {toolchain.rocm_prefix + "/bin"}},
                                {"CMAKE_PREFIX_PATH", {toolchain.rocm_prefix}}};
     }
+    needs.add_search_paths(script, container);
     script.prelude = fmt::format("workspace={} on_host={}\n{}", shell_quote(container.inside(".").string()),
                                  container.is_host(), embedded_files().at("tool/builder/assets/prelude.sh"));
     return script;

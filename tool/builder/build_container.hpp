@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "builder/needs.hpp"
 #include "container/container.hpp"
 #include "model/specs/build_spec.hpp"
 
@@ -39,6 +40,7 @@ struct BuildContainer {
     Variables clock_variables;
     // What lets compilers find the compiler cache, or turns it off.
     Variables compiler_cache;
+    BuildNeeds needs;
 
     // Uses libfaketime to give later scripts a different date and hour. Returns false if libfaketime is not available.
     bool shift_clock();

@@ -20,6 +20,8 @@ struct BuildCommands {
     }
     // Outside /usr the loader would not find the project's own libraries.
     [[nodiscard]] bool needs_rpath() const { return toolchain.prefix != "/usr"; }
+    // The entries for the libraries of needed recipes, after `own`, which are left out under /usr.
+    [[nodiscard]] Strings rpath(const Strings& own) const;
     [[nodiscard]] std::string jobs_option() const { return "-j" + std::to_string(build_container.jobs); }
 };
 

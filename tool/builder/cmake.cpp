@@ -8,8 +8,8 @@ namespace {
 // What a preset may overrule.
 Variables usual_options(const CMakeSpec& cmake, const BuildCommands& commands) {
     Variables options{{"CMAKE_BUILD_TYPE", cmake.build_type}, {"CMAKE_BUILD_RPATH_USE_ORIGIN", "ON"}};
-    if (commands.needs_rpath() && !cmake.keeps_rpath)
-        options["CMAKE_INSTALL_RPATH"] = "$ORIGIN/../lib;$ORIGIN/../lib64";
+    const Strings rpath = commands.rpath({"$ORIGIN/../lib", "$ORIGIN/../lib64"});
+    if (!rpath.empty() && !cmake.keeps_rpath) options["CMAKE_INSTALL_RPATH"] = join(rpath, ";");
     return options;
 }
 

@@ -23,12 +23,11 @@ void build_with_meson(const ConfigureSpec& meson, BuildCommands commands) {
     const fs::path build = commands.build_container.container.inside(workspace::build);
     Variables usual{{"prefix", commands.toolchain.prefix},
                     {"buildtype", meson.with_symbols ? "debugoptimized" : "release"}};
-    if (commands.needs_rpath()) {
-        // Debian's Meson would choose lib/x86_64-linux-gnu under any prefix.
-        usual["libdir"] = "lib";
-        // Without the last slash it may equal an entry of the build tree's own, which installing removes.
-        script.env["LDFLAGS"] = trim(script.env["LDFLAGS"] + " -Wl,-rpath,$ORIGIN/../lib/");
-    }
+    // Debian's Meson would choose lib/x86_64-linux-gnu under any prefix.
+    if (commands.needs_rpath()) usual["libdir"] = "lib";
+    // Without the last slash an entry may equal one of the build tree's own, which installing removes.
+    for (const std::string& entry : commands.rpath({"$ORIGIN/../lib"}))
+        script.env["LDFLAGS"] = trim(fmt::format("{} -Wl,-rpath,{}/", script.env["LDFLAGS"], entry));
     Strings setup{"meson", "setup", build, commands.source_folder(meson.folder, {"meson.build"}, "meson")};
     // Meson refuses an option that is given twice.
     for (const auto& [name, value] : usual) {

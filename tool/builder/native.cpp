@@ -21,9 +21,22 @@ fs::path BuildCommands::source_folder(const std::string& folder, const Strings& 
     return (build_container.container.inside(workspace::source) / folder).lexically_normal();
 }
 
+Strings BuildCommands::rpath(const Strings& own) const {
+    Strings entries = needs_rpath() ? own : Strings{};
+    for (const std::string& entry : build_container.needs.rpath(toolchain)) {
+        if (!has(entries, entry)) entries.push_back(entry);
+    }
+    return entries;
+}
+
 void build_native(const BuildSpec& build, const BuildContainer& build_container) {
     Script script = build_container.script(build.toolchain, build.script);
     if (!build.pythons.empty()) script.env.emplace("PYTHONS", "python" + join(build.pythons, " python"));
+    if (const Strings rpath = build_container.needs.rpath(build.toolchain); !rpath.empty()) {
+        script.env.emplace("NEEDS_RPATH", join(rpath, ":"));
+        // The linker takes this if it is given no -rpath.
+        if (!build.script.empty()) script.env.emplace("LD_RUN_PATH", join(rpath, ":"));
+    }
     const BuildCommands commands{build_container, build.toolchain, script};
     if (build.cmake) {
         build_with_cmake(*build.cmake, commands);

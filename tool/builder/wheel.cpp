@@ -3,6 +3,7 @@
 #include "elf/gpu_code.hpp"
 #include "elf/rocm_libraries.hpp"
 #include "package/inspect.hpp"
+#include "package/wheel/wheel_archive.hpp"
 #include "package/wheel/wheel_rewrite.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
@@ -174,10 +175,19 @@ Script wheel_script(const WheelBuild& build, const BuildContainer& build_contain
     const std::string prefix = build_container.container.inside(workspace::stage).string() + build.toolchain.prefix;
     const Strings libraries{prefix + "/lib", prefix + "/lib64"};
     script.search_paths["CMAKE_PREFIX_PATH"].push_back(prefix);
-    script.search_paths["CPATH"] = {prefix + "/include"};
-    script.search_paths["LIBRARY_PATH"] = libraries;
-    script.search_paths["LD_LIBRARY_PATH"] = libraries;
-    script.search_paths["PKG_CONFIG_PATH"] = {libraries[0] + "/pkgconfig", libraries[1] + "/pkgconfig"};
+    const auto put_first = [&](const char* name, const Strings& folders) {
+        Strings& list = script.search_paths[name];
+        list.insert(list.begin(), folders.begin(), folders.end());
+    };
+    put_first("CPATH", {prefix + "/include"});
+    put_first("LIBRARY_PATH", libraries);
+    put_first("LD_LIBRARY_PATH", libraries);
+    put_first("PKG_CONFIG_PATH", {libraries[0] + "/pkgconfig", libraries[1] + "/pkgconfig"});
+    // A library that the repair copies in needs none.
+    const Strings rpath = build_container.needs.extension_rpath();
+    if (!rpath.empty() && (!build.needs_repair() || !build.exclude.empty())) {
+        for (const char* name : {"NEEDS_RPATH", "LD_RUN_PATH"}) script.env.emplace(name, join(rpath, ":"));
+    }
     script.env.emplace("SETUPTOOLS_SCM_PRETEND_VERSION", build.wheel.version.text());
     // Without this, scikit-build-core compiles in a folder with a random name.
     script.env.emplace("SKBUILD_BUILD_DIR", build_container.container.inside("home/skbuild"));
@@ -197,7 +207,10 @@ WrittenPackages build_wheel(const WheelBuild& build, const fs::path& stage, cons
         if (!build.toolchain.rocm_prefix.empty() || !build.toolchain.gpu_targets.empty())
             check_gpu_code_survived(built, wheel, stage, build_container);
     }
-    written.artifacts = {rewrite_wheel(wheel, build.wheel,
+    WheelSpec spec = build.wheel;
+    if (!build_container.needs.packages.empty())
+        require_holders(spec, inspect_file(wheel).needed, build_container.needs.artifacts());
+    written.artifacts = {rewrite_wheel(wheel, spec,
                                        {.out = build_container.folder / workspace::out,
                                         .epoch = build_container.epoch,
                                         .jobs = build_container.jobs})};

@@ -1,6 +1,7 @@
 #include "cache/step_result.hpp"
 
 #include "cache/cache.hpp"
+#include "model/records/record_json.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 
@@ -25,7 +26,8 @@ StepResult result_from(const Json& json) {
                                     .size = row.at(2),
                                     .sha256 = row.at(3),
                                     .gpu_targets = row.at(4),
-                                    .group = {.prefix = row.at(5)}});
+                                    .group = {.prefix = row.at(5)},
+                                    .contents = row.size() > 6 ? contents_from(row.at(6)) : Contents{}});
         if (contains(result.artifacts.back().file, "/")) throw Error{"an artifact's name is a path"};
     }
     for (const Json& row : json.at("tests")) {
@@ -45,7 +47,7 @@ std::string stored_text(const StepResult& result) {
               {"overlay", result.had_overlay}, {"compiler_cache", result.had_compiler_cache}};
     for (const Artifact& artifact : result.artifacts) {
         json["artifacts"].push_back({artifact.file, to_text(artifact.format), artifact.size, artifact.sha256,
-                                     artifact.gpu_targets, artifact.group.prefix});
+                                     artifact.gpu_targets, artifact.group.prefix, contents_json(artifact.contents)});
     }
     for (const TestResult& test : result.tests)
         json["tests"].push_back({test.name, to_text(test.result), test.message, test.optional});

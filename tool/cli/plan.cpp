@@ -2,6 +2,7 @@
 #include "cli/recipe_flags.hpp"
 #include "container/package_managers.hpp"
 #include "distribute/workflow.hpp"
+#include "plan/stack.hpp"
 #include "report/plan_text.hpp"
 #include "report/report_files.hpp"
 #include "support/console.hpp"
@@ -11,7 +12,8 @@ namespace {
 
 // The fullest image that the cell builds in; if it builds nothing, the one that it verifies in.
 std::string containerfile_of(const Plan& whole, const std::string& cell) {
-    const Plan part = RecipeFlags::one_cell(whole, cell);
+    const Plan with_needs = RecipeFlags::one_cell(whole, cell);
+    const Plan& part = *with_needs.projects().at(last_project_with_cells(with_needs));
     const ImageSpec* fullest = nullptr;
     const Plan building = only_stages(part, true, false);
     for (const Step& step : building.steps.empty() ? part.steps : building.steps) {
@@ -49,7 +51,8 @@ Subcommand plan_command() {
                                            {"date", std::to_string(options->day())},
                                            {"shards", workflow_shards(plan)}});
                 };
-                options->only.empty() && options->shard.empty() ? show(whole) : show(options->part_of(whole));
+                options->only.empty() && options->shard.empty() && whole.needs.empty() ? show(whole)
+                                                                                       : show(options->part_of(whole));
                 return ExitCode::done;
             }};
 }

@@ -1,7 +1,11 @@
 #include "cli/recipe_flags.hpp"
 
+#include <mutex>
+
 #include "cache/cache.hpp"
 #include "distribute/shards.hpp"
+#include "plan/stack.hpp"
+#include "recipe/stack.hpp"
 #include "remote/checkout.hpp"
 #include "support/console.hpp"
 #include "support/encoding.hpp"
@@ -45,11 +49,26 @@ Durations read_durations(const fs::path& file) {
     }
 }
 
-CheckoutFacts checkout_facts() {
-    const auto last_tag = [](const fs::path& folder, const std::string& prefix) {
-        return nearest_tag(folder, prefix).value_or(NearestTag{});
+// The recipes of a stack often lie in one checkout, where git would give them all the same answers.
+template <class Result, class... More>
+auto once_for_each_checkout(Result (*ask)(const fs::path&, const More&...)) {
+    const auto known = std::make_shared<std::map<std::tuple<fs::path, More...>, Result>>();
+    return [ask, known, mutex = std::make_shared<std::mutex>()](const fs::path& folder, const More&... more) {
+        fs::path top = fs::weakly_canonical(folder);
+        while (top.has_relative_path() && !fs::exists(top / ".git")) top = top.parent_path();
+        const std::scoped_lock lock{*mutex};
+        const std::tuple key{top, more...};
+        return known->contains(key) ? known->at(key) : (*known)[key] = ask(folder, more...);
     };
-    return {default_tag, last_tag, default_repository, commit_in_repository};
+}
+
+NearestTag last_tag(const fs::path& folder, const std::string& prefix) {
+    return nearest_tag(folder, prefix).value_or(NearestTag{});
+}
+
+CheckoutFacts checkout_facts() {
+    return {once_for_each_checkout(default_tag), once_for_each_checkout(last_tag),
+            once_for_each_checkout(default_repository), once_for_each_checkout(commit_in_repository)};
 }
 
 }  // namespace
@@ -84,9 +103,11 @@ std::vector<Flag> RecipeFlags::flags_without(const Strings& names) {
 
 Plan RecipeFlags::one_cell(const Plan& whole, const std::string& pattern) {
     Plan part = only_cells(whole, {pattern}, "the name");
-    if (part.cells.size() > 1)
-        throw UsageError{fmt::format("'{}' matches {} cells", pattern, part.cells.size()),
-                         "name one, such as " + part.cells.front().id};
+    // The others are those that it needs.
+    const Plan& project = *part.projects().at(last_project_with_cells(part));
+    if (project.cells.size() > 1 || (whole.is_stack() && !contains(pattern, "/") && whole.direct_needs.size() > 1))
+        throw UsageError{fmt::format("'{}' matches {} cells", pattern, flattened(part).cells.size()),
+                         "name one, such as " + project.qualified(project.cells.front().id)};
     return part;
 }
 
@@ -98,14 +119,16 @@ Plan RecipeFlags::whole_plan(bool with_signing) const {
                                 .date = day(),
                                 .arch = host_architecture(),
                                 .checkout = checkout_facts()};
-    const Recipe loaded = load_recipe(recipe);
-    for (const std::string& name : secret_names(loaded)) add_secret(environment_variable(name));
-    if (loaded.root.location.file) add_url_passwords(loaded.root.location.file->text);
-    RecipeSettings settings = read_settings(loaded, invocation);
-    if (!with_signing) settings.publish.signing_key.clear();
-    Plan plan = make_plan(settings);
+    std::vector<RecipeSettings> recipes = read_stack(load_recipe(recipe), invocation);
+    for (RecipeSettings& settings : recipes) {
+        if (!with_signing) settings.publish.signing_key.clear();
+    }
+    Plan plan = make_stack_plan(std::move(recipes));
     if (!durations.empty()) plan.durations = read_durations(durations);
-    for (const std::string& warning : plan.warnings) print_message(fmt::format("warning: {}\n", warning));
+    for (const Plan* project : plan.projects()) {
+        for (const std::string& warning : project->warnings)
+            print_message(fmt::format("warning: {}{}\n", project->is_needed ? project->name + ": " : "", warning));
+    }
     return plan;
 }
 

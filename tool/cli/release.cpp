@@ -23,6 +23,7 @@ struct Stages {
 
 struct PipelineFlags : RecipeFlags {
     bool replace = false;
+    bool with_needs = false;
     bool benchmarks_only = false;
     std::string executor = "local";
     SlurmSettings slurm;
@@ -46,19 +47,81 @@ PublishOptions publish_options(const PipelineFlags& flags, Reporter& reporter) {
             .progress = [&reporter](const std::string& line) { reporter.note(line); }};
 }
 
-// `ran` are the steps that this same command has run.
-void publish_files(const Plan& whole, const Plan& plan, const std::vector<StepEvent>& ran, const PipelineFlags& flags,
+// Each recipe's whole plan and its part, as far as it has work in this run.
+struct Project {
+    const Plan& whole;
+    const Plan& part;
+    fs::path out;
+    bool is_published;
+};
+
+std::vector<Project> projects_of(const Plan& whole, const Plan& plan, const PipelineFlags& flags) {
+    std::vector<Project> projects;
+    for (std::size_t i = 0; i < plan.needs.size(); ++i) {
+        const Plan& need = plan.needs[i];
+        if (!need.cells.empty())
+            projects.push_back({whole.needs[i], need, need.out_folder(flags.out), flags.with_needs || plan.is_stack()});
+    }
+    projects.push_back({whole, plan, flags.out, true});
+    return projects;
+}
+
+void warn_of_parts(const std::vector<Project>& projects, Reporter& reporter) {
+    for (const auto& [whole, part, out, is_published] : projects) {
+        if (!is_published || part.artifacts.size() == whole.artifacts.size() || part.publish.releases.empty()) continue;
+        reporter.note(
+            fmt::format("warning: {} publishes {} of {} {}; a later run of all cells will need --replace for {}",
+                        part.is_needed ? "this" : "--only", part.artifacts.size(),
+                        part.is_needed ? part.name + "'s" : "the release's", counted(whole.artifacts.size(), "file"),
+                        checksums_name));
+    }
+}
+
+std::vector<Publication> publish_all_benchmarks(const std::vector<Project>& projects, const PublishOptions& options) {
+    std::vector<Publication> publications;
+    for (const Project& project : projects) {
+        if (project.is_published) append(publications, publish_benchmarks(project.part.publish, project.out, options));
+    }
+    return publications;
+}
+
+bool has_files_to_publish(const Project& project) {
+    const Plan& plan = project.part;
+    return project.is_published && (!plan.artifacts.empty() || (!plan.kept.empty() && !plan.publish.branches.empty()));
+}
+
+// The steps of that recipe which this same command has run.
+std::vector<StepEvent> steps_that_ran(const RunReport& report, const Plan& project) {
+    for (const RunReport& need : report.needs) {
+        if (need.plan.name == project.name) return need.steps;
+    }
+    return report.steps;
+}
+
+void publish_files(const std::vector<Project>& projects, const RunReport& ran, const PipelineFlags& flags,
                    Reporter& reporter, std::vector<Publication>& publications) {
-    const bool has_kept_files_to_publish = !plan.kept.empty() && !plan.publish.branches.empty();
-    if (plan.artifacts.empty() && !has_kept_files_to_publish) return;
-    Manifest manifest = release_manifest(plan.publish, flags.out);
-    add_missing_records(manifest, whole);
-    const Observer observer{whole, OwnFolders{whole, flags.out, flags.cache_dir, flags.cache_options().shared}};
-    const ExpectedRelease expected = expected_release(whole, plan, manifest, observer, ran);
-    for (const std::string& warning : expected.warnings) reporter.note("warning: " + warning);
+    if (std::ranges::none_of(projects, has_files_to_publish)) return;
+    const Plan& plan = projects.back().part;
+    const OwnFolders own_folders{projects.back().whole, flags.out, flags.cache_dir, flags.cache_options().shared};
+    std::vector<ProjectRelease> releases;
+    const FindBuilt find_needed = [&](const std::string& recipe, const std::string& name) {
+        const auto need =
+            std::ranges::find(releases, recipe, [](const ProjectRelease& each) { return each.spec.name; });
+        return need == releases.end() ? std::vector<Artifact>{} : need->manifest.built_as(name);
+    };
+    for (const auto& [whole, part, out, is_published] : projects) {
+        Manifest manifest = release_manifest(part.publish, out);
+        add_missing_records(manifest, whole);
+        const ExpectedRelease expected = expected_release(whole, part, manifest, Observer{whole, own_folders},
+                                                          steps_that_ran(ran, part), find_needed);
+        for (const std::string& warning : expected.warnings)
+            reporter.note(fmt::format("warning: {}{}", part.is_needed ? part.name + ": " : "", warning));
+        releases.push_back(
+            {expected.spec, expected.artifacts, std::move(manifest), out, is_published, part.is_stack()});
+    }
     PublishOptions options = publish_options(flags, reporter);
-    if (!ran.empty() && !flags.refresh) options.digests = Cache::choose_root(flags.cache_dir) / "history";
-    const std::vector<Publication> files = publish(expected.spec, expected.artifacts, manifest, flags.out, options);
+    if (!ran.plan.name.empty() && !flags.refresh) options.digests = Cache::choose_root(flags.cache_dir) / "history";
+    const std::vector<Publication> files = publish(releases, options);
     append(publications, files);
     if (flags.dry_run) return;
     Variables outputs = publication_outputs(files);
@@ -89,12 +152,11 @@ RunReport run_steps(const std::string& name, const Stages& stages, const Plan& w
 }
 
 // What `release` does after its steps. A regression is reported although, or because, they failed.
-void publish_run(const RunReport& report, const Plan& whole, const Plan& plan, const PipelineFlags& flags,
+void publish_run(const RunReport& report, const std::vector<Project>& projects, const PipelineFlags& flags,
                  Reporter& reporter, std::vector<Publication>& publications) {
-    if (!interrupted_by_signal())
-        publications = publish_benchmarks(plan.publish, flags.out, publish_options(flags, reporter));
+    if (!interrupted_by_signal()) publications = publish_all_benchmarks(projects, publish_options(flags, reporter));
     report.require_tests_ran();
-    if (report.succeeded()) publish_files(whole, plan, report.steps, flags, reporter, publications);
+    if (report.succeeded()) publish_files(projects, report, flags, reporter, publications);
 }
 
 ExitCode run_pipeline(const std::string& name, Stages stages, const PipelineFlags& flags) {
@@ -104,15 +166,12 @@ ExitCode run_pipeline(const std::string& name, Stages stages, const PipelineFlag
     const Plan plan = flags.part_of(whole);
     if (plan.shard) stages.publish = false;
     Reporter reporter;
-    if (stages.publish && plan.artifacts.size() < whole.artifacts.size() && !plan.publish.releases.empty()) {
-        reporter.note(fmt::format(
-            "warning: --only publishes {} of the release's {}; a later run of all cells will need --replace for {}",
-            plan.artifacts.size(), counted(whole.artifacts.size(), "file"), checksums_name));
-    }
+    const std::vector<Project> projects = projects_of(whole, plan, flags);
+    if (stages.publish) warn_of_parts(projects, reporter);
     std::vector<Publication> publications;
     if (!stages.build && !stages.verify) {
-        publications = publish_benchmarks(plan.publish, flags.out, publish_options(flags, reporter));
-        if (!flags.benchmarks_only) publish_files(whole, plan, {}, flags, reporter, publications);
+        publications = publish_all_benchmarks(projects, publish_options(flags, reporter));
+        if (!flags.benchmarks_only) publish_files(projects, {}, flags, reporter, publications);
         print_output(flags.json, published_text(publications, flags));
         return ExitCode::done;
     }
@@ -122,21 +181,26 @@ ExitCode run_pipeline(const std::string& name, Stages stages, const PipelineFlag
         print_output(flags.json, flags.json ? to_json_text(steps, forecasts) : to_text(steps, forecasts));
         return ExitCode::done;
     }
-    if (stages.build) check_signing_key(plan.publish);
-    if (stages.publish) check_credentials(plan.publish);
+    for (const Project& project : projects) {
+        if (stages.build) check_signing_key(project.part.publish);
+        if (stages.publish && project.is_published) check_credentials(project.part.publish);
+    }
 
     RunReport report = run_steps(name, stages, whole, plan, flags, reporter);
     if (!flags.json) print_result(summary_table(report));
     std::fflush(stdout);
     print_message(problems_text(report));
     const auto print_outcome = [&] {
-        const bool shown = !publications.empty() || (stages.publish && report.succeeded() && !plan.artifacts.empty());
+        const bool shown = !publications.empty() ||
+                           (stages.publish && report.succeeded() && (!plan.artifacts.empty() || plan.is_stack()));
         const std::string published = shown ? published_text(publications, flags) : "";
         print_output(flags.json, flags.json ? to_json_text(report, published) : published);
     };
     try {
-        if (stages.build && report.succeeded()) sign_checksums(plan.publish, flags.out);
-        if (stages.publish) publish_run(report, whole, plan, flags, reporter, publications);
+        for (const Project& project : projects) {
+            if (stages.build && report.succeeded()) sign_checksums(project.part.publish, project.out);
+        }
+        if (stages.publish) publish_run(report, projects, flags, reporter, publications);
     } catch (const Error&) {
         report.refused = true;
         print_outcome();
@@ -153,6 +217,8 @@ Subcommand pipeline_command(Subcommand command, const Stages& stages) {
     if (stages.publish) {
         command.flags.push_back(
             {"--replace", "", "Replace files that differ, and change a published release", &flags->replace});
+        command.flags.push_back({"--with-needs", "", "Also publish the recipes that it needs, each to its own targets",
+                                 &flags->with_needs});
     }
     if (stages.build || stages.verify) {
         append(command.flags,
@@ -198,7 +264,7 @@ Subcommand release_command() {
     return pipeline_command(
         {"release",
          "Build, verify and publish",
-         {"slipway release --tag v1.4.0", "slipway release --set ref=v3.1.0",
+         {"slipway release --tag v1.4.0", "slipway release --set ref=v3.1.0", "slipway release --with-needs",
           "slipway release --shard 2/3 --out shard-2", "slipway release --executor slurm --slurm-time 150m"}},
         {.build = true, .verify = true, .publish = true});
 }

@@ -52,7 +52,7 @@ ExitCode run_repro(const ReproFlags& flags) {
     // Signatures are not compared, so nobody needs the key for this.
     const Plan whole = flags.whole_plan(false);
     const Plan part = flags.part_of(whole);
-    if (part.artifacts.empty())
+    if (part.artifacts.empty() && !part.is_stack())
         throw UsageError{"the recipe makes no artifacts to compare", "add a 'packages' section"};
     if (flags.dry_run) {
         const Plan steps = only_stages(part, true, false);

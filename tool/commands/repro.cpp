@@ -4,7 +4,9 @@
 #include <sys/statvfs.h>
 
 #include "cache/cache.hpp"
+#include "model/stack/release_in_folder.hpp"
 #include "output/own_folders.hpp"
+#include "plan/stack.hpp"
 #include "steps/workspace.hpp"
 #include "support/cancel.hpp"
 #include "support/parallel.hpp"
@@ -13,12 +15,11 @@ namespace slipway {
 namespace {
 
 // Most file systems list a folder by a hash of the names, so only another file system gives another order.
-bool fits_in_memory(const fs::path& folder, const std::vector<Artifact>& artifacts, const fs::path& reference) {
+bool fits_in_memory(const fs::path& folder, std::uintmax_t size_of_artifacts) {
     struct statvfs space{};
     if (::statvfs(folder.c_str(), &space) != 0 || (space.f_flag & (ST_NOEXEC | ST_RDONLY)) != 0) return false;
     // A guess at the build trees, which are many times their compressed result.
-    std::uintmax_t needed = std::uintmax_t{2} << 30U;
-    for (const Artifact& artifact : artifacts) needed += 100 * fs::file_size(reference / artifact.file);
+    const std::uintmax_t needed = (std::uintmax_t{2} << 30U) + 100 * size_of_artifacts;
     return needed < space.f_bavail * space.f_frsize;
 }
 
@@ -53,6 +54,41 @@ Strings drift_between(const Manifest& theirs, const Manifest& ours) {
     return lines;
 }
 
+// One recipe's files in the release that is compared with.
+struct FirstBuild {
+    fs::path folder;
+    Manifest manifest;
+    std::vector<Artifact> artifacts;
+};
+
+// Nothing if the release lacks them, as it may those of a recipe that was only needed.
+std::optional<FirstBuild> first_build(const Plan& project, const fs::path& reference, bool is_required) {
+    const ReleaseInFolder stored = find_release(project.name, project.is_needed, reference);
+    FirstBuild first{stored.folder, stored.manifest.value_or(Manifest{})};
+    first.artifacts = first.manifest.with_file_names(project.artifacts);
+    for (const Artifact& artifact : first.artifacts) {
+        if (fs::is_regular_file(first.folder / artifact.file)) continue;
+        if (!is_required) return std::nullopt;
+        throw Error{
+            fmt::format("{} has no {}", first.folder.string(), artifact.file),
+            "give the same --tag, --set, --channel and --date as that release had, or choose cells with --only"};
+    }
+    return first;
+}
+
+void compare_builds(const FirstBuild& first, const RunReport& second, const fs::path& scratch, Reproduction& result) {
+    for (const std::string& line : drift_between(first.manifest, second.manifest))
+        result.drift.push_back(second.plan.is_needed ? second.plan.name + ": " + line : line);
+    for (const Artifact& artifact : second.manifest.with_file_names(second.plan.artifacts)) {
+        if (std::ranges::count(first.artifacts, artifact.file, &Artifact::file) == 0)
+            throw Error{fmt::format("the second build named a file {}, which the first does not have", artifact.file),
+                        "keep the date and the machine out of the project's file names"};
+        result.artifacts.push_back(
+            {second.plan.out_folder({}) / artifact.file,
+             explain_differences(first.folder / artifact.file, second.out / artifact.file, scratch)});
+    }
+}
+
 }  // namespace
 
 bool Reproduction::succeeded() const {
@@ -62,15 +98,15 @@ bool Reproduction::succeeded() const {
 
 Reproduction reproduce(const Plan& whole, const Plan& part, const fs::path& reference, RunOptions options,
                        Reporter& reporter) {
-    const std::vector<Artifact> artifacts =
-        read_manifest(reference).value_or(Manifest{}).with_file_names(part.artifacts);
-    for (const Artifact& artifact : artifacts) {
-        if (fs::is_regular_file(reference / artifact.file)) continue;
-        throw Error{
-            fmt::format("{} has no {}", reference.string(), artifact.file),
-            "give the same --tag, --set, --channel and --date as that release had, or choose cells with --only"};
+    const std::vector<const Plan*> projects = part.projects();
+    std::vector<std::optional<FirstBuild>> firsts;
+    std::uintmax_t size = 0;
+    for (const Plan* project : projects) {
+        firsts.push_back(first_build(*project, reference, !project->is_needed || part.is_stack()));
+        for (const Artifact& artifact : firsts.back() ? firsts.back()->artifacts : std::vector<Artifact>{})
+            size += fs::file_size(firsts.back()->folder / artifact.file);
     }
-    const bool in_memory = fits_in_memory("/dev/shm", artifacts, reference);
+    const bool in_memory = fits_in_memory("/dev/shm", size);
     const Cache usual{options.cache};
     const TempDir elsewhere{in_memory ? "/dev/shm" : usual.scratch()};
     fs::permissions(elsewhere.path(), fs::perms::others_exec, fs::perm_options::add);
@@ -85,7 +121,7 @@ Reproduction reproduce(const Plan& whole, const Plan& part, const fs::path& refe
     options.refresh = false;
     options.shift_clock = true;
     options.compile_jobs = core_count() + 1;
-    remove_tree(options.out / manifest_name);
+    for (const Plan* project : projects) remove_tree(project->out_folder(options.out) / manifest_name);
     ::umask(077);
     ::setenv("TZ", "<+14>-14", 1);
     ::setenv("LC_ALL", environment_variable("LC_ALL") == "POSIX" ? "C.UTF-8" : "POSIX", 1);
@@ -96,15 +132,10 @@ Reproduction reproduce(const Plan& whole, const Plan& part, const fs::path& refe
     Reproduction result{.conditions = {"empty cache", "host path", "time zone", "locale", "umask", "job count"}};
     if (in_memory) result.conditions.emplace_back("file order");
     const auto kept_clock = [](const StepEvent& step) { return has(step.warnings, clock_not_shifted); };
-    if (std::ranges::none_of(report.steps, kept_clock)) result.conditions.emplace_back("clock (+25 hours)");
-    if (const std::optional<Manifest> theirs = read_manifest(reference))
-        result.drift = drift_between(*theirs, report.manifest);
-    for (const Artifact& artifact : report.manifest.with_file_names(part.artifacts)) {
-        if (std::ranges::count(artifacts, artifact.file, &Artifact::file) == 0)
-            throw Error{fmt::format("the second build named a file {}, which the first does not have", artifact.file),
-                        "keep the date and the machine out of the project's file names"};
-        result.artifacts.push_back({artifact.file, explain_differences(reference / artifact.file,
-                                                                       options.out / artifact.file, usual.scratch())});
+    if (std::ranges::none_of(flattened(report).steps, kept_clock)) result.conditions.emplace_back("clock (+25 hours)");
+    for (std::size_t i = 0; i < firsts.size(); ++i) {
+        if (const std::optional<FirstBuild>& first = firsts[i])
+            compare_builds(*first, i < report.needs.size() ? report.needs[i] : report, usual.scratch(), result);
     }
     return result;
 }

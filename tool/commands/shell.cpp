@@ -4,6 +4,7 @@
 
 #include "builder/checks.hpp"
 #include "builder/wheel.hpp"
+#include "plan/stack.hpp"
 #include "plan/step_settings.hpp"
 #include "run/run_setup.hpp"
 #include "source/patches/refresh.hpp"
@@ -36,11 +37,13 @@ const Step& step_to_enter(const Plan& plan, const std::string& name) {
 
 class CellShell {
 public:
-    CellShell(const Plan& plan, const RunOptions& options, std::string command)
-        : plan_{plan}, command_{std::move(command)}, setup_{plan, plan, options} {
+    CellShell(const Plan& part, const RunOptions& options, std::string command)
+        : command_{std::move(command)},
+          setup_{part, part, options},
+          run_{setup_.context_of(last_project_with_cells(part))} {
         // --refresh makes images again, but a shell never builds, so it needs the cached build.
-        setup_.context.refresh = false;
-        setup_.context.needs_all_files = true;
+        run_.refresh = false;
+        run_.needs_all_files = true;
     }
 
     int enter(const Step& step) {
@@ -89,10 +92,9 @@ public:
 private:
     // The folder is the one that `patches refresh` reads, so here the changes count.
     int enter_conflict(const Step& step, const Step& source, const Error& error) {
-        const PatchReport patch = open_first_misfit(std::get<SourceSpec>(source.work),
-                                                    source_options(setup_.context, source), setup_.context.out, log_)
-                                      .back();
-        StepContext context{.run = setup_.context, .step = step, .log = log_, .jobs = core_count()};
+        const PatchReport patch =
+            open_first_misfit(std::get<SourceSpec>(source.work), source_options(run_, source), run_.out, log_).back();
+        StepContext context{.run = run_, .step = step, .log = log_, .jobs = core_count()};
         for (const std::size_t index : step.needs) {
             if (plan_.steps[index].kind() == StepKind::image)
                 context.needs[StepKind::image] = &result_of(plan_.steps[index]);
@@ -113,7 +115,7 @@ private:
 
     // Makes the source and the image, but never builds.
     StepContext context_of(const Step& step) {
-        StepContext context{.run = setup_.context, .step = step, .log = log_, .jobs = core_count()};
+        StepContext context{.run = run_, .step = step, .log = log_, .jobs = core_count()};
         for (const std::size_t index : step.needs) {
             const Step& need = plan_.steps[index];
             if (is_in_chain(step.kind(), need.kind())) context.needs[need.kind()] = &result_of(need);
@@ -160,11 +162,12 @@ private:
         const fs::path folder = scratch / "workspace";
         FileGroup group{.files = spec.files, .prefix = spec.prefix};
         if (!spec.files.empty() && is_file_pattern(spec.files.front()))
-            group = read_manifest(setup_.context.out).value_or(Manifest{}).group_of(spec.files.front());
+            group = read_manifest(run_.out).value_or(Manifest{}).group_of(spec.files.front());
         for (const std::string& file : group.files) {
-            if (fs::exists(setup_.context.out / file))
-                copy_tree(setup_.context.out / file, folder / verify_folder::artifacts / file);
+            if (fs::exists(run_.out / file)) copy_tree(run_.out / file, folder / verify_folder::artifacts / file);
         }
+        for (const NeededPackage& package : context.needed())
+            copy_tree(package.path, folder / verify_folder::of_need(package));
         print_message(
             fmt::format("This is the clean container, with nothing installed. What has been built is in {}/.\n",
                         verify_folder::artifacts.string()));
@@ -183,9 +186,10 @@ private:
         exit_code_ = container.attach(script);
     }
 
-    const Plan& plan_;
     std::string command_;
     RunSetup setup_;
+    RunContext& run_;
+    const Plan& plan_ = run_.plan;
     const Cache& cache_ = setup_.cache;
     Log log_;
     std::map<const Step*, StepResult> results_;
@@ -195,7 +199,7 @@ private:
 }  // namespace
 
 int open_shell(const Plan& cell, const std::string& step, const std::string& command, const RunOptions& options) {
-    const Step& chosen = step_to_enter(cell, step);
+    const Step& chosen = step_to_enter(*cell.projects().at(last_project_with_cells(cell)), step);
     return CellShell{cell, options, command}.enter(chosen);
 }
 

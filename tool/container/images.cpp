@@ -4,6 +4,7 @@
 #include "container/logins.hpp"
 #include "container/package_managers.hpp"
 #include "container/registry.hpp"
+#include "package/inspect.hpp"
 #include "support/error.hpp"
 #include "support/web/http.hpp"
 
@@ -12,6 +13,7 @@ namespace {
 
 // On the host, so that the image needs no download tool.
 std::string fetch_key(const PackageRepository& repository) {
+    if (repository.key.starts_with('/')) return read_file(repository.key);
     const HttpResponse reply = http_send({.url = repository.key, .timeout = Seconds{120}});
     if (reply.ok()) return reply.body;
     throw Error{fmt::format("cannot download the key of the repository '{}' from {}: {}", repository.name,
@@ -89,7 +91,7 @@ LastChange last_change(const ImageSpec& spec) {
 
 bool only_installs(const Layer& layer) {
     return layer.before.empty() && layer.repositories.empty() && layer.python.empty() && layer.script.empty() &&
-           layer.packages_by_manager.empty();
+           layer.packages_by_manager.empty() && layer.files.empty();
 }
 
 const std::string origin_label = "slipway.origin";
@@ -109,7 +111,7 @@ std::string dependencies_key(const std::string& parent_id, const std::string& ch
 
 // A registry is the recipe's own way to share. A name under localhost/ may mean another image on each machine.
 bool ImageStore::is_shared(const ImageSpec& spec) const {
-    return options_.others != nullptr && spec.registry.repository.empty() &&
+    return options_.others != nullptr && (spec.registry.repository.empty() || spec.has_needs()) &&
            !spec.base.reference.starts_with("localhost/");
 }
 
@@ -170,8 +172,9 @@ std::string ImageStore::origin_of(const ImageSpec& spec, const std::string& id) 
 }
 
 Image ImageStore::provide(const ImageSpec& spec, Log& log) {
-    // A plain reference has its own registry.
-    const bool shared = !spec.registry.repository.empty() && (!spec.layers.empty() || spec.base.reference.empty());
+    // A plain reference has its own registry. An image with needs lasts only until one of them changes.
+    const bool shared =
+        !spec.registry.repository.empty() && !spec.has_needs() && (!spec.layers.empty() || spec.base.reference.empty());
     Image image = provide_locally(spec, shared, log);
     for (ImageSpec used = spec;; used = last_change(used).parent) {
         options_.on_use(options_.key_of(used));
@@ -228,7 +231,14 @@ std::string ImageStore::add_layer(const ImageSpec& spec, const std::string& tag,
                              .disposable = true,
                              .removal_delay = Seconds{2}};
     for (const PackageRepository& repository : layer.repositories) {
-        write_file(work / "keys" / repository.name, fetch_key(repository));
+        if (!repository.key.empty()) write_file(work / "keys" / repository.name, fetch_key(repository));
+    }
+    for (const LayerFile& file : layer.files) {
+        if (traits_of(file.format).is_system_package()) {
+            copy_tree(file.path, work / layer_file_place(file));
+        } else {
+            unpack_prefix(file.path, file.prefix, work / layer_file_place(file));
+        }
     }
     if (const auto micromamba = find_program("micromamba"); micromamba && !layer.python.empty()) {
         request.mounts.push_back({fs::canonical(*micromamba), "/run/slipway/micromamba", true});

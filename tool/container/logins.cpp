@@ -20,6 +20,21 @@ std::string login_name(const std::string& url) {
 }
 
 RepositoryLogins::RepositoryLogins(const ImageSpec& image) {
+    lend_logins(image);
+    for (const Layer& layer : image.layers) {
+        for (const PackageRepository& repository : layer.repositories) {
+            if (!repository.is_folder()) continue;
+            if (!fs::is_directory(repository.url)) {
+                throw Error{fmt::format("the repository '{}' is to be at {}, which is not a folder", repository.name,
+                                        repository.url),
+                            "publish to it first, or correct 'environment.repositories'"};
+            }
+            mounts_.push_back({repository.url, repository.mount_point(), true});
+        }
+    }
+}
+
+void RepositoryLogins::lend_logins(const ImageSpec& image) {
     std::set<std::string> urls;
     for (const std::string& word : words(join(image.base.mirrors, " "))) urls.insert(word);
     for (const Layer& layer : image.layers) {

@@ -6,16 +6,18 @@
 namespace slipway {
 
 // The logins in the URLs of an image's mirrors and repositories. The image holds those URLs without them. Each
-// container is lent these files instead, at the places where apt, dnf and zypper look for passwords.
+// container is lent these files instead, at the places where apt, dnf and zypper look for passwords. It is also lent
+// the repositories that are folders of the host.
 class RepositoryLogins {
 public:
     explicit RepositoryLogins(const ImageSpec& image);
 
     [[nodiscard]] const std::vector<Mount>& mounts() const { return mounts_; }
     // In the format of /etc/apt/auth.conf. Empty if no URL has a login.
-    [[nodiscard]] fs::path apt_file() const { return mounts_.empty() ? "" : mounts_.front().source; }
+    [[nodiscard]] fs::path apt_file() const { return folder_ ? mounts_.front().source : ""; }
 
 private:
+    void lend_logins(const ImageSpec& image);
     void lend(const std::string& text, const std::vector<fs::path>& targets);
 
     std::optional<TempDir> folder_;

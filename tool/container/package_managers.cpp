@@ -25,30 +25,69 @@ std::string verbs_of(PackageManager manager) {
                        verbs_of(PackageManager::apt), verbs_of(PackageManager::zypper), verbs_of(PackageManager::dnf));
 }
 
+// An image with no distro may have either kind of package manager, so its layer can have both debs and rpms.
+std::string file_commands(const Layer& layer) {
+    std::map<Format, Strings> packages;
+    std::string text;
+    for (const LayerFile& file : layer.files) {
+        const std::string place = shell_quote(layer_file_place(file).string());
+        if (traits_of(file.format).is_system_package()) {
+            packages[file.format].push_back("\"$PWD\"/" + place);
+        } else {
+            text +=
+                fmt::format("mkdir -p {0}\ncp -RP --preserve=mode,links {1}/. {0}\n", shell_quote(file.prefix), place);
+        }
+        if (!file.shlibs.empty())
+            text += fmt::format("if [[ -d /etc/dpkg ]]; then printf %s {} >>/etc/dpkg/shlibs.default; fi\n",
+                                shell_quote(file.shlibs));
+    }
+    for (const auto& [format, files] : packages) {
+        const std::string install = "install_files " + join(files, " ");
+        text += packages.size() == 1 ? install + "\n"
+                                     : fmt::format("if [[ $manager {} apt ]]; then {}; fi\n",
+                                                   format == Format::deb ? "==" : "!=", install);
+    }
+    return text;
+}
+
 }  // namespace
+
+fs::path layer_file_place(const LayerFile& file) {
+    return "needs" / fs::path{file.sha256.substr(0, 8)} / file.path.filename();
+}
 
 std::string package_functions(PackageManager manager) { return container_asset("downloads") + verbs_of(manager); }
 
 std::string layer_commands(const Layer& layer) {
     std::string text = layer.before.empty() ? "" : trim(layer.before) + "\n";
     for (const PackageRepository& repository : layer.repositories) {
-        Strings call{"add_repository", repository.name, without_logins(repository.url), repository.suite,
-                     "keys/" + repository.name};
+        Strings call{
+            "add_repository", repository.name,
+            repository.is_folder() ? "file://" + repository.mount_point().string() : without_logins(repository.url),
+            repository.suite, repository.key.empty() ? "" : "keys/" + repository.name};
         if (!login_name(repository.url).empty()) call.push_back(login_name(repository.url));
-        text += shell_line(call) + "\n";
+        // Only the image can tell which kind of repository it takes.
+        const char* fits = repository.suite.empty() ? "!=" : "==";
+        text += layer.manager == PackageManager::found
+                    ? fmt::format("if [[ $manager {} apt ]]; then {}; fi\n", fits, shell_line(call))
+                    : shell_line(call) + "\n";
     }
     if (!layer.packages.empty()) text += fmt::format("install_packages {}\n", shell_line(layer.packages));
     for (const auto& [manager, packages] : layer.packages_by_manager) {
         text += fmt::format("if [[ $manager == {} ]]; then install_packages {}; fi\n", manager, shell_line(packages));
     }
+    text += file_commands(layer);
     if (!layer.python.empty()) text += fmt::format("provide_python {}\n", shell_quote(layer.python));
     if (!layer.script.empty()) text += trim(layer.script) + "\n";
     return text;
 }
 
 std::string layer_script(const Layer& layer) {
-    const bool uses_manager =
-        layer.manager != PackageManager::found || !layer.packages.empty() || !layer.packages_by_manager.empty();
+    const bool uses_manager = layer.manager != PackageManager::found || !layer.packages.empty() ||
+                              !layer.packages_by_manager.empty() || !layer.repositories.empty() ||
+                              std::ranges::any_of(layer.files, [](const LayerFile& file) {
+                                  return traits_of(file.format).is_system_package();
+                              });
     return (uses_manager ? package_functions(layer.manager) : "") +
            (layer.python.empty() ? "" : container_asset("conda-python")) + layer_commands(layer);
 }
@@ -94,9 +133,14 @@ std::string containerfile(const ImageSpec& image) {
     for (const Layer& layer : image.layers) {
         text += fmt::format("\n# {}\n", layer.name);
         for (const PackageRepository& repository : layer.repositories) {
-            text += fmt::format("ADD {} keys/{}\n", without_logins(repository.key), repository.name);
+            if (!repository.key.empty())
+                text += fmt::format("ADD {} keys/{}\n", without_logins(repository.key), repository.name);
         }
-        text += fmt::format("RUN <<'SLIPWAY_END'\n. ./functions.sh\n{}SLIPWAY_END\n", layer_commands(layer));
+        if (layer.name == needs_layer) {
+            text += "# The packages of the needed recipes are installed here, once they are built.\n";
+        } else {
+            text += fmt::format("RUN <<'SLIPWAY_END'\n. ./functions.sh\n{}SLIPWAY_END\n", layer_commands(layer));
+        }
     }
     return text;
 }

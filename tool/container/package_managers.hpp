@@ -11,6 +11,8 @@ namespace slipway {
 // repository is out of reach.
 std::string package_functions(PackageManager manager);
 
+// Where those commands expect a file of the layer: a deb or rpm as it is, anything else unpacked into a folder.
+fs::path layer_file_place(const LayerFile& file);
 // The commands of a layer, which call those functions. They expect each repository's key in `keys/NAME`.
 std::string layer_commands(const Layer& layer);
 // The functions and the commands together.

@@ -170,12 +170,10 @@ void merge_durations(const ShardRecords& shards, const fs::path& out) {
     write_file(out / durations_file, to_json_text(all));
 }
 
-}  // namespace
-
-RunReport merge_shards(const std::vector<fs::path>& folders, const fs::path& out, const Plan* whole) {
-    const ShardRecords shards = read_shards(folders);
+RunReport merge_project(const ShardRecords& shards, const fs::path& out, const Plan* whole) {
     const Plan& first = shards.begin()->second.report.plan;
-    RunReport report{.plan = {.name = first.name, .version = first.version}, .out = out};
+    RunReport report{.plan = {.name = first.name, .version = first.version, .direct_needs = first.direct_needs},
+                     .out = out};
     Plan delivered = report.plan;
     for (const auto& [index, shard] : shards) {
         const RunReport& part = shard.report;
@@ -201,6 +199,32 @@ RunReport merge_shards(const std::vector<fs::path>& folders, const fs::path& out
     if (report.succeeded()) output.end_build();
     output.save();
     report.manifest = output.manifest();
+    return report;
+}
+
+}  // namespace
+
+RunReport merge_shards(const std::vector<fs::path>& folders, const fs::path& out, const Plan* whole) {
+    const ShardRecords shards = read_shards(folders);
+    const std::vector<Plan>& needs = shards.begin()->second.report.plan.needs;
+    std::vector<ShardRecords> of_needs;
+    for (const Plan& need : needs) {
+        std::vector<fs::path> inner;
+        for (const auto& [index, shard] : shards) {
+            inner.push_back(need.out_folder(shard.report.out));
+            if (!fs::exists(inner.back() / shard_record_name))
+                throw Error{fmt::format("{} is missing", (inner.back() / shard_record_name).string()),
+                            "copy the whole output folder of each shard"};
+        }
+        of_needs.push_back(read_shards(inner));
+    }
+    RunReport report = merge_project(shards, out, whole);
+    for (std::size_t i = 0; i < needs.size(); ++i) {
+        RunReport& need = report.needs.emplace_back(
+            merge_project(of_needs[i], needs[i].out_folder(out), whole != nullptr ? &whole->needs.at(i) : nullptr));
+        need.plan.is_needed = true;
+        report.plan.needs.push_back(need.plan);
+    }
     write_reports(report);
     return report;
 }
@@ -216,6 +240,7 @@ void copy_shard(const Plan& part, const fs::path& out, const fs::path& folder) {
     RunReport nothing{.plan = part, .out = folder};
     nothing.plan.steps.clear();
     write_shard_record({nothing}, std::nullopt);
+    for (const Plan& need : part.needs) copy_shard(need, need.out_folder(out), need.out_folder(folder));
 }
 
 }  // namespace slipway

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "output/first_format.hpp"
+#include "plan/stack.hpp"
 #include "plan/step_settings.hpp"
 #include "support/web/url.hpp"
 
@@ -113,6 +114,7 @@ std::vector<std::size_t> by_duration(const Plan& plan, const std::vector<const C
 }  // namespace
 
 std::vector<CellGroup> cell_groups(const Plan& plan) {
+    if (!plan.needs.empty()) return cell_groups(flattened(plan));
     std::map<std::string, std::size_t> position;
     for (const Cell& cell : plan.cells) position.emplace(cell.id, position.size());
     // Each cell points to an earlier one of its group, and the first to itself.
@@ -123,22 +125,31 @@ std::vector<CellGroup> cell_groups(const Plan& plan) {
         while (earlier[at] != at) at = earlier[at] = earlier[earlier[at]];
         return at;
     };
+    const auto join_groups = [&](const std::string& one, const std::string& other) {
+        const auto [low, high] = std::minmax({first_of(one), first_of(other)});
+        earlier[high] = low;
+    };
     for (const Step& step : plan.steps) {
         if (step.traits().runs_on_every_shard) continue;
         for (const std::string& id : step.cells) {
             // The checks of a cell that is not selected go with the steps that wait for them.
-            if (!position.contains(id)) continue;
-            const auto [low, high] = std::minmax({first_of(id), first_of(step.cells.front())});
-            earlier[high] = low;
+            if (position.contains(id)) join_groups(id, step.cells.front());
         }
     }
+    for (const Cell& cell : plan.cells) {
+        for (const CellRef& need : cell.needs) join_groups(cell.id, need.id());
+    }
+    // In a stack, a recipe that names no runner goes where the others do.
+    const auto recipe_of = [](const std::string& id) { return id.substr(0, id.find('/') + 1); };
     std::vector<CellGroup> groups;
     std::map<std::size_t, std::size_t> group_of;
     for (const Cell& cell : plan.cells) {
         const auto [known, is_new] = group_of.emplace(first_of(cell.id), groups.size());
         if (is_new) groups.push_back({.runner = cell.runner});
         CellGroup& group = groups[known->second];
-        if (group.runner != cell.runner) {
+        const bool is_other_recipe = !is_new && recipe_of(cell.id) != recipe_of(group.cells.front());
+        if (is_other_recipe && group.runner.empty()) group.runner = cell.runner;
+        if (group.runner != cell.runner && !(is_other_recipe && cell.runner.empty())) {
             throw UsageError{fmt::format("the cells {} and {} share their work, but name different runners",
                                          group.cells.front(), cell.id),
                              "give them one runner, or let their work differ, as with `env: {CELL: ${{ cell }}}`"};
@@ -149,6 +160,7 @@ std::vector<CellGroup> cell_groups(const Plan& plan) {
 }
 
 std::vector<CellGroup> split_groups(const Plan& plan, const std::vector<CellGroup>& groups, std::size_t count) {
+    if (!plan.needs.empty()) return split_groups(flattened(plan), groups, count);
     struct Pool {
         std::vector<const CellGroup*> groups;
         std::size_t shards = 1;
@@ -191,7 +203,13 @@ Plan only_shard(const Plan& plan, Shard shard) {
     const std::vector<CellGroup> shards = split_groups(plan, cell_groups(plan), shard.count);
     const Strings& cells = shards.at(shard.index - 1).cells;
     Plan part = with_cells(plan, {cells.begin(), cells.end()});
+    for (std::size_t i = 0; i < plan.needs.size(); ++i) {
+        Shard& of_need = part.needs[i].shard.emplace(shard);
+        of_need.summary = plan_summary(plan.needs[i]);
+        of_need.plan = digest_of_values(of_need.summary).substr(0, 16);
+    }
     shard.summary = plan_summary(plan);
+    for (const Plan& need : part.needs) shard.summary["the plan of " + need.name] = need.shard.value().plan;
     if (!plan.durations.empty()) {
         std::string split;
         for (const CellGroup& each : shards) encode_value(split, each.cells);

@@ -4,7 +4,8 @@
 
 namespace slipway {
 
-// Cells that must run on one machine, because they share more than a source and images.
+// Cells that must run on one machine, because they share more than a source and images, or one needs the other. Their
+// ids are qualified.
 struct CellGroup {
     Strings cells;
     Strings runner;

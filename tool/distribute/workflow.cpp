@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "distribute/shards.hpp"
+#include "plan/stack.hpp"
 #include "support/embedded.hpp"
 #include "support/json.hpp"
 
@@ -110,11 +111,13 @@ std::string publish_steps(const CiSettings& ci, const std::string& arguments) {
                            name, lower(name), condition, secret_lines(ci.secrets, secrets), arguments, flags);
     };
     std::string text;
-    if (ci.has_benchmarks) text += step("Benchmarks", "!cancelled() && " + own_code, {}, " --benchmarks-only");
+    if (ci.has_benchmarks)
+        text += step("Benchmarks", "!cancelled() && " + own_code, {},
+                     ci.with_needs ? " --with-needs --benchmarks-only" : " --benchmarks-only");
     if (ci.publishes)
         text += signing_step(ci) +
                 step("Publish", ci.pull_requests == "publish" ? own_code : "github.event_name != 'pull_request'",
-                     ci.publish_secrets, "");
+                     ci.publish_secrets, ci.with_needs ? " --with-needs" : "");
     return text;
 }
 
@@ -167,6 +170,7 @@ std::string github_workflow(const CiSettings& ci, const std::string& recipe) {
 }
 
 std::string workflow_shards(const Plan& plan) {
+    if (!plan.needs.empty()) return workflow_shards(flattened(plan));
     std::set<std::string> bootstrapped;
     for (const Step& step : plan.steps) {
         const auto* image = std::get_if<ImageSpec>(&step.work);
@@ -178,12 +182,12 @@ std::string workflow_shards(const Plan& plan) {
     Json jobs = Json::array();
     for (const CellGroup& shard : split_groups(plan, groups, count)) {
         const std::size_t index = jobs.size() + 1;
-        Json& job = jobs.emplace_back(Json{{"index", index},
-                                           {"shard", fmt::format("{}/{}", index, count)},
-                                           {"name", shard.cells.front()},
-                                           {"bootstrap", std::ranges::any_of(shard.cells, [&](const std::string& id) {
-                                                return bootstrapped.contains(id);
-                                            })}});
+        Json& job = jobs.emplace_back(
+            Json{{"index", index},
+                 {"shard", fmt::format("{}/{}", index, count)},
+                 {"name", contains(shard.cells.front(), "/") ? shard.cells.back() : shard.cells.front()},
+                 {"bootstrap",
+                  std::ranges::any_of(shard.cells, [&](const std::string& id) { return bootstrapped.contains(id); })}});
         if (!shard.runner.empty()) job["runner"] = shard.runner;
     }
     return json_line(jobs);

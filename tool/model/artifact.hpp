@@ -4,6 +4,7 @@
 #include <string>
 
 #include "model/format.hpp"
+#include "model/records/contents.hpp"
 #include "model/records/step_record.hpp"
 #include "support/text.hpp"
 
@@ -58,6 +59,8 @@ struct Artifact {
     Strings checks;
     // Empty unless the project named the file.
     FileGroup group;
+    // From its audit.
+    Contents contents;
 
     // Its `file` in the plan.
     [[nodiscard]] const std::string& planned_name() const { return group.pattern.empty() ? file : group.pattern; }

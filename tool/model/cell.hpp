@@ -8,6 +8,14 @@
 
 namespace slipway {
 
+// A cell of a needed recipe.
+struct CellRef {
+    std::string recipe;
+    std::string cell;
+
+    [[nodiscard]] std::string id() const { return recipe + "/" + cell; }
+};
+
 // One combination of the matrix.
 struct Cell {
     std::string id;
@@ -21,6 +29,8 @@ struct Cell {
     Strings gpu;
     // The labels of the CI runner that should take it.
     Strings runner;
+    // Those whose packages it takes, without their own needs.
+    std::vector<CellRef> needs;
 };
 
 }  // namespace slipway

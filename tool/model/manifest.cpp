@@ -15,6 +15,7 @@ Json artifact_json(const Artifact& artifact, RecordWriter& records) {
     if (!artifact.reason.empty()) json["reason"] = artifact.reason;
     if (!artifact.system_requires.empty()) json["system_requires"] = artifact.system_requires;
     if (!artifact.gpu_targets.empty()) json["gpu_targets"] = artifact.gpu_targets;
+    if (Json contents = contents_json(artifact.contents); !contents.empty()) json["contents"] = std::move(contents);
     if (!artifact.settings.empty()) json["settings"] = artifact.settings;
     if (artifact.record) json["record"] = records.add(artifact.record);
     if (const FileGroup& group = artifact.group; !group.pattern.empty())
@@ -37,7 +38,8 @@ Artifact artifact_from(const Json& json, RecordReader& records) {
                       .system_requires = json.value("system_requires", Strings{}),
                       .gpu_targets = json.value("gpu_targets", Strings{}),
                       .settings = json.value("settings", ""),
-                      .record = records.get(json.value("record", ""))};
+                      .record = records.get(json.value("record", "")),
+                      .contents = contents_from(json.value("contents", Json::object()))};
     const Json tests = json.value("tests", Json::object());
     for (const auto& [key, test] : tests.items()) {
         artifact.tests[key] = {parse_verified(test.at("result").get<std::string>()), test.at("reason"),
@@ -128,6 +130,14 @@ FileGroup Manifest::group_of(const std::string& planned_name) const {
                                                                       : member->group;
 }
 
+std::vector<Artifact> Manifest::built_as(const std::string& planned_name) const {
+    std::vector<Artifact> built;
+    for (const std::string& file : group_of(planned_name).files) {
+        if (const Artifact* artifact = find(file)) built.push_back(*artifact);
+    }
+    return built;
+}
+
 std::vector<Artifact> Manifest::with_file_names(const std::vector<Artifact>& planned) const {
     std::vector<Artifact> named;
     for (const Artifact& artifact : planned) {
@@ -173,8 +183,8 @@ std::string to_json_text(const Manifest& manifest) {
     return json_text(json);
 }
 
-std::optional<Manifest> read_manifest(const fs::path& folder) {
-    const fs::path path = folder / manifest_name;
+std::optional<Manifest> read_manifest(const fs::path& folder, std::string_view name) {
+    const fs::path path = folder / name;
     if (!fs::exists(path)) return std::nullopt;
     try {
         return manifest_from(parse_json(read_file(path)));

@@ -41,6 +41,8 @@ struct Manifest {
     [[nodiscard]] const Artifact* find(std::string_view file) const;
     // A name that is no pattern, or whose files have not been built, stands only for itself.
     [[nodiscard]] FileGroup group_of(const std::string& planned_name) const;
+    // Those that a name in a plan stands for, as far as they have been built.
+    [[nodiscard]] std::vector<Artifact> built_as(const std::string& planned_name) const;
     // The artifacts of a plan, with each pattern replaced by its files.
     [[nodiscard]] std::vector<Artifact> with_file_names(const std::vector<Artifact>& planned) const;
     [[nodiscard]] bool has_uncommitted_changes() const {
@@ -55,7 +57,7 @@ inline constexpr std::string_view checksums_name = "SHA256SUMS";
 
 std::string to_json_text(const Manifest& manifest);
 // Nothing if the folder has none. Throws if it is damaged or from a later schema.
-std::optional<Manifest> read_manifest(const fs::path& folder);
+std::optional<Manifest> read_manifest(const fs::path& folder, std::string_view name = manifest_name);
 // Of the names and contents of the regular files below it; the same after a trip through a zip.
 std::string folder_digest(const fs::path& folder);
 // The text of SHA256SUMS, sorted by name.

@@ -21,6 +21,8 @@ template <>
 constexpr std::size_t first_field_count<BuildSpec> = 4;
 template <>
 constexpr std::size_t first_field_count<CPackRun> = 3;
+template <>
+constexpr std::size_t first_field_count<Toolchain> = 5;
 
 // These follow from keys that a recipe could have then.
 template <class T>
@@ -67,7 +69,10 @@ public:
     std::string checks(const Step& step) {
         const auto* list = std::get_if<CheckList>(&step.work);
         if (list == nullptr) return {};
-        std::string text = fingerprint(list->toolchain, list->python, step.cells.front());
+        std::string encoded;
+        encode_as_then(encoded, list->toolchain);
+        encode_value(encoded, std::tie(list->python, step.cells.front()));
+        std::string text = sha256_of(encoded);
         for (const Check& check : list->checks)
             encode_value(text, std::tuple{check.command, check.keep, check.benchmark ? check.benchmark->threshold : 0});
         for (const std::size_t need : step.needs) text += settings(need);

@@ -214,6 +214,13 @@ FileGroup OutputFolder::group_of(const std::string& pattern) const {
     return group;
 }
 
+std::vector<Artifact> OutputFolder::intact_files(const std::string& planned_name) const {
+    std::vector<Artifact> artifacts;
+    for (const std::string& file : is_file_pattern(planned_name) ? group_of(planned_name).files : Strings{planned_name})
+        artifacts.push_back(intact(file));
+    return artifacts;
+}
+
 Strings OutputFolder::file_names(const Strings& planned_names) const {
     const std::scoped_lock lock{mutex_};
     Strings files;

@@ -8,9 +8,9 @@
 namespace slipway {
 namespace {
 
-bool holds_release_of(const fs::path& folder, const std::string& name) {
+bool holds_release_of(const fs::path& folder, const std::set<std::string>& names) {
     try {
-        return fs::exists(folder / manifest_name) && read_manifest(folder)->name == name;
+        return fs::exists(folder / manifest_name) && names.contains(read_manifest(folder)->name);
     } catch (const Error&) {
         return false;
     }
@@ -19,8 +19,7 @@ bool holds_release_of(const fs::path& folder, const std::string& name) {
 }  // namespace
 
 OwnFolders::OwnFolders(const Plan& plan, const fs::path& out, const fs::path& cache,
-                       const std::optional<StoreTarget>& shared_cache)
-    : release_{plan.name} {
+                       const std::optional<StoreTarget>& shared_cache) {
     fs::path top = fs::weakly_canonical(fs::absolute(out) / "x").parent_path();
     if (has(repro_folders, top.filename().string())) top = top.parent_path();
     if (top.parent_path().filename() == shards_folder && fs::exists(top.parent_path() / "lock"))
@@ -31,9 +30,13 @@ OwnFolders::OwnFolders(const Plan& plan, const fs::path& out, const fs::path& ca
     for (const char* stream : {"/proc/self/fd/1", "/proc/self/fd/2"}) {
         if (fs::is_regular_file(stream)) paths_.push_back(fs::read_symlink(stream));
     }
-    std::vector<StoreTarget> stores = plan.publish.stores;
+    std::vector<StoreTarget> stores;
     if (shared_cache) stores.push_back(*shared_cache);
-    for (const RepositoryTarget& repository : plan.publish.repositories) stores.push_back(repository.store);
+    for (const Plan* project : plan.projects()) {
+        releases_.insert(project->name);
+        append(stores, project->publish.stores);
+        for (const RepositoryTarget& repository : project->publish.repositories) stores.push_back(repository.store);
+    }
     for (const StoreTarget& store : stores) {
         if (!is_bucket_url(store.location)) paths_.push_back(fs::weakly_canonical(store.location));
     }
@@ -42,7 +45,7 @@ OwnFolders::OwnFolders(const Plan& plan, const fs::path& out, const fs::path& ca
 bool OwnFolders::includes(const fs::path& folder) const {
     if (has(paths_, folder)) return true;
     return ::access((folder / ".").c_str(), X_OK) == 0 &&
-           (Cache::exists_at(folder) || holds_release_of(folder, release_));
+           (Cache::exists_at(folder) || holds_release_of(folder, releases_));
 }
 
 bool OwnFolders::lie_below(const fs::path& folder) const {

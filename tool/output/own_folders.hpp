@@ -26,7 +26,7 @@ public:
     [[nodiscard]] bool lie_below(const fs::path& folder) const;
 
 private:
-    std::string release_;
+    std::set<std::string> releases_;
     std::vector<fs::path> paths_;
 };
 

@@ -81,6 +81,11 @@ ShardRecord shard_record_from(const Json& json, const fs::path& folder) {
                                              json.value("summary", Variables{})}},
                      .out = folder,
                      .took = std::chrono::duration<double>{json.at("seconds").get<double>()}};
+    report.plan.direct_needs = json.value("direct_needs", Strings{});
+    for (const std::string& name : json.value("needs", Strings{})) {
+        if (!is_portable_file_name(name)) throw Error{fmt::format("'{}' is not the name of a recipe", printable(name))};
+        report.plan.needs.push_back({.name = name, .is_needed = true});
+    }
     for (const Json& cell : json.at("cells"))
         report.plan.cells.push_back({.id = cell.at("id"), .distro = cell.at("distro"), .rocm = cell.at("rocm")});
     for (const Json& file : json.at("files")) report.plan.artifacts.push_back({.file = file});
@@ -127,6 +132,8 @@ void write_shard_record(const ShardRecord& record, const std::optional<ShardReco
               {"count", shard.count},           {"plan", shard.plan},
               {"sources", all.sources},         {"seconds", (all.report.took + record.report.took).count()}};
     if (!shard.summary.empty()) json["summary"] = shard.summary;
+    if (!plan.direct_needs.empty()) json["direct_needs"] = plan.direct_needs;
+    for (const Plan& need : plan.needs) json["needs"].push_back(need.name);
     for (const char* list : {"cells", "files", "kept", "steps"}) json[list] = Json::array();
     for (const Cell& cell : plan.cells)
         json["cells"].push_back({{"id", cell.id}, {"distro", cell.distro}, {"rocm", cell.rocm}});

@@ -102,4 +102,22 @@ Inspection inspect_file(const fs::path& file, const TextSearch& search) {
     return result;
 }
 
+Contents contents_of(const Inspection& inspection) {
+    Contents contents{.name = inspection.name,
+                      .version = inspection.version,
+                      .license = inspection.metadata.contains("license") ? inspection.metadata.at("license") : "",
+                      .depends = inspection.relations.depends,
+                      .provides = inspection.relations.provides,
+                      .linked = inspection.needed};
+    for (const PackedFile& file : inspection.files) {
+        if (!file.elf || !file.elf->is_loadable || file.elf->arch == "amdgpu") continue;
+        // A library with no soname is linked by its file's name.
+        const std::string name = fs::path{file.path}.filename();
+        const bool is_named_so = name.starts_with("lib") && name.ends_with(".so");
+        if (!file.elf->soname.empty() || is_named_so)
+            contents.libraries.push_back({file.path, file.elf->soname.empty() ? name : file.elf->soname, file.sha256});
+    }
+    return contents;
+}
+
 }  // namespace slipway

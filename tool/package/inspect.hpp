@@ -2,6 +2,7 @@
 
 #include "elf/elf_file.hpp"
 #include "elf/gpu_code.hpp"
+#include "model/records/contents.hpp"
 #include "model/specs/package_spec.hpp"
 #include "package/text_search.hpp"
 #include "package/tree/entry_type.hpp"
@@ -71,5 +72,11 @@ Inspection inspect_file(const fs::path& file, const TextSearch& search = {});
 // Unpacks the files of a package under the paths that `inspect_file` lists, creating `folder` if need be. Refuses a
 // path that would leave the folder, and drops setuid and setgid bits.
 void unpack_package(const fs::path& file, const fs::path& folder);
+// Makes `folder`, which must not exist, hold what an stgz or an archive installs into `prefix`. A project's own
+// installer may have the whole of that path in its names.
+void unpack_prefix(const fs::path& file, const fs::path& prefix, const fs::path& folder);
+
+// What the manifest keeps of an inspection.
+Contents contents_of(const Inspection& inspection);
 
 }  // namespace slipway

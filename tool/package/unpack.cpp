@@ -52,4 +52,14 @@ void unpack_package(const fs::path& file, const fs::path& folder) {
     for (const auto& [path, mode] : folder_modes) fs::permissions(path, static_cast<fs::perms>(mode));
 }
 
+void unpack_prefix(const fs::path& file, const fs::path& prefix, const fs::path& folder) {
+    fs::create_directories(folder.parent_path());
+    const TempDir scratch{folder.parent_path()};
+    unpack_package(file, scratch / "all");
+    const fs::path inner = scratch / "all" / prefix.relative_path();
+    fs::rename(prefix.has_relative_path() && fs::is_directory(fs::symlink_status(inner)) ? inner : scratch / "all",
+               folder);
+    fs::permissions(folder, static_cast<fs::perms>(0755));
+}
+
 }  // namespace slipway

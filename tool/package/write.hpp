@@ -41,6 +41,8 @@ struct WriteOptions {
     bool digests = true;
     // This is the largest size that fits the ten digits of an ar header.
     std::uint64_t deb_member_limit = 9'999'999'999;
+    // The packages of needed recipes. A library that one of them holds is a dependency on it.
+    std::vector<Artifact> needed;
 };
 
 struct WrittenPackages {

@@ -13,6 +13,22 @@ ImageSpec base_image(const Environment& environment) {
                       environment.distro->setup);
 }
 
+// Where one distro stands in for another, apt has some of the repositories and the installer the others.
+ImageSpec with_repositories(ImageSpec image, const Environment& environment, bool of_stand_in = false) {
+    const Distro& distro = *environment.distro;
+    Layer layer{.name = of_stand_in ? "rpm-repositories" : "repositories",
+                .manager = of_stand_in ? distro.installer : distro.manager};
+    for (const PackageRepository& repository : environment.repositories) {
+        if ((distro.installer != distro.manager && repository.suite.empty()) == of_stand_in)
+            layer.repositories.push_back(repository);
+    }
+    return with_layer(std::move(image), layer);
+}
+
+ImageSpec with_installer(ImageSpec image, const Environment& environment) {
+    return with_repositories(with_layer(std::move(image), environment.distro->installer_setup), environment, true);
+}
+
 Layer python_layer(const Distro& distro, const std::string& version, bool for_building) {
     Layer layer{.name = "py" + version + (for_building ? "" : "-runtime"), .manager = distro.manager};
     const auto own = distro.pythons.find(version);
@@ -107,7 +123,8 @@ ImageSpec build_image(const CellSettings& cell) {
         names->erase(std::ranges::unique(*names).begin(), names->end());
     }
 
-    ImageSpec image = with_layer(with_layer(base_image(cell.environment), distro.rocm.build), packages);
+    ImageSpec image = with_layer(base_image(cell.environment), distro.rocm.build);
+    image = with_layer(with_repositories(std::move(image), cell.environment), packages);
     if (!cell.environment.cmake.empty()) image = with_cmake(std::move(image), distro, cell.environment.cmake);
     for (const std::string& python : cell.build ? cell.build->pythons : Strings{}) {
         Layer layer = python_layer(distro, python, true);
@@ -132,6 +149,18 @@ ImageSpec python_image(const CellSettings& cell, const std::string& python) {
     return with_layer(build_image(cell), python_layer(*cell.environment.distro, python, true));
 }
 
+ImageSpec with_needs(ImageSpec image, const CellSettings& cell) {
+    const Distro& distro = *cell.environment.distro;
+    const CellNeeds& needed = cell.needed;
+    if (needed.for_build.empty() || image.base.empty() || !cell.toolchain.cross_arch.empty()) return image;
+    if (needed.has_loose_trees || distro.installer != distro.manager)
+        image = with_layer(std::move(image), needed.system_requires);
+    if (needed.has_system_packages) image = with_installer(std::move(image), cell.environment);
+    image.layers.push_back(
+        {.name = std::string{needs_layer}, .manager = needed.has_system_packages ? distro.installer : distro.manager});
+    return image;
+}
+
 CleanImage clean_image(const Environment& environment, bool uses_installer, const std::string& python) {
     const Distro& distro = *environment.distro;
     CleanImage clean{base_image(environment)};
@@ -142,7 +171,7 @@ CleanImage clean_image(const Environment& environment, bool uses_installer, cons
         runtime.name = "rocm" + environment.rocm + "-repository";
         runtime.packages.clear();
     }
-    clean.image = with_layer(std::move(clean.image), runtime);
+    clean.image = with_repositories(with_layer(std::move(clean.image), runtime), environment);
     if (!resolves_dependencies) {
         clean.image = with_layer(std::move(clean.image), environment.system_requires);
         clean.system_requires = runtime.packages;
@@ -152,7 +181,7 @@ CleanImage clean_image(const Environment& environment, bool uses_installer, cons
         }
     }
     if (!python.empty()) clean.image = with_layer(std::move(clean.image), python_layer(distro, python, false));
-    if (uses_installer) clean.image = with_layer(std::move(clean.image), distro.installer_setup);
+    if (uses_installer) clean.image = with_installer(std::move(clean.image), environment);
     return clean;
 }
 

@@ -12,6 +12,9 @@ ImageSpec wheel_image(const CellSettings& cell);
 // The build image and `python`, if that is not empty.
 ImageSpec python_image(const CellSettings& cell, const std::string& python);
 
+// One of those, and the packages of the needed recipes. Last, since they change the most often.
+ImageSpec with_needs(ImageSpec image, const CellSettings& cell);
+
 struct CleanImage {
     ImageSpec image;
     // The packages that it has because the artifact cannot ask for them.

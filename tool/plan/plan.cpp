@@ -40,7 +40,11 @@ public:
 private:
     std::size_t in_container(const std::string& name, Work work, const ImageSpec& image) {
         Needs needs = built_;
-        needs.push_back(graph_.add_image(image));
+        std::vector<NeedPtr> needed = cell_.needed.for_build;
+        needs.push_back(graph_.add_image(with_needs(image, cell_), needed));
+        const auto* checks = std::get_if<CheckList>(&work);
+        if (std::holds_alternative<WheelBuild>(work) || (checks != nullptr && !checks->python.empty()))
+            append(needed, cell_.needed.of(Format::wheel));
         ContainerSettings container = cell_.environment.container;
         if (!cell_.build_network.empty() && !std::holds_alternative<CheckList>(work))
             container.network = cell_.build_network;
@@ -51,7 +55,8 @@ private:
                            .container = container,
                            .timeout = cell_.build_timeout,
                            .compiler_cache = cell_.compiler_cache,
-                           .ccache_packages = tools.contains("ccache") ? tools.at("ccache") : Strings{"ccache"}});
+                           .ccache_packages = tools.contains("ccache") ? tools.at("ccache") : Strings{"ccache"},
+                           .needed = needed});
     }
 
     // A `once` check goes to the first cell that has it, and to those that share that cell's step anyway.
@@ -60,7 +65,8 @@ private:
         const ImageSpec image = python_image(cell_, list.python);
         for (const CheckSettings& each : cell_.checks) list.checks.push_back(each.check);
         if (std::ranges::any_of(list.checks, &Check::once)) {
-            const std::string step = fingerprint(list, built_, image, cell_.environment.container);
+            const std::string step =
+                fingerprint(list, built_, image, cell_.environment.container, ids_of(cell_.needed.for_build));
             list.checks.clear();
             for (const auto& [check, place] : cell_.checks) {
                 if (!check.once || owners.emplace(place, step).first->second == step) list.checks.push_back(check);
@@ -79,8 +85,14 @@ private:
                 deliver(in_container("cpack", run, build_image(cell_)), run.packaging.outputs);
         }
         if (native.outputs.empty()) return;
-        deliver(graph_.add({.name = "package", .work = native, .needs = built_, .timeout = cell_.build_timeout}),
-                native.outputs);
+        Step step{.name = "package", .work = native, .needs = built_, .timeout = cell_.build_timeout};
+        for (const Format format : all_formats()) {
+            // The others declare no dependencies.
+            const bool declares = !traits_of(format).repository.empty();
+            if (declares && std::ranges::count(native.outputs, format, &PackageOutput::format) > 0)
+                append(step.needed, cell_.needed.of(format));
+        }
+        deliver(graph_.add(std::move(step)), native.outputs);
     }
 
     void deliver(std::size_t maker, const std::vector<PackageOutput>& outputs) {
@@ -160,6 +172,14 @@ std::vector<Artifact> Step::delivered(const std::vector<Artifact>& made) const {
         if (has(delivers, artifact.planned_name())) chosen.push_back(artifact);
     }
     return chosen;
+}
+
+std::vector<const Plan*> Plan::projects() const {
+    std::vector<const Plan*> all;
+    all.reserve(needs.size() + 1);
+    for (const Plan& need : needs) all.push_back(&need);
+    all.push_back(this);
+    return all;
 }
 
 const ImageSpec* Plan::image_of(const Step& step) const {

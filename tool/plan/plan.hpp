@@ -33,6 +33,8 @@ struct Step {
     // Whether it may use the compiler cache, and the distro's packages for that. They change no result.
     bool compiler_cache = false;
     Strings ccache_packages;
+    // The packages that it takes from other recipes. It waits for the steps that deliver them.
+    std::vector<NeedPtr> needed;
 
     [[nodiscard]] StepKind kind() const { return static_cast<StepKind>(work.index()); }
     [[nodiscard]] StepKindTraits traits() const { return traits_of(kind()); }
@@ -78,6 +80,22 @@ struct Plan {
     bool has_fixed_source_path = false;
     // As given by --durations.
     Durations durations;
+    // The plans of all recipes that it needs, directly or not, each after those that it needs. They have none here.
+    std::vector<Plan> needs;
+    // The names of those that it needs directly.
+    Strings direct_needs;
+    // Whether this is one of another plan's `needs`.
+    bool is_needed = false;
+    // A stack has no cells of its own, and releases these.
+    std::vector<CellRef> members;
+
+    [[nodiscard]] bool is_stack() const { return !members.empty(); }
+    // Its `needs`, and then itself.
+    [[nodiscard]] std::vector<const Plan*> projects() const;
+    // `out` is that of the whole run.
+    [[nodiscard]] fs::path out_folder(const fs::path& out) const { return is_needed ? needs_folder(out, name) : out; }
+    // The id of one of its cells or steps, among those of the whole run.
+    [[nodiscard]] std::string qualified(const std::string& id) const { return is_needed ? name + "/" + id : id; }
 
     [[nodiscard]] bool is_tagged_release() const { return !tag.empty() && channel == "release"; }
     // Whether the step works in an image, or on the host that stands for one.
@@ -90,10 +108,11 @@ struct Plan {
 Plan make_plan(const RecipeSettings& settings);
 
 // The part of the plan for the cells whose ids match one of the patterns; with no patterns, all of it.
+// Of the needed recipes it has the cells that those need. A pattern with a slash matches their ids, as in "NAME/CELL".
 // A pattern that matches nothing is a UsageError.
 Plan only_cells(const Plan& plan, const Strings& patterns, std::string_view called = "--only");
 
-// With the checks of other cells that a shared file waits for. Such a step keeps its own cells.
+// With the checks of other cells that a shared file waits for. Such a step keeps its own cells. The ids are qualified.
 Plan with_cells(const Plan& plan, const std::set<std::string>& ids);
 
 // Needs on steps that are left out are dropped.

@@ -24,7 +24,8 @@ std::size_t StepGraph::add(Step&& step) {
     // Checks hold a step back, but do not change what it makes.
     std::vector<std::size_t> inputs = step.needs;
     std::erase_if(inputs, [&](std::size_t need) { return plan_.steps[need].traits().gives_verdict; });
-    const auto [known, is_new] = steps_.try_emplace(fingerprint(step.work, inputs, step.container), plan_.steps.size());
+    const auto [known, is_new] =
+        steps_.try_emplace(fingerprint(step.work, inputs, step.container, ids_of(step.needed)), plan_.steps.size());
     if (is_new) {
         plan_.steps.push_back(std::move(step));
         sharers_.emplace_back();
@@ -77,15 +78,17 @@ void StepGraph::finish() {
     }
 }
 
-std::size_t StepGraph::add_image(const ImageSpec& image) {
-    const std::string identity = fingerprint(image);
+std::size_t StepGraph::add_image(const ImageSpec& image, const std::vector<NeedPtr>& needed) {
+    const std::string identity = fingerprint(image, image.has_needs() ? ids_of(needed) : Strings{});
     if (const auto known = images_.find(identity); known != images_.end()) {
         share(known->second);
         return known->second;
     }
     Step step{.name = image.name(), .work = image, .timeout = image.timeout};
     // An image that a registry has needs none of its parents.
-    if (!image.layers.empty() && image.registry.repository.empty()) step.needs = {add_image(image.parent())};
+    if (!image.layers.empty() && (image.registry.repository.empty() || image.has_needs()))
+        step.needs = {add_image(image.parent())};
+    if (image.has_needs()) step.needed = needed;
     return images_[identity] = add(std::move(step));
 }
 

@@ -18,7 +18,8 @@ public:
     void finish();
     // Returns the step's index.
     std::size_t add(Step&& step);
-    std::size_t add_image(const ImageSpec& image);
+    // `needed` is for its layer of needs, if it has one.
+    std::size_t add_image(const ImageSpec& image, const std::vector<NeedPtr>& needed = {});
     [[nodiscard]] std::string name_of(std::size_t step) const { return plan_.steps[step].name; }
     [[nodiscard]] const std::string& first_cell_of(std::size_t step) const {
         return (*sharers_[step].begin())->cell.id;

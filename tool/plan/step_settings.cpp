@@ -56,6 +56,7 @@ Variables settings_of(const ImageSpec& image) {
         const bool is_recipes = layer.name == recipe_layer;
         if (is_recipes && !layer.script.empty()) settings["environment.setup"] = std::exchange(layer.script, "");
         for (PackageRepository& repository : layer.repositories) repository.url = repository.key = "";
+        for (LayerFile& file : layer.files) file.path = file.path.filename();
         names.push_back(has(names, layer.name) ? fmt::format("{}#{}", layer.name, names.size()) : layer.name);
         layer.name.clear();
         // It only orders the work.

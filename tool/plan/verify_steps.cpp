@@ -44,6 +44,14 @@ std::string venv_python(const CellSettings& cell, const Environment& environment
     return environment.distro->default_python.empty() ? "3" : environment.distro->default_python;
 }
 
+// A recipe that makes nothing itself tests what it needs, as the distro's users would install that.
+std::vector<NeedPtr> offered_needs(const CellSettings& cell, const VerifySpec& spec) {
+    if (spec.format) return is_only_unpacked(spec.format) ? std::vector<NeedPtr>{} : cell.needed.of(*spec.format);
+    std::vector<NeedPtr> needed = cell.needed.for_build;
+    if (!spec.python.empty()) append(needed, cell.needed.of(Format::wheel));
+    return needed;
+}
+
 }  // namespace
 
 void add_verify_steps(StepGraph& graph, const CellSettings& cell, const Delivery& delivery,
@@ -76,6 +84,7 @@ void add_verify_steps(StepGraph& graph, const CellSettings& cell, const Delivery
                                     : to_text(*delivery.format));
         if (!name.empty()) step.name += "-" + name;
         if (delivery.step) step.needs.push_back(*delivery.step);
+        step.needed = offered_needs(cell, spec);
 
         // An archive with no commands is only unpacked and compared, which needs no container.
         const bool runs_nothing = is_only_unpacked(spec.format) && spec.entries.empty();
@@ -83,7 +92,8 @@ void add_verify_steps(StepGraph& graph, const CellSettings& cell, const Delivery
             spec.obstacle = fmt::format("it is built for {}, and this machine is {}", environment.arch, machine_arch);
         } else if (!runs_nothing) {
             const bool uses_installer =
-                (delivery.step && is_system_package(delivery.format)) || installs_any(spec.entries, {".deb", ".rpm"});
+                (delivery.step ? is_system_package(delivery.format) : cell.needed.has_system_packages) ||
+                installs_any(spec.entries, {".deb", ".rpm"});
             const CleanImage clean = clean_image(environment, uses_installer, spec.python);
             if (uses_installer) spec.installer = environment.distro->installer;
             spec.system_requires = clean.system_requires;

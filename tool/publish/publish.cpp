@@ -6,11 +6,14 @@
 #include "model/manifest.hpp"
 #include "publish/gate.hpp"
 #include "publish/install_script.hpp"
+#include "publish/outgoing.hpp"
 #include "publish/releases/asset_names.hpp"
+#include "publish/repositories/needed_packages.hpp"
 #include "publish/targets.hpp"
 #include "support/error.hpp"
 #include "support/hashing/fingerprint.hpp"
 #include "support/parallel.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {
@@ -20,54 +23,103 @@ void for_each_target(const PublishSpec& spec, const Visit& visit) {
     std::ranges::for_each(spec.stores, visit);
     std::ranges::for_each(spec.repositories, visit);
     std::ranges::for_each(spec.branches, visit);
-    // Last, because publishing a release is what tells the world.
     std::ranges::for_each(spec.releases, visit);
 }
 
-std::vector<Publication> ship(const PublishSpec& spec, const ReleaseFiles& outgoing, const PublishOptions& given) {
+// Some files on their way to one target.
+using Shipment = std::function<Publication(const PublishOptions&)>;
+
+template <class Target>
+Shipment shipment_of(const Target& target, const ReleaseFiles& outgoing) {
+    return [&target, &outgoing](const PublishOptions& options) { return publish_to(target, outgoing, options); };
+}
+
+std::vector<Publication> ship(const std::vector<Shipment>& shipments, const PublishOptions& given) {
     std::mutex mutex;
     PublishOptions options = given;
     options.progress = [&](const std::string& line) {
         const std::scoped_lock lock{mutex};
         if (given.progress) given.progress(printable(line));
     };
-    std::size_t targets = 0;
-    for_each_target(spec, [&](const auto& /*target*/) { ++targets; });
     // Whatever the last target would refuse must be known before the first is written to.
-    if (targets > 1 && !options.dry_run) {
+    if (shipments.size() > 1 && !options.dry_run) {
         PublishOptions rehearsal = options;
         rehearsal.dry_run = true;
-        for_each_target(spec, [&](const auto& target) { publish_to(target, outgoing, rehearsal); });
+        for (const Shipment& shipment : shipments) shipment(rehearsal);
     }
     std::vector<Publication> publications;
-    for_each_target(spec, [&](const auto& target) { publications.push_back(publish_to(target, outgoing, options)); });
+    publications.reserve(shipments.size());
+    for (const Shipment& shipment : shipments) publications.push_back(shipment(options));
     return publications;
 }
 
-std::optional<SigningKey> signing_key_of(const PublishSpec& spec) {
-    return spec.signing_key.empty() ? std::nullopt : std::optional{find_signing_key(spec.signing_key)};
+// Targets with the same text are one folder or one release. A repository or a branch takes each recipe by itself.
+std::string shared_place(const StoreTarget& target) {
+    return target.endpoint + " " + without_final_slashes(target.location);
 }
-
-// An `earlier` one that still holds is kept, because some kinds of key never sign the same way twice.
-std::string signature_for(const SigningKey& key, const std::string& text, const fs::path& earlier,
-                          const Manifest& manifest) {
-    if (fs::exists(earlier) && is_signed_by(key, text, read_file(earlier))) return read_file(earlier);
-    std::int64_t epoch = 0;
-    for (const CellRecord& cell : manifest.cells) epoch = std::max(epoch, cell.source.epoch);
-    return openpgp_sign(key, text, SignatureForm::armored, epoch);
+std::string shared_place(const ReleaseTarget& target) {
+    return fmt::format("{} {} {}", target.server, lower(target.repository), target.tag);
 }
+std::string shared_place(const RepositoryTarget& /*target*/) { return {}; }
+std::string shared_place(const BranchTarget& /*target*/) { return {}; }
 
-LocalFile artifact_file(const PublishSpec& spec, const Artifact& artifact, const fs::path& folder) {
-    LocalFile file{.name = artifact.file,
-                   .path = folder / artifact.file,
-                   .size = artifact.size,
-                   .sha256 = artifact.sha256,
-                   .format = artifact.format};
-    for (const std::string& cell : artifact.cells) {
-        if (spec.platforms.contains(cell)) file.platforms.push_back(spec.platforms.at(cell));
+// Decides what goes to each target, and in which order.
+class ShipmentPlanner {
+public:
+    ShipmentPlanner(const std::vector<PassedRelease>& releases, bool dry_run) : releases_{releases}, dry_run_{dry_run} {
+        // With no targets the output folder is the release, so it gets the files that describe it too.
+        for (const PassedRelease& release : releases) {
+            if (release.project->is_published) files_of({&release});
+        }
+        add(&PublishSpec::stores);
+        add(&PublishSpec::repositories);
+        add(&PublishSpec::branches);
+        // Last, because publishing a release is what tells the world.
+        add(&PublishSpec::releases);
     }
-    return file;
-}
+
+    std::vector<Shipment> shipments;
+
+private:
+    using Senders = std::vector<const PassedRelease*>;
+
+    template <class Target>
+    void add(std::vector<Target> PublishSpec::* list) {
+        std::vector<std::pair<const Target*, Senders>> places;
+        for (const PassedRelease& release : releases_) {
+            if (!release.project->is_published) continue;
+            for (const Target& target : release.spec().*list) {
+                const std::string place = shared_place(target);
+                const auto is_same = [&](const auto& other) {
+                    return !place.empty() && shared_place(*other.first) == place;
+                };
+                auto known = std::ranges::find_if(places, is_same);
+                if (known == places.end()) known = places.emplace(known);
+                known->first = &target;
+                if (!has(known->second, &release)) known->second.push_back(&release);
+                if (release.project->is_stack) known->second = all_releases();
+            }
+        }
+        for (const auto& [target, senders] : places) shipments.push_back(shipment_of(*target, files_of(senders)));
+    }
+
+    [[nodiscard]] Senders all_releases() const {
+        Senders all;
+        for (const PassedRelease& release : releases_) all.push_back(&release);
+        return all;
+    }
+
+    const ReleaseFiles& files_of(const Senders& senders) {
+        if (!files_.contains(senders))
+            files_.emplace(senders, outgoing_files(senders, scratch_ / std::to_string(files_.size()), dry_run_));
+        return files_.at(senders);
+    }
+
+    const std::vector<PassedRelease>& releases_;
+    bool dry_run_;
+    TempDir scratch_;
+    std::map<Senders, ReleaseFiles> files_;
+};
 
 // A tag that exists is never moved, so the release would claim a commit that it was not built from.
 void require_tags_on_built_commit(const PublishSpec& spec, const PublishOptions& options) {
@@ -100,40 +152,28 @@ void check_credentials(const PublishSpec& spec) {
     check_benchmark_access(spec);
 }
 
-std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned,
-                                 const Manifest& manifest, const fs::path& folder, const PublishOptions& options) {
-    const std::optional<SigningKey> key = signing_key_of(spec);
-    const Manifest passed = pass_gate(spec, planned, manifest, folder, key);
-    require_tags_on_built_commit(spec, options);
-    ReleaseFiles outgoing{
-        .build = spec.version, .name = spec.name, .key = key, .kept = pass_kept_files(spec, passed, folder)};
-    for (const Artifact& artifact : passed.artifacts) outgoing.files.push_back(artifact_file(spec, artifact, folder));
-    if (outgoing.files.empty()) return ship(spec, outgoing, options);
-
-    // The folder's own list may name more files than were planned.
-    Variables extras{{std::string{checksums_name}, checksums_text(passed.artifacts)}};
-    if (spec.install_script) extras[install_script_name] = install_script_text(spec, outgoing.files);
-    if (outgoing.key) {
-        for (const std::string& name : keys_of(extras)) {
-            extras[name + ".asc"] = signature_for(*outgoing.key, extras[name], folder / (name + ".asc"), passed);
+std::vector<Publication> publish(const std::vector<ProjectRelease>& projects, const PublishOptions& options) {
+    std::vector<PassedRelease> releases;
+    for (const ProjectRelease& project : projects) {
+        PassedRelease& release =
+            releases.emplace_back(PassedRelease{.project = &project, .key = signing_key_of(project.spec)});
+        try {
+            release.manifest = pass_gate(project.spec, project.planned, project.manifest, project.folder, release.key);
+        } catch (const Error& error) {
+            if (projects.size() == 1) throw;
+            throw Error{fmt::format("{}: {}", project.spec.name, error.what()), error.hint()};
         }
+        if (!project.is_published) continue;
+        require_tags_on_built_commit(project.spec, options);
+        release.kept = pass_kept_files(project.spec, release.manifest, project.folder);
     }
-    const TempDir scratch;
-    for (const auto& [name, text] : extras) {
-        outgoing.files.push_back(index_file(scratch.path(), name, text));
-        // With no targets the output folder is the release, so it gets the script too.
-        if (name.starts_with(install_script_name) && !options.dry_run) write_file(folder / name, text);
-    }
-    return ship(spec, outgoing, options);
+    require_needs_in_repositories(releases, options);
+    return ship(ShipmentPlanner{releases, options.dry_run}.shipments, options);
 }
 
-void sign_checksums(const PublishSpec& spec, const fs::path& folder) {
-    const fs::path list = folder / checksums_name;
-    const fs::path signature = list.string() + ".asc";
-    const std::optional<Manifest> manifest = read_manifest(folder);
-    if (const auto key = signing_key_of(spec); key && manifest && fs::exists(list)) {
-        write_file(signature, signature_for(*key, read_file(list), signature, *manifest));
-    }
+std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned,
+                                 const Manifest& manifest, const fs::path& folder, const PublishOptions& options) {
+    return publish({{spec, planned, manifest, folder}}, options);
 }
 
 std::vector<Publication> upload_files(const PublishSpec& spec, const std::vector<fs::path>& files,
@@ -164,7 +204,9 @@ std::vector<Publication> upload_files(const PublishSpec& spec, const std::vector
     Variables digests;
     for (const LocalFile& file : outgoing.files) digests[file.name] = file.sha256;
     outgoing.build = fingerprint(digests).substr(0, 12);
-    return ship(spec, outgoing, options);
+    std::vector<Shipment> shipments;
+    for_each_target(spec, [&](const auto& target) { shipments.push_back(shipment_of(target, outgoing)); });
+    return ship(shipments, options);
 }
 
 }  // namespace slipway

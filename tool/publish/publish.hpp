@@ -50,6 +50,23 @@ void check_signing_key(const PublishSpec& spec);
 // Throws unless every target can be reached and written to. Changes nothing.
 void check_credentials(const PublishSpec& spec);
 
+// One recipe's part in a release.
+struct ProjectRelease {
+    PublishSpec spec;
+    // With the records that the gate expects.
+    std::vector<Artifact> planned;
+    Manifest manifest;
+    fs::path folder;
+    // If not, it must only pass the gate.
+    bool is_published = true;
+    // Whether its targets get the files of all the others.
+    bool is_stack = false;
+};
+
+// The gate for all of them, and then the uploads. Each comes after those that it needs, and goes up after them.
+// Those that have a folder or a release in common fill it together.
+std::vector<Publication> publish(const std::vector<ProjectRelease>& projects, const PublishOptions& options);
+
 // The gate, then the uploads: the planned files of `folder` and their SHA256SUMS go to each target.
 // `planned` has the records that the gate expects; `manifest` is the folder's.
 std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned,

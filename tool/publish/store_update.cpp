@@ -33,7 +33,8 @@ void StoreUpdate::add(const std::vector<LocalFile>& files) {
         result_.files.push_back({files[i].name, actions[i], store_->url(files[i].name)});
     }
     refuse_if_any(result_.target + " already has different files under these names", conflicts,
-                  {"release under a new version or into a folder named after it, or add --replace"});
+                  {"release under a new version or into a folder named after it, or add --replace; recipes that take "
+                   "turns in one folder need 'publish.shared: true'"});
     if (options_.dry_run) return;
     for_each_file(files, options_.jobs, [&](std::size_t i) {
         const LocalFile& file = files[i];

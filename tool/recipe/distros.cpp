@@ -91,23 +91,32 @@ Scope distro_scope(const Node& file, const std::string& rocm, const std::string&
 
 }  // namespace
 
-Distros::Distros(const fs::path& own_folder, Mistakes& mistakes) {
-    const auto add = [&](const std::string& name, Node file) {
-        check_shape(file, name == families_file ? shapes::table(shapes::texts()) : distro_shape(), mistakes);
-        files_[name] = overlaid(files_[name], file);
-    };
-    for (const auto& [path, text] : embedded_files()) {
-        if (path.starts_with("distros/")) add(fs::path{path}.stem(), parse_yaml(std::string{path}, text, mistakes));
-    }
+void Distros::add(const std::string& name, Node file, Mistakes& mistakes) {
+    check_shape(file, name == families_file ? shapes::table(shapes::texts()) : distro_shape(), mistakes);
+    files_[name] = std::make_shared<const Node>(overlaid(files_.contains(name) ? *files_.at(name) : Node{}, file));
+}
+
+Distros::Distros(const std::vector<fs::path>& own_folders, Mistakes& mistakes) {
+    static const auto built_in = [] {
+        Distros distros;
+        Mistakes found;
+        for (const auto& [path, text] : embedded_files()) {
+            if (path.starts_with("distros/"))
+                distros.add(fs::path{path}.stem(), parse_yaml(std::string{path}, text, found), found);
+        }
+        found.throw_if_any();
+        return distros.files_;
+    }();
+    files_ = built_in;
     std::vector<fs::path> own_files;
-    mistakes.attempt([&] { own_files = folder_entries(own_folder); });
+    for (const fs::path& folder : own_folders) mistakes.attempt([&] { append(own_files, folder_entries(folder)); });
     for (const fs::path& path : own_files) {
         if ((path.extension() != ".yaml" && path.extension() != ".yml") || path.stem().string().starts_with('.'))
             continue;
-        mistakes.attempt([&] { add(path.stem(), load_yaml(path, mistakes)); });
+        mistakes.attempt([&] { add(path.stem(), load_yaml(path, mistakes), mistakes); });
     }
     const Scope nothing;
-    for (const View& family : View{files_[std::string{families_file}], nothing}.entries()) {
+    for (const View& family : View{*files_.at(std::string{families_file}), nothing}.entries()) {
         mistakes.attempt([&] { gpu_families_[family.key()] = family.texts(); });
     }
 }
@@ -119,7 +128,7 @@ Strings Distros::names() const {
 }
 
 Node Distros::with_parents(const std::string& name, std::size_t depth) const {
-    const Node& file = files_.at(name);
+    const Node& file = *files_.at(name);
     const Node* parent = file.find("extends");
     if (parent == nullptr) return file;
     if (!files_.contains(parent->text)) {

@@ -50,7 +50,8 @@ struct Distro {
 class Distros {
 public:
     Distros() = default;
-    Distros(const fs::path& own_folder, Mistakes& mistakes);
+    // A file in a later folder overrides one of its name in an earlier folder.
+    Distros(const std::vector<fs::path>& own_folders, Mistakes& mistakes);
 
     // Throws a UsageError without a location if the distro is unknown or does not have that ROCm version. `mirror`
     // replaces the address of AMD's repositories.
@@ -63,7 +64,10 @@ private:
     [[nodiscard]] Node with_parents(const std::string& name, std::size_t depth) const;
     [[nodiscard]] std::string rocm_choices(const std::string& name, const std::string& rocm) const;
 
-    std::map<std::string, Node> files_;
+    void add(const std::string& name, Node file, Mistakes& mistakes);
+
+    // Shared, since a stack has the built-in ones once for each of its recipes.
+    std::map<std::string, std::shared_ptr<const Node>> files_;
     std::map<std::string, Strings> gpu_families_;
 };
 

@@ -1,5 +1,6 @@
 #include "recipe/recipe.hpp"
 
+#include "recipe/extends.hpp"
 #include "recipe/matrix.hpp"
 #include "recipe/paths.hpp"
 #include "recipe/schema.hpp"
@@ -12,20 +13,6 @@ const Strings built_in_names{"name",         "version",    "tag",        "channe
                              "rocm",         "rocm.major", "rocm.minor", "rocm.patch", "rocm.number",
                              "rocm.short",   "rocm.full",  "python",     "python.tag", "python.major",
                              "python.minor", "gpu",        "gpu.extras", "arch",       "cell"};
-
-fs::path recipe_file(const fs::path& path) {
-    const fs::file_status status = path_status(path);
-    if (!fs::is_directory(status)) {
-        if (fs::exists(status)) return path;
-        throw UsageError{fmt::format("there is no recipe at {}", path.string()),
-                         "name a recipe file, or a folder that holds slipway.yaml"};
-    }
-    for (const char* name : {"slipway.yaml", "slipway.yml"}) {
-        if (fs::exists(path_status(path / name))) return (path / name).lexically_normal();
-    }
-    throw UsageError{fmt::format("there is no slipway.yaml in {}", fs::absolute(path).lexically_normal().string()),
-                     "write one, or name another recipe file"};
-}
 
 // Returns the names that start with the prefix, with the prefix removed.
 Strings names_under(const Strings& names, const std::string& prefix) {
@@ -91,12 +78,28 @@ bool mentions_text(const Node* node, const std::string& text) {
 
 }  // namespace
 
+fs::path recipe_file(const fs::path& path) {
+    const fs::file_status status = path_status(path);
+    if (!fs::is_directory(status)) {
+        if (fs::exists(status)) return path;
+        throw UsageError{fmt::format("there is no recipe at {}", path.string()),
+                         "name a recipe file, or a folder that holds slipway.yaml"};
+    }
+    for (const char* name : {"slipway.yaml", "slipway.yml"}) {
+        if (fs::exists(path_status(path / name))) return (path / name).lexically_normal();
+    }
+    throw UsageError{fmt::format("there is no slipway.yaml in {}", fs::absolute(path).lexically_normal().string()),
+                     "write one, or name another recipe file"};
+}
+
 Recipe load_recipe(const fs::path& path) {
     const fs::path file = recipe_file(path);
     Recipe recipe{.folder = fs::canonical(fs::absolute(file).parent_path())};
     Mistakes mistakes;
     try {
-        recipe.root = load_yaml(file, mistakes);
+        ExtendedFile loaded = load_extended(file, mistakes);
+        recipe.root = std::move(loaded.root);
+        recipe.texts = std::move(loaded.files);
     } catch (const UsageError& error) {
         mistakes.add(error);
         mistakes.throw_if_any();
@@ -109,12 +112,23 @@ Recipe load_recipe(const fs::path& path) {
     }
     check_shape(recipe.root, recipe_shape(), mistakes);
     check_all_names(recipe.root, mistakes);
-    recipe.distros = Distros{file.parent_path() / "distros", mistakes};
+    std::vector<fs::path> distro_folders;
+    for (const auto& text : recipe.texts) {
+        const fs::path folder = fs::path{text->name}.parent_path() / "distros";
+        std::erase(distro_folders, folder);
+        distro_folders.push_back(folder);
+    }
+    recipe.distros = Distros{distro_folders, mistakes};
     mistakes.throw_if_any();
     recipe.file = recipe.folder / file.filename();
     for (const char* section : {"build", "checks", "packages"})
         recipe.is_read_by_build = recipe.is_read_by_build || mentions_text(recipe.root.find(section), file.filename());
     return recipe;
+}
+
+bool Recipe::is_stack() const {
+    const auto is_there = [&](const std::string& key) { return root.find(key) != nullptr; };
+    return is_there("needs") && std::ranges::none_of(words("source build checks packages verify"), is_there);
 }
 
 Strings secret_names(const Recipe& recipe) {

@@ -20,9 +20,15 @@ struct Recipe {
     fs::path file;
     // Whether its `build`, `checks` or `packages` mention the file's name, which makes the file part of the source.
     bool is_read_by_build = false;
+    // The files that it extends, and then its own.
+    std::vector<std::shared_ptr<const SourceFile>> texts;
+
+    // Whether it only gathers the recipes that it needs, and makes nothing itself.
+    [[nodiscard]] bool is_stack() const;
 };
 
-// `path` is a file, or a folder holding slipway.yaml.
+// `path` is a file, or a folder holding slipway.yaml. Throws UsageError if there is none.
+fs::path recipe_file(const fs::path& path);
 Recipe load_recipe(const fs::path& path);
 
 // Returns the names under `ci.secrets`.
@@ -51,6 +57,9 @@ struct Invocation {
     // The architecture of the machine that Slipway runs on.
     std::string arch;
     CheckoutFacts checkout;
+
+    // The version of a stack that states none.
+    std::optional<Version> default_version;
 };
 
 // The values that all cells of a release share.

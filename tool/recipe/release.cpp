@@ -118,6 +118,7 @@ ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation) {
                               "add 'version: 1.0.0' or 'version: git'");
     }
     release.base_version = version.located([&] {
+        if (!version && invocation.default_version) return *invocation.default_version;
         if (version.text() != "git") return Version::parse(version ? version.text() : "0");
         return version_from_git(invocation, checkout, release);
     });

@@ -13,6 +13,8 @@ const Shape& recipe_shape() {
                                               {"name", text(), required},
                                               {"version", text()},
                                               {"tag-prefix", text()},
+                                              {"extends", list(text())},
+                                              {"needs", needs_shape()},
                                               {"summary", text()},
                                               {"description", text()},
                                               {"license", text()},

@@ -39,6 +39,7 @@ void read_stages(const View& root, CellSettings& cell, RecipeContext& context, M
     mistakes.attempt([&] { cell.checks = read_checks(root, context); });
     mistakes.attempt([&] { cell.cell.runner = root["environment"]["runner"].texts(); });
     mistakes.attempt([&] { cell.verify = read_verify(root, context); });
+    mistakes.attempt([&] { cell.needs = read_needs(root, context); });
 }
 
 // Estimates the memory that one cell's copy of the node's settings takes.
@@ -93,6 +94,8 @@ RecipeSettings read_settings(const Recipe& recipe, const Invocation& invocation)
     settings.warnings = release.warnings;
     settings.inputs = invocation.inputs;
     settings.folder = recipe.folder;
+    settings.is_stack = recipe.is_stack();
+    settings.states_cells = shared["matrix"] || shared["environment"];
     if (const Node* source = recipe.root.find("source"); source != nullptr && source->find("path") != nullptr)
         settings.has_fixed_source_path = !source->find("path")->compiled;
     for (const std::string& name : variables_read_by(recipe)) {

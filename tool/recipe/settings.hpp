@@ -9,6 +9,7 @@
 #include "model/specs/publish_spec.hpp"
 #include "model/specs/source_spec.hpp"
 #include "model/specs/verify_spec.hpp"
+#include "model/stack/need.hpp"
 #include "recipe/recipe.hpp"
 
 namespace slipway {
@@ -34,6 +35,8 @@ struct Environment {
     Registry registry;
     Seconds timeout{};
     ContainerSettings container;
+    // Those of `environment.repositories` that fit the distro.
+    std::vector<PackageRepository> repositories;
 };
 
 // The `packages` section as one cell sees it.
@@ -68,6 +71,34 @@ struct VerifySettings {
     int line = 0;
 };
 
+// One entry of `needs` as one cell sees it.
+struct NeedSettings {
+    // The recipe's file or folder.
+    fs::path path;
+    Variables inputs;
+    Location location;
+    // The name of that recipe, once `read_stack` has read it.
+    std::string name;
+};
+
+// What a cell takes from the recipes that it needs. The planner fills this in.
+struct CellNeeds {
+    std::vector<NeedPtr> for_build;
+    // For the packages of each format, and for their install tests.
+    std::map<Format, std::vector<NeedPtr>> by_format;
+    // Whether `for_build` has any debs or rpms, and whether it has anything else.
+    bool has_system_packages = false;
+    bool has_loose_trees = false;
+    // The `system-requires` of them all.
+    Layer system_requires;
+    // As in CellOffer.
+    Variables variants;
+
+    [[nodiscard]] std::vector<NeedPtr> of(Format format) const {
+        return by_format.contains(format) ? by_format.at(format) : std::vector<NeedPtr>{};
+    }
+};
+
 // Everything that the recipe says about one cell, as plain values.
 struct CellSettings {
     Cell cell;
@@ -82,6 +113,8 @@ struct CellSettings {
     std::vector<CheckSettings> checks;
     PackageSettings packages;
     std::vector<VerifySettings> verify;
+    std::vector<NeedSettings> needs;
+    CellNeeds needed;
 };
 
 // The recipe evaluated for every cell. The planner works from this.
@@ -103,6 +136,10 @@ struct RecipeSettings {
     // Whether `source.path` is written out, with no expression.
     bool has_fixed_source_path = false;
     Strings warnings;
+    // As `Recipe::is_stack`.
+    bool is_stack = false;
+    // Whether it has a `matrix` or an `environment`. A stack that has neither takes all cells of its recipes.
+    bool states_cells = false;
 };
 
 // Evaluates the recipe for every cell. All the mistakes that it finds are thrown together.

@@ -35,6 +35,7 @@ Json run_json(const RunReport& report) {
     for (const CellReport& cell : cell_reports(report))
         json["cells"].push_back({{"id", cell.cell->id}, {"result", cell.result}});
     for (const StepEvent& step : report.steps) json["steps"].push_back(step_json(step, report.plan.steps[step.index]));
+    for (const RunReport& need : report.needs) json["needs"].emplace_back(run_json(need))["folder"] = need.out;
     return json;
 }
 
@@ -46,11 +47,18 @@ std::string to_json_text(const RunReport& report, const std::string& publication
     return json_text(json);
 }
 
-std::string html_report(const RunReport& report) {
+std::string html_report(const RunReport& run) {
+    const RunReport report = flattened(run);
     constexpr std::size_t all_logs = std::size_t{8} << 20U;
     const std::size_t each_log = std::clamp<std::size_t>(all_logs / (report.steps.size() + 1), 1024, 32768);
     Json json = run_json(report);
     json["seconds"] = report.took.count();
+    for (const Plan* project : run.needs.empty() ? std::vector<const Plan*>{} : run.plan.projects()) {
+        json["recipes"].push_back({{"name", project->name},
+                                   {"version", project->version.text()},
+                                   {"needs", project->direct_needs},
+                                   {"start", project->qualified("")}});
+    }
     for (std::size_t i = 0; i < report.plan.cells.size(); ++i) {
         json["cells"][i].update({{"distro", report.plan.cells[i].distro}, {"rocm", report.plan.cells[i].rocm}});
     }

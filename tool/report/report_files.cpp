@@ -93,8 +93,18 @@ std::string junit_report(const RunReport& report) {
 }
 
 void write_reports(const RunReport& report) {
+    // So that --durations needs only this one file.
+    if (const fs::path file = report.out / durations_file; !report.needs.empty() && fs::is_regular_file(file)) {
+        Durations all = durations_or_none(read_file(file));
+        for (const RunReport& need : report.needs) {
+            if (!fs::is_regular_file(need.out / durations_file)) continue;
+            for (const auto& [step, time] : durations_or_none(read_file(need.out / durations_file)))
+                all[need.plan.qualified(step)] = time;
+        }
+        write_file(file, to_json_text(all));
+    }
     write_file(report.out / "report.html", html_report(report));
-    write_file(report.out / "junit.xml", junit_report(report));
+    write_file(report.out / "junit.xml", junit_report(flattened(report)));
 }
 
 void write_actions_outputs(const Variables& outputs) {
@@ -123,7 +133,7 @@ void report_to_actions(const RunReport& report) {
 
 void write_actions_summary(const RunReport& report) {
     const std::string summary = environment_variable("GITHUB_STEP_SUMMARY");
-    if (!summary.empty()) std::ofstream{summary, std::ios::app} << step_summary(report);
+    if (!summary.empty()) std::ofstream{summary, std::ios::app} << step_summary(flattened(report));
 }
 
 }  // namespace slipway

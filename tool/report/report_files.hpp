@@ -9,7 +9,7 @@ std::string html_report(const RunReport& report);
 // A suite for each cell, and a case for each test or step.
 std::string junit_report(const RunReport& report);
 
-// Writes report.html and junit.xml into the output folder.
+// Writes report.html and junit.xml into the output folder, and adds the durations of needed recipes to its own.
 void write_reports(const RunReport& report);
 // Under GitHub Actions: a step summary, and on stderr each step's log as a group and each failure as an annotation.
 void report_to_actions(const RunReport& report);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "plan/stack.hpp"
 #include "report/reporter.hpp"
 
 namespace slipway {
@@ -14,7 +15,7 @@ bool any_step(const CellReport& cell, StepState state) {
 void judge(CellReport& cell) {
     const bool has_failed_file = std::ranges::count(cell.artifacts, Verified::failed, &Artifact::verified) > 0 &&
                                  std::ranges::count(cell.steps, StepKind::verify, &StepEvent::kind) > 0;
-    for (const StepState state : {StepState::failed, StepState::cancelled, StepState::not_run}) {
+    for (const StepState state : {StepState::failed, StepState::cancelled, StepState::blocked, StepState::not_run}) {
         const bool applies = any_step(cell, state) || (state == StepState::failed && has_failed_file);
         if (!applies) continue;
         cell.state = state;
@@ -69,15 +70,41 @@ fs::path step_log(const fs::path& out, const Step& step) {
 }
 
 bool RunReport::succeeded() const {
-    return !refused && std::ranges::all_of(steps, [](const StepEvent& step) {
-        return step.succeeded() || step.state == StepState::not_run;
-    });
+    return !refused && std::ranges::all_of(needs, &RunReport::succeeded) &&
+           std::ranges::all_of(
+               steps, [](const StepEvent& step) { return step.succeeded() || step.state == StepState::not_run; });
 }
 
 void RunReport::require_tests_ran() const {
+    std::ranges::for_each(needs, &RunReport::require_tests_ran);
     if (plan.artifacts.empty() && std::ranges::count(steps, StepState::not_run, &StepEvent::state) > 0) {
         throw Error{"a required test did not run", "run it where it can, or mark it 'optional'"};
     }
+}
+
+RunReport flattened(const RunReport& report) {
+    if (report.needs.empty()) return report;
+    RunReport flat{.plan = flattened(report.plan), .out = report.out, .took = report.took, .refused = report.refused};
+    const auto add = [&](const RunReport& project) {
+        const auto qualify = [&](Strings& ids) {
+            for (std::string& id : ids) id = project.plan.qualified(id);
+        };
+        for (StepEvent event : project.steps) {
+            event.index = flat.steps.size();
+            qualify(event.cells);
+            for (std::string& file : event.files) file = project.plan.out_folder({}) / file;
+            flat.steps.push_back(std::move(event));
+        }
+        for (Artifact artifact : project.manifest.artifacts) {
+            qualify(artifact.cells);
+            artifact.file = project.plan.out_folder({}) / artifact.file;
+            flat.manifest.artifacts.push_back(std::move(artifact));
+        }
+        append(flat.manifest.cells, project.manifest.cells);
+    };
+    std::ranges::for_each(report.needs, add);
+    add(report);
+    return flat;
 }
 
 std::vector<CellReport> cell_reports(const RunReport& report) {
@@ -106,6 +133,7 @@ std::vector<CellReport> cell_reports(const RunReport& report) {
 }
 
 std::string summary_table(const RunReport& report) {
+    if (!report.needs.empty()) return summary_table(flattened(report));
     std::size_t width = 4;
     for (const Cell& cell : report.plan.cells) width = std::max(width, cell.id.size());
     std::string text = fmt::format("{:{}}  {:9}  ARTIFACTS\n", "CELL", width, "RESULT");
@@ -131,6 +159,7 @@ std::string summary_table(const RunReport& report) {
 }
 
 std::string problems_text(const RunReport& report) {
+    if (!report.needs.empty()) return problems_text(flattened(report));
     std::string text;
     // One line for each, since most are the same in every cell.
     std::map<std::string, Strings> optional;

@@ -19,6 +19,8 @@ struct RunReport {
     bool refused = false;
     // Keeps other runs out of the output folder until this one has published from it.
     std::shared_ptr<FileLock> out_lock;
+    // Of the plan's `needs`, in their order.
+    std::vector<RunReport> needs;
 
     // Nothing failed or was stopped. A test that could not run here is for the publish gate to judge.
     [[nodiscard]] bool succeeded() const;
@@ -26,14 +28,17 @@ struct RunReport {
     void require_tests_ran() const;
 };
 
+// One report for a flattened plan.
+RunReport flattened(const RunReport& report);
+
 // Under the first of its cells.
 fs::path step_log(const fs::path& out, const Step& step);
 
 struct CellReport {
     const Cell* cell = nullptr;
-    // done, not_run, failed or cancelled.
+    // done, not_run, failed, cancelled or blocked.
     StepState state = StepState::done;
-    // "passed", "built", "not-run", "failed" or "cancelled".
+    // "passed", "built", "not-run", "failed", "cancelled", or "blocked" by a recipe that it needs.
     std::string result;
     std::vector<const StepEvent*> steps;
     std::vector<const Artifact*> artifacts;

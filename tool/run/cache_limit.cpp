@@ -39,11 +39,16 @@ void CacheLimit::after_step(const Step& step) {
     });
 }
 
+void CacheLimit::release_builds() {
+    or_warn([&] {
+        for (std::size_t step = 0; step < results_.size(); ++step) release_if_build(step);
+    });
+}
+
 void CacheLimit::at_end(bool has_worked) {
     if (cache_.shared() != nullptr) cache_.shared()->finish();
     if (!has_worked && cache_.bytes_added() == 0 && !cache_.options().max_size) return;
     or_warn([&] {
-        for (std::size_t step = 0; step < results_.size(); ++step) release_if_build(step);
         const std::uint64_t left = keep_within_limit(cache_, true);
         if (left <= size_limit(cache_) || cache_.has_other_runs()) return;
         reporter_.note(fmt::format(

@@ -13,6 +13,8 @@ public:
 
     // Safe to call from any thread.
     void after_step(const Step& step);
+    // Before `at_end`, which one recipe of a run calls for all.
+    void release_builds();
     void at_end(bool has_worked);
 
 private:

@@ -22,8 +22,12 @@ bool is_from_repository(const SourceSpec& source, const ReleaseTarget& target, c
 class Expectations {
 public:
     Expectations(const Plan& whole, const Manifest& manifest, const Observer& observer,
-                 const std::vector<StepEvent>& ran)
-        : whole_{whole}, manifest_{manifest}, observer_{observer}, records_(whole.steps.size()) {
+                 const std::vector<StepEvent>& ran, const FindBuilt& find_needed)
+        : whole_{whole},
+          manifest_{manifest},
+          observer_{observer},
+          find_needed_{find_needed},
+          records_(whole.steps.size()) {
         for (const StepEvent& event : ran) {
             if (event.record) ran_[event.record->step] = event.record;
         }
@@ -44,6 +48,7 @@ public:
             add_source(step, record);
         } else {
             record.inputs.files = observer_.project_files(step);
+            record.inputs.files.merge(needed_facts(needed_packages(step.needed, find_needed_, {})));
         }
         if (step.kind() == StepKind::source) add_first_format_digest(step, record);
         for (const std::size_t need : step.needs) {
@@ -117,6 +122,7 @@ private:
     const Plan& whole_;
     const Manifest& manifest_;
     const Observer& observer_;
+    const FindBuilt& find_needed_;
     // By the step's index in the whole plan; the others by its id.
     std::vector<RecordPtr> records_;
     std::map<std::string, RecordPtr> ran_;
@@ -126,14 +132,15 @@ private:
 }  // namespace
 
 ExpectedRelease expected_release(const Plan& whole, const Plan& part, const Manifest& manifest,
-                                 const Observer& observer, const std::vector<StepEvent>& ran) {
+                                 const Observer& observer, const std::vector<StepEvent>& ran,
+                                 const FindBuilt& find_needed) {
     std::map<std::string, std::size_t> by_file;
     std::map<std::string, std::size_t> by_verdict;
     for (std::size_t i = 0; i < whole.steps.size(); ++i) {
         for (const std::string& file : whole.steps[i].delivers) by_file[file] = i;
         by_verdict[whole.steps[i].verdict_key] = i;
     }
-    Expectations expectations{whole, manifest, observer, ran};
+    Expectations expectations{whole, manifest, observer, ran, find_needed};
     ExpectedRelease release{part.publish, manifest.with_file_names(part.artifacts)};
     for (Artifact& artifact : release.artifacts) {
         artifact.record = expectations.record_of(by_file.at(artifact.planned_name()));

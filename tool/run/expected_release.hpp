@@ -16,8 +16,9 @@ struct ExpectedRelease {
 };
 
 // `ran` are the steps of this same run. What they read is not read again, so that an edit made during a long
-// `release` does not undo it.
+// `release` does not undo it. `find_needed` tells what the folders of the needed recipes hold now.
 ExpectedRelease expected_release(const Plan& whole, const Plan& part, const Manifest& manifest,
-                                 const Observer& observer, const std::vector<StepEvent>& ran = {});
+                                 const Observer& observer, const std::vector<StepEvent>& ran = {},
+                                 const FindBuilt& find_needed = {});
 
 }  // namespace slipway

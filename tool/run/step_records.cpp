@@ -21,7 +21,7 @@ StepEvent describe_step(const Plan& plan, std::size_t index, const RunOptions& o
     Strings retry = options.command;
     // A release of one cell would publish a part as if it were the whole.
     if (retry.at(1) == "release") retry[1] = serves_only_tests(plan, index) ? "verify" : "build";
-    append(retry, {"--only", step.cells.front()});
+    append(retry, {"--only", plan.qualified(step.cells.front())});
     const auto* verify = std::get_if<VerifySpec>(&step.work);
     StepEvent event{.index = index,
                     .kind = step.kind(),
@@ -29,10 +29,10 @@ StepEvent describe_step(const Plan& plan, std::size_t index, const RunOptions& o
                     .cells = step.cells,
 
                     .files = verify != nullptr ? verify->files : step.delivers,
-                    .log = step_log(options.out, step),
+                    .log = step_log(plan.out_folder(options.out), step),
                     .retry = shell_line(retry)};
     if (plan.runs_scripts(step)) {
-        Strings shell{"slipway", "shell", step.cells.front()};
+        Strings shell{"slipway", "shell", plan.qualified(step.cells.front())};
         shell.insert(shell.end(), options.command.begin() + 2, options.command.end());
         append(shell, {"--step", step.name});
         event.shell = shell_line(shell);
@@ -87,8 +87,9 @@ void record_verdict(const Step& step, const StepEvent& event, OutputFolder& outp
     Verdict outcome{.result = Verified::passed, .record = event.record};
     if (!event.succeeded()) {
         outcome.result = event.state == StepState::failed ? Verified::failed : Verified::not_run;
-        outcome.reason = step.name + ": " +
-                         (event.state == StepState::blocked ? "its clean image could not be made" : event.message);
+        const char* blocker = step.needed.empty() ? "its clean image could not be made"
+                                                  : "its clean image or a needed package could not be made";
+        outcome.reason = step.name + ": " + (event.state == StepState::blocked ? blocker : event.message);
     }
     const auto& spec = std::get<VerifySpec>(step.work);
     for (const std::string& file : event.files)

@@ -70,6 +70,7 @@ PreparedStep prepare(const AuditSpec& spec, const StepContext& context) {
             files.push_back(
                 {artifact.file, inspect_file(made.folder / workspace::out / artifact.file, build_paths.search())});
             artifact.gpu_targets = files.back().content.gpu_targets;
+            artifact.contents = contents_of(files.back().content);
         }
         const Strings& targets = result.artifacts.front().gpu_targets;
         if (spec.gpu_targets.empty() && !spec.without_rocm && !targets.empty()) {

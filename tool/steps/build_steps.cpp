@@ -3,6 +3,9 @@
 #include "builder/native.hpp"
 #include "builder/packaging.hpp"
 #include "builder/wheel.hpp"
+#include "model/relation.hpp"
+#include "model/stack/dependencies.hpp"
+#include "package/deb/dpkg_database.hpp"
 #include "plan/step_settings.hpp"
 #include "steps/compiler_cache.hpp"
 
@@ -77,6 +80,17 @@ std::string documents_digest(const Packaging& packaging, const StepContext& cont
     });
 }
 
+LayerFile layer_file(const NeededPackage& package) {
+    const Artifact& artifact = package.artifact;
+    LayerFile file{package.path, artifact.sha256, artifact.format, package.prefix()};
+    for (const SharedLibrary& library : artifact.contents.libraries) {
+        const std::string key = shlibs_key(library.soname);
+        if (artifact.format == Format::deb && !key.empty() && made_of(library.soname, "._+-"))
+            file.shlibs += fmt::format("{} {}\n", key, deb_spelling(at_least(artifact)));
+    }
+    return file;
+}
+
 }  // namespace
 
 SourceOptions source_options(const RunContext& run, const Step& step) {
@@ -118,13 +132,15 @@ PreparedStep prepare(const SourceSpec& spec, const StepContext& context) {
                 }};
 }
 
-PreparedStep prepare(const ImageSpec& image, const StepContext& context) {
+PreparedStep prepare(const ImageSpec& planned, const StepContext& context) {
     Machine& machine = context.run.machine;
+    ImageSpec image = planned;
+    for (const NeededPackage& package : context.needed()) image.layers.back().files.push_back(layer_file(package));
     return {.run =
-                [&](const fs::path& /*folder*/) {
+                [&, image](const fs::path& /*folder*/) {
                     return machine.provide(image, context.run.needs_all_files, context.log);
                 },
-            .find = [&]() -> std::optional<StepResult> {
+            .find = [&, image]() -> std::optional<StepResult> {
                 const std::optional<std::string> id = machine.find(image);
                 return id ? std::optional{StepResult{.digest = *id, .cached = true}} : std::nullopt;
             }};
@@ -156,9 +172,11 @@ PreparedStep prepare(const Packaging& packaging, const StepContext& context) {
                        {"the licence or the changelog", documents_digest(packaging, context)},
                        {"the epoch", std::to_string(build.epoch)}},
             .run = [&](const fs::path& folder) {
-                return result_of(
-                    package_build(packaging, build_view(context, build),
-                                  {.out = folder / workspace::out, .epoch = build.epoch, .jobs = context.jobs}));
+                return result_of(package_build(packaging, build_view(context, build),
+                                               {.out = folder / workspace::out,
+                                                .epoch = build.epoch,
+                                                .jobs = context.jobs,
+                                                .needed = BuildNeeds{context.needed()}.artifacts()}));
             }};
 }
 

@@ -52,8 +52,16 @@ std::string compiler_cache_name(const StepContext& context) {
     std::erase_if(mounts, [](const auto& fact) { return !fact.first.starts_with("the mount "); });
     const StepResult& image = *context.need(StepKind::image);
     const std::string origin = context.run.machine.origin_of(*context.run.plan.image_of(context.step), image.digest);
-    return fingerprint(context.run.plan.name, host_architecture(), toolchain_packages(image.image), origin, mounts)
-        .substr(0, 32);
+    // A need's headers show in what is compiled, so its version does not count. Only a compiler's bytes do.
+    Variables packages = toolchain_packages(image.image);
+    for (const NeededPackage& package : context.needed()) {
+        const std::string& name = package.artifact.contents.name;
+        std::erase_if(packages, [&](const auto& each) { return split(each.first, ':').front() == name; });
+        const auto is_part = [&](const std::string& part) { return contains(lower(package.need->recipe), part); };
+        if (std::ranges::any_of(words("gcc binutils clang llvm comgr device-libs hipcc"), is_part))
+            packages[package.artifact.file] = package.artifact.sha256;
+    }
+    return fingerprint(context.run.plan.name, host_architecture(), packages, origin, mounts).substr(0, 32);
 }
 
 // Empty if it cannot be installed. That is not tried again on the same day, as it may take long.

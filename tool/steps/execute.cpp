@@ -16,6 +16,7 @@ StepRun::StepRun(const StepContext& context)
       prepared_{std::visit([&](const auto& spec) { return prepare(spec, context); }, context.step.work)},
       record_{own_record(context)} {
     record_.inputs.files.merge(prepared_.files);
+    record_.inputs.files.merge(needed_facts(context.needed()));
     record_.inputs.observed.merge(prepared_.observed);
     record_.inputs.inputs = prepared_.inputs;
     for (const auto& [kind, result] : context.needs) {

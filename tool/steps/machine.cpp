@@ -11,7 +11,7 @@ namespace {
 // In a run's scratch space: the engine that its containers are in.
 const fs::path engine_note = "engine";
 
-// The text of the mark of an image that holds the dependencies of an install test.
+// The text of the mark of an image that holds the dependencies of an install test, or the needs of a build.
 const std::string dependencies_mark = "dependencies";
 
 bool is_host_image(const std::string& id) { return id.starts_with("host-"); }
@@ -85,6 +85,10 @@ StepResult Machine::provide(const ImageSpec& spec, bool loads, Log& log) {
             engine();
             image = images_.value().provide(spec, log);
             if (loads) images_.value().load(image.id);
+            if (spec.has_needs()) {
+                cache_.mark_image(observer_.image_key(spec), dependencies_mark);
+                if (image.made) expire_dependencies();
+            }
             const std::scoped_lock guard{mutex_};
             logins_.try_emplace(image.id, spec);
         }
@@ -139,7 +143,7 @@ void Machine::start_again(Container& container, const std::string& image) {
         throw Error{"a new container did not start"};
 }
 
-// Each update of a repository leaves one behind, and no recipe will name it again.
+// Each update of a repository or a need leaves one behind, and no recipe will name it again.
 void Machine::expire_dependencies() {
     constexpr std::chrono::days lifetime{7};
     for (const fs::path& key : regular_files_in(cache_.root() / "images")) {

@@ -6,7 +6,7 @@ namespace slipway {
 
 PreparedStep prepare(const Signing& signing, const StepContext& context) {
     const SigningKey key = find_signing_key(signing.key);
-    const StepResult& audited = *context.need(StepKind::audit);
+    const StepResult& audited = *context.needs.begin()->second;
     const auto run = [key, &audited, &context](const fs::path& folder) {
         StepResult result;
         for (Artifact artifact : audited.artifacts) {

@@ -22,6 +22,10 @@ struct RunContext {
     bool shift_clock = false;
     // Whether builds and images must be on this machine, even if no step of the plan would read them.
     bool needs_all_files = false;
+    // For the files of needed recipes. Throws if they have not been built, or have changed.
+    FindBuilt find_needed;
+    // The output folder of the whole run, which is `out` unless this is a needed recipe.
+    fs::path stack_out;
 };
 
 // All that one step can see while it runs.
@@ -37,6 +41,10 @@ struct StepContext {
     // Null if it has no such need.
     [[nodiscard]] const StepResult* need(StepKind kind) const {
         return needs.contains(kind) ? needs.at(kind) : nullptr;
+    }
+    // What it takes from other recipes.
+    [[nodiscard]] std::vector<NeededPackage> needed() const {
+        return needed_packages(step.needed, run.find_needed, run.stack_out);
     }
     // For a step that runs scripts, and for an image.
     [[nodiscard]] bool on_host() const {

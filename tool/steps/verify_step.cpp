@@ -76,6 +76,7 @@ StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, bool is
         result.warnings.push_back(text);
     };
     test.is_previous_a_guess = is_previous_a_guess;
+    test.needed = context.needed();
     if (is_contained) test.start_again = [&] { machine.start_again(*container, request.image); };
     // A mount or a variable could change what a package's scripts do.
     if (keeps && settings.mounts.empty() && settings.env_file.empty()) {
@@ -121,6 +122,7 @@ PreparedStep prepare(const VerifySpec& planned, const StepContext& context) {
         prepared.observed["the previous release's " + recorded_name(file.filename().string())] = sha256_of_file(file);
         inputs[verify_folder::previous / file.filename()] = file;
     }
+    for (const NeededPackage& package : context.needed()) inputs[verify_folder::of_need(package)] = package.path;
     for (const fs::path& path : entry_inputs(spec)) inputs[entry_input(path)] = path;
     const auto installs = [](const VerifyEntry& entry) { return entry.install.has_value(); };
     if (spec.files.empty() || std::ranges::any_of(spec.entries, installs))

@@ -20,8 +20,8 @@ std::int64_t epoch_of(const StepContext& context) {
 // In a stored build: the paths that it removed from the source, each ending in a NUL.
 const fs::path removed_list = workspace::facts / "removed-sources";
 
-StepResult run_in_view(const StepContext& context, const Workspace& workspace, bool overlay,
-                       const ContainerWork& work) {
+StepResult run_in_container(const StepContext& context, const Workspace& workspace, bool overlay,
+                            const ContainerWork& work) {
     const fs::path& folder = workspace.folder;
     for (const fs::path& name :
          {workspace::source, workspace::build, workspace::stage, workspace::facts, fs::path{"home"}}) {
@@ -31,6 +31,9 @@ StepResult run_in_view(const StepContext& context, const Workspace& workspace, b
     }
     fs::create_directories(folder);
     fs::permissions(folder, static_cast<fs::perms>(0755));
+    const BuildNeeds needs{context.needed(),
+                           !context.on_host() && context.run.plan.image_of(context.step)->has_needs()};
+    needs.lay_out(folder);
     const auto running = context.run.machine.start({.image = context.need(StepKind::image)->digest,
                                                     .workspace = folder,
                                                     .mounts = workspace.mounts,
@@ -52,13 +55,21 @@ StepResult run_in_view(const StepContext& context, const Workspace& workspace, b
                              .jobs = context.jobs,
                              .timeout = context.step.timeout,
                              .log = context.log,
-                             .compiler_cache = workspace.compiler_cache};
+                             .compiler_cache = workspace.compiler_cache,
+                             .needs = needs};
     // A project may call ccache by itself.
     if (!context.run.compiler_cache) container.compiler_cache = {{"CCACHE_DISABLE", "1"}};
     const bool kept_clock = context.run.shift_clock && !container.shift_clock();
     StepResult result = work(container);
     result.had_overlay = is_overlay;
     if (kept_clock) result.warnings.push_back(clock_not_shifted);
+    return result;
+}
+
+StepResult run_in_view(const StepContext& context, const Workspace& workspace, bool overlay,
+                       const ContainerWork& work) {
+    StepResult result = run_in_container(context, workspace, overlay, work);
+    remove_tree(workspace.folder / needs_in_workspace);
     return result;
 }
 

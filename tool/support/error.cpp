@@ -90,7 +90,11 @@ void Mistakes::add(const UsageError& mistake) {
         return;
     }
     const auto same = [&](const UsageError& known) {
-        return known.location().line == mistake.location().line && std::string_view{known.what()} == mistake.what();
+        const auto file_of = [](const UsageError& error) {
+            return error.location().file ? error.location().file->name : "";
+        };
+        return known.location().line == mistake.location().line && std::string_view{known.what()} == mistake.what() &&
+               file_of(known) == file_of(mistake);
     };
     if (mistakes_.size() < most_mistakes && std::ranges::none_of(mistakes_, same)) mistakes_.push_back(mistake);
 }

@@ -2,6 +2,7 @@
 #include "verify/entries.hpp"
 #include "verify/formats.hpp"
 #include "verify/installed_files.hpp"
+#include "verify/needs.hpp"
 
 namespace slipway {
 namespace {
@@ -13,7 +14,7 @@ public:
     bool install() override {
         const auto install = [&] {
             upgrade_old_pip();
-            pip("install " + file_arguments(artifacts_));
+            pip("install " + with_needs(artifacts_));
             Script ask = base_;
             ask.text = R"(python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')";
             site_packages_ = trim(test_.container.output_of(ask));
@@ -37,11 +38,11 @@ public:
     void install_previous(const ArtifactsUnderTest& previous) override {
         check_order(previous, R"(python -c 'import sys; from pip._vendor.packaging.version import Version
 sys.exit(Version(sys.argv[1]) >= Version(sys.argv[2]))' "$1" "$2")");
-        pip("install " + file_arguments(previous));
+        pip("install " + with_needs(previous));
     }
 
     void upgrade_from(const ArtifactsUnderTest& /*previous*/) override {
-        pip("install --upgrade " + file_arguments(artifacts_));
+        pip("install --upgrade " + with_needs(artifacts_));
         compare_installed(test_, installed_files(), site_packages_);
     }
 
@@ -49,6 +50,10 @@ protected:
     [[nodiscard]] fs::path prefix() const override { return test_.container.inside(venv_folder); }
 
 private:
+    [[nodiscard]] std::string with_needs(const ArtifactsUnderTest& wheels) const {
+        return trim(file_arguments(required_needs(test_, wheels)) + " " + file_arguments(wheels));
+    }
+
     // Only pip 20.3 and later know the manylinux policies that have no legacy name, so the wheel's users must upgrade
     // pip too.
     void upgrade_old_pip() const {

@@ -3,6 +3,7 @@
 #include "verify/entries.hpp"
 #include "verify/formats.hpp"
 #include "verify/installed_files.hpp"
+#include "verify/needs.hpp"
 #include "verify/references.hpp"
 
 namespace slipway {
@@ -19,7 +20,12 @@ public:
         const fs::path wanted = test_.spec.prefix;
         const bool is_free =
             !test_.container.is_host() && inner_prefix().empty() && existing_paths(test_, {wanted}).empty();
-        prefix_ = is_free ? wanted : spare_folder("installed");
+        prefix_ = is_free ? wanted : spare_prefix("installed");
+        const auto install_needs = [&] {
+            if (!test_.container.is_host()) run_needed_installers(test_, "/");
+            if (!is_free) run_needed_installers(test_, spare_folder("installed"));
+        };
+        if (!test_.needed.empty() && !test_.record("install the needs", install_needs)) return false;
         if (!test_.record("install", [&] { install_as_user(artifacts_); })) return false;
         check_files(files_of(artifacts_), prefix_);
         check_references(test_, files_of(artifacts_), prefix_);
@@ -29,11 +35,12 @@ public:
     void remove() override {
         // After an earlier failure, testing the move would only report the same problem again.
         if (!test_.spec.relocatable || verdict(test_.results).result == Verified::failed) return;
-        const fs::path from = std::exchange(prefix_, spare_folder("moved"));
+        const fs::path from = std::exchange(prefix_, spare_prefix("moved"));
         const auto move = [&] {
             test_.run(
                 {.text = shell_line({"mkdir", "-p", prefix_.parent_path()}) + "\n" + shell_line({"mv", from, prefix_}),
                  .as_root = true});
+            run_needed_installers(test_, spare_folder("moved"), prefix_);
             check_libraries(test_, files_of(artifacts_), prefix_);
         };
         const std::size_t first = test_.results.size();
@@ -52,7 +59,8 @@ public:
         // CPack's installers state no version.
         if (!before.empty() && !now.empty())
             check_order(previous, Version::parse(before) < Version::parse(now) ? "true" : "false");
-        prefix_ = spare_folder("upgraded");
+        prefix_ = spare_prefix("upgraded");
+        run_needed_installers(test_, spare_folder("upgraded"));
         install_as_user(previous);
     }
 
@@ -79,9 +87,15 @@ private:
         return (container.is_host() ? container.inside(".") : "/opt/slipway") / name / artifacts_.front().file.stem();
     }
 
+    // With needs, the spare folder stands for the root, so that all prefixes keep their places beside each other.
+    [[nodiscard]] fs::path spare_prefix(const std::string& name) const {
+        if (test_.needed.empty() || !inner_prefix().empty()) return spare_folder(name);
+        return spare_folder(name) / fs::path{test_.spec.prefix}.relative_path();
+    }
+
     void install_as_user(const ArtifactsUnderTest& artifacts) const {
         std::string prepare = shell_line({"mkdir", "-p", prefix_});
-        if (!test_.container.is_host()) prepare += "\n" + shell_line({"chown", nobody, prefix_});
+        if (!test_.container.is_host()) prepare += "\n" + shell_line({"chown", "-R", nobody, prefix_});
         test_.run({.text = prepare, .as_root = true});
         for (const ArtifactUnderTest& artifact : artifacts) {
             test_.run({.text = shell_line(

@@ -3,6 +3,7 @@
 #include "support/web/url.hpp"
 #include "verify/formats.hpp"
 #include "verify/installed_files.hpp"
+#include "verify/needs.hpp"
 #include "verify/references.hpp"
 #include "verify/traces.hpp"
 
@@ -62,7 +63,7 @@ public:
         test_.record("install in one command", [&] {
             test_.start_again();
             try {
-                manage("install_files " + file_arguments(artifacts_));
+                manage("install_files " + file_arguments(with_needs(artifacts_)));
             } catch (const Error& error) {
                 throw Error{error.what(), "list what a pre-install script uses in 'packages.pre-depends'"};
             }
@@ -77,13 +78,12 @@ public:
                 : R"sh([[ $(A=$1 B=$2 rpm --eval '%{lua:print(rpm.vercmp(os.getenv("A"), os.getenv("B")))}') == -1 ]])sh");
         // Neither the new release's dependencies nor its accounts may be there yet.
         if (test_.start_again) test_.start_again();
-        manage("install_files " + file_arguments(previous));
+        manage("install_files " + file_arguments(with_needs(previous)));
     }
 
     void upgrade_from(const ArtifactsUnderTest& previous) override {
         const Strings edited = edit_configuration(previous);
-        manage("install_files " + file_arguments(artifacts_));
-
+        manage("install_files " + file_arguments(with_needs(artifacts_)));
         std::vector<PackedFile> files = files_of(artifacts_);
         Strings lost;
         Strings kept;
@@ -123,6 +123,12 @@ private:
 
     void manage(const std::string& commands) const {
         test_.run({.text = fmt::format("{}{}{}", functions(), install_everything, commands), .as_root = true});
+    }
+
+    [[nodiscard]] ArtifactsUnderTest with_needs(const ArtifactsUnderTest& artifacts) const {
+        ArtifactsUnderTest all = required_needs(test_, artifacts);
+        append(all, artifacts);
+        return all;
     }
 
     [[nodiscard]] ArtifactsUnderTest main_with_dependencies() const {
@@ -228,7 +234,13 @@ for name in {}; do rpm -q --whatprovides "$name" >/dev/null || needed+=("$name")
     }
 
     bool install_and_check(const ArtifactsUnderTest& artifacts, const std::string& suffix) {
-        install_dependencies(artifacts);
+        install_dependencies(with_needs(artifacts));
+        // Before the artifacts, like other dependencies.
+        const ArtifactsUnderTest needs = required_needs(test_, artifacts);
+        lacked_dependencies_ = lacked_dependencies_ || !needs.empty();
+        if (!needs.empty() &&
+            !test_.record("install the needs" + suffix, [&] { manage("install_files " + file_arguments(needs)); }))
+            return false;
         const auto install = [&] { manage("install_files " + file_arguments(artifacts)); };
         if (!test_.record("install" + suffix, [&] { traces_.watch(install); })) return false;
         check_files(files_of(artifacts), "/", suffix);

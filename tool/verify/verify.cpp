@@ -3,6 +3,7 @@
 #include "support/error.hpp"
 #include "verify/entries.hpp"
 #include "verify/formats.hpp"
+#include "verify/needs.hpp"
 
 namespace slipway {
 namespace {
@@ -52,7 +53,7 @@ std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& t
     test.results.clear();
     if (artifacts.empty()) {
         test.install_once = nullptr;
-        run_entries(test, base);
+        if (install_all_needs(test, base)) run_entries(test, base);
         return test.results;
     }
     const std::unique_ptr<Installed> installed = make_installed(test, artifacts, base);

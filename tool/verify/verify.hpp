@@ -3,6 +3,7 @@
 #include "container/container.hpp"
 #include "model/event.hpp"
 #include "model/specs/verify_spec.hpp"
+#include "model/stack/need.hpp"
 
 namespace slipway {
 
@@ -10,6 +11,9 @@ namespace slipway {
 namespace verify_folder {
 inline const fs::path artifacts = "artifacts";
 inline const fs::path previous = "previous";
+inline fs::path of_need(const NeededPackage& package) {
+    return needs_folder({}, package.need->recipe) / package.artifact.file;
+}
 }  // namespace verify_folder
 
 // The container, workspace and log that one install test uses.
@@ -31,6 +35,8 @@ struct TestContainer {
     std::function<void(const std::string&)> warn;
     // Whether the previous release's files are only the likeliest to be upgraded to these.
     bool is_previous_a_guess = false;
+    // The packages of needed recipes that are on offer. The workspace holds them.
+    std::vector<NeededPackage> needed;
 };
 
 // Installs the artifacts, checks them, runs the recipe's entries, removes them, and tries the upgrade.

@@ -61,6 +61,8 @@ private:
             json["required"].push_back(field.name);
             json["type"] = "object";
         }
+        if (json.contains("properties") && json["properties"].contains("extends"))
+            json["patternProperties"]["^x-"] = true;
         json["additionalProperties"] = shape.entry ? schema(*shape.entry) : Json(false);
         return json;
     }

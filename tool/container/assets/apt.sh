@@ -8,13 +8,17 @@ run_apt() {
         ${SSL_CERT_FILE:+-o "Acquire::https::CAInfo=$SSL_CERT_FILE"} "$@"
 }
 
-# NAME URL SUITE KEY_FILE
+# NAME URL SUITE KEY_FILE. Without a key file the repository is trusted.
 add_repository() {
-    local key=/etc/apt/keyrings/$1.gpg host=${2#*://}
+    local key=/etc/apt/keyrings/$1.gpg host=${2#*://} trust=trusted=yes
     if [[ $2 == https:* && ! -e /etc/ssl/certs/ca-certificates.crt ]]; then install_packages ca-certificates; fi
-    if grep -q 'BEGIN PGP' "$4"; then key=${key%.gpg}.asc; fi
-    install -D -m 644 "$4" "$key"
-    echo "deb [arch=$(dpkg --print-architecture) signed-by=$key] $2 $3" >"/etc/apt/sources.list.d/$1.list"
+    if [[ -n $4 ]]; then
+        if grep -q 'BEGIN PGP' "$4"; then key=${key%.gpg}.asc; fi
+        install -D -m 644 "$4" "$key"
+        trust=signed-by=$key
+    fi
+    # With copy: apt takes a folder's packages as it takes any download.
+    echo "deb [arch=$(dpkg --print-architecture) $trust] ${2/#file:\/\//copy:} $3" >"/etc/apt/sources.list.d/$1.list"
     # The distro has packages of the same names, with higher versions.
     printf 'Package: *\nPin: origin "%s"\nPin-Priority: 600\n' "${host%%[:/]*}" >"/etc/apt/preferences.d/$1"
 }

@@ -7,13 +7,16 @@ run_dnf() {
         ${SSL_CERT_FILE:+"--setopt=sslcacert=$SSL_CERT_FILE"} "$@"
 }
 
-# NAME URL SUITE KEY_FILE [LOGIN]
+# NAME URL SUITE KEY_FILE [LOGIN]. Without a key file the repository is trusted.
 add_repository() {
-    local key=/etc/pki/rpm-gpg/$1.key
-    install -D -m 644 "$4" "$key"
+    local key=/etc/pki/rpm-gpg/$1.key trust=gpgcheck=0
+    if [[ -n $4 ]]; then
+        install -D -m 644 "$4" "$key"
+        trust=$'gpgcheck=1\ngpgkey=file://'$key
+    fi
     mkdir -p /etc/yum.repos.d
-    printf '[%s]\nname=%s\nbaseurl=%s\nenabled=1\npriority=50\ngpgcheck=1\ngpgkey=file://%s\nskip_if_unavailable=0\n' \
-        "$1" "$1" "$2" "$key" >"/etc/yum.repos.d/$1.repo"
+    printf '[%s]\nname=%s\nbaseurl=%s\nenabled=1\npriority=50\n%s\nskip_if_unavailable=0\n' \
+        "$1" "$1" "$2" "$trust" >"/etc/yum.repos.d/$1.repo"
     # These name dnf's variables, which each container is lent as files.
     if (($# > 4)); then printf 'username=$%s_user\npassword=$%s_password\n' "$5" "$5" >>"/etc/yum.repos.d/$1.repo"; fi
 }

@@ -3,14 +3,17 @@
 
 run_zypper() { zypper --non-interactive "$@"; }
 
-# NAME URL SUITE KEY_FILE
+# NAME URL SUITE KEY_FILE. Without a key file the repository is trusted.
 add_repository() {
-    local key=/etc/pki/rpm-gpg/$1.key
-    install -D -m 644 "$4" "$key"
-    rpm --import "$key"
+    local key=/etc/pki/rpm-gpg/$1.key trust=gpgcheck=0
+    if [[ -n $4 ]]; then
+        install -D -m 644 "$4" "$key"
+        rpm --import "$key"
+        trust=$'gpgcheck=1\ngpgkey=file://'$key
+    fi
     mkdir -p /etc/zypp/repos.d
-    printf '[%s]\nname=%s\nbaseurl=%s\nenabled=1\nautorefresh=1\npriority=50\ngpgcheck=1\ngpgkey=file://%s\n' \
-        "$1" "$1" "$2" "$key" >"/etc/zypp/repos.d/$1.repo"
+    printf '[%s]\nname=%s\nbaseurl=%s\nenabled=1\nautorefresh=1\npriority=50\n%s\n' \
+        "$1" "$1" "$2" "$trust" >"/etc/zypp/repos.d/$1.repo"
 }
 
 zypper_cache=/var/cache/zypp/packages

@@ -52,4 +52,32 @@ RecordPtr RecordReader::read(const std::string& id, int depth) {
     return read_[id] = std::make_shared<const StepRecord>(std::move(record));
 }
 
+Json contents_json(const Contents& contents) {
+    Json json = Json::object();
+    const auto add = [&](const char* name, const auto& value) {
+        if (!value.empty()) json[name] = value;
+    };
+    add("name", contents.name);
+    add("version", contents.version);
+    add("license", contents.license);
+    add("depends", contents.depends);
+    add("provides", contents.provides);
+    add("linked", contents.linked);
+    for (const SharedLibrary& library : contents.libraries)
+        json["libraries"].push_back({{"path", library.path}, {"soname", library.soname}, {"sha256", library.sha256}});
+    return json;
+}
+
+Contents contents_from(const Json& json) {
+    Contents contents{.name = json.value("name", ""),
+                      .version = json.value("version", ""),
+                      .license = json.value("license", ""),
+                      .depends = json.value("depends", Strings{}),
+                      .provides = json.value("provides", Strings{}),
+                      .linked = json.value("linked", Strings{})};
+    for (const Json& library : json.value("libraries", Json::array()))
+        contents.libraries.push_back({library.at("path"), library.at("soname"), library.at("sha256")});
+    return contents;
+}
+
 }  // namespace slipway

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/records/contents.hpp"
 #include "model/records/step_record.hpp"
 #include "support/json.hpp"
 
@@ -30,5 +31,9 @@ private:
     nlohmann::json records_;
     std::map<std::string, RecordPtr> read_;
 };
+
+// Empty fields are left out.
+Json contents_json(const Contents& contents);
+Contents contents_from(const Json& json);
 
 }  // namespace slipway

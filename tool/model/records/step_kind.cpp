@@ -17,8 +17,8 @@ StepKindTraits traits_of(StepKind kind) {
         case StepKind::package: return {"package", "package", 3,    Stage::build,  false,    false,   false};
         case StepKind::cpack:   return {"cpack",   "package", 2,    Stage::build,  false,    false,   false};
         case StepKind::wheel:   return {"wheel",   "wheel",   2,    Stage::build,  true,     false,   false};
-        case StepKind::audit:   return {"audit",   "audit",   2,    Stage::build,  false,    false,   false};
-        case StepKind::sign:    return {"sign",    "sign",    1,    Stage::build,  false,    false,   false};
+        case StepKind::audit:   return {"audit",   "audit",   3,    Stage::build,  false,    false,   false};
+        case StepKind::sign:    return {"sign",    "sign",    2,    Stage::build,  false,    false,   false};
         case StepKind::verify:  return {"verify",  "verify",  2,    Stage::verify, false,    true,    false};
     }
     // clang-format on

@@ -18,7 +18,9 @@ struct Toolchain {
     // The architecture to build for, if it is not the machine's.
     std::string cross_arch;
     Variables env;
-    SLIPWAY_FIELDS(prefix, rocm_prefix, gpu_targets, cross_arch, env)
+    // As in Need, for the RPATH. Set only in the native build of a cell that has needs.
+    std::string wheel_folder;
+    SLIPWAY_FIELDS(prefix, rocm_prefix, gpu_targets, cross_arch, env, wheel_folder)
 };
 
 struct CMakeSpec {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/format.hpp"
 #include "support/hashing/fingerprint.hpp"
 #include "support/text.hpp"
 
@@ -17,9 +18,25 @@ struct PackageRepository {
     std::string url;
     // For apt: the suite and the components, as in "jammy main".
     std::string suite;
-    // The URL of its OpenPGP key.
+    // The URL of its OpenPGP key, or an absolute path. Empty if the repository is trusted without one.
     std::string key;
     SLIPWAY_FIELDS(name, url, suite, key)
+
+    // Then `url` is an absolute path of the host, which each container is lent.
+    [[nodiscard]] bool is_folder() const { return url.starts_with('/'); }
+    [[nodiscard]] fs::path mount_point() const { return fs::path{"/run/slipway/repositories"} / name; }
+};
+
+// A package of a needed recipe, as a layer installs it.
+struct LayerFile {
+    fs::path path;
+    std::string sha256;
+    Format format{};
+    // Where an stgz or an archive goes.
+    std::string prefix;
+    // For a deb: lines that tell dpkg-shlibdeps of its libraries, wherever they lie.
+    std::string shlibs;
+    SLIPWAY_FIELDS(path, sha256, format, prefix, shlibs)
 };
 
 // One change to an image. Its parts run in the order of the fields.
@@ -37,16 +54,20 @@ struct Layer {
     std::string script;
     // Those of `packages` that are installed first, into an image that other recipes share.
     Strings toolchain;
-    SLIPWAY_FIELDS(name, manager, before, repositories, packages, packages_by_manager, python, script, toolchain)
+    // Of the layer `needs_layer`. They are known only once they are built, so a plan has none.
+    std::vector<LayerFile> files;
+    SLIPWAY_FIELDS(name, manager, before, repositories, packages, packages_by_manager, python, script, toolchain, files)
 
     [[nodiscard]] bool empty() const {
         return before.empty() && repositories.empty() && packages.empty() && packages_by_manager.empty() &&
-               python.empty() && script.empty();
+               python.empty() && script.empty() && files.empty();
     }
 };
 
 // The name of the layer that has the recipe's `environment.packages` and `environment.setup`.
 inline constexpr std::string_view recipe_layer = "packages";
+// The name of the last layer of an image that has the packages of needed recipes.
+inline constexpr std::string_view needs_layer = "needs";
 
 struct Dockerfile {
     fs::path path;
@@ -86,6 +107,7 @@ struct ImageSpec {
 
     // The same image without its last layer.
     [[nodiscard]] ImageSpec parent() const { return {base, {layers.begin(), layers.end() - 1}, registry, timeout}; }
+    [[nodiscard]] bool has_needs() const { return !layers.empty() && layers.back().name == needs_layer; }
     // As in "bookworm+rocm5.2+packages".
     [[nodiscard]] std::string name() const;
 };

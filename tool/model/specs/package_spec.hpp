@@ -221,6 +221,10 @@ std::string host_architecture();
 
 // "My.Project" is "my_project".
 std::string wheel_name(std::string_view name);
+// Its `folder`, or the default of that.
+inline std::string wheel_folder(const WheelSpec& wheel) {
+    return wheel.folder.empty() ? wheel_name(wheel.name) : wheel.folder;
+}
 // "1.0.0rc1+rocm6.2.gfx942".
 std::string wheel_version(const WheelSpec& wheel);
 

@@ -104,6 +104,9 @@ struct PublishSpec {
     Strings kept;
     // By such a folder.
     std::map<std::string, BenchmarkGate> benchmarks;
+    // Whether other recipes publish to its folders and releases in runs of their own. Its SHA256SUMS and the like then
+    // have its name in front.
+    bool is_shared = false;
 };
 
 bool is_bucket_url(std::string_view location);

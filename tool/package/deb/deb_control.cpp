@@ -1,6 +1,7 @@
 #include "package/deb/deb_control.hpp"
 
 #include "model/relation.hpp"
+#include "model/stack/dependencies.hpp"
 #include "package/compress/deflate.hpp"
 #include "package/deb/dpkg_database.hpp"
 #include "support/error.hpp"
@@ -22,8 +23,17 @@ bool has_capabilities(const Entry* entry) { return !ownership_of(*entry).capabil
 
 Strings deb_depends(const PackageJob& job, const Part& part, const Linkage& linkage) {
     const PackageSpec& package = job.package;
+    std::set<std::string> of_system;
+    std::set<std::string> of_needs;
+    for (const std::string& soname : linkage.external) {
+        if (const Artifact* holder = holder_among(job.options.needed, Format::deb, soname)) {
+            of_needs.insert(deb_spelling(at_least(*holder)));
+        } else {
+            of_system.insert(soname);
+        }
+    }
     LibraryDependencies found =
-        find_deb_dependencies(job.options.dpkg_info, deb_architecture(package.arch), linkage.files, linkage.external);
+        find_deb_dependencies(job.options.dpkg_info, deb_architecture(package.arch), linkage.files, of_system);
     if (!found.unknown.empty()) {
         job.warn(fmt::format("needs {}, which no installed deb holds; declare the package in its depends",
                              join(found.unknown, ", ")));
@@ -33,6 +43,7 @@ Strings deb_depends(const PackageJob& job, const Part& part, const Linkage& link
         depends.push_back(fmt::format("{} (= {})", job.name_of(component), job.full_version()));
     }
     append(depends, found.depends);
+    depends.insert(depends.end(), of_needs.begin(), of_needs.end());
     if (std::ranges::any_of(part.entries, has_capabilities)) depends.emplace_back("libcap2-bin");
     for (const std::string& declared : deb_relations(part.component.deb.depends)) {
         if (!has(depends, declared)) depends.push_back(declared);

@@ -1,6 +1,7 @@
 #include "package/rpm/rpm_relations.hpp"
 
 #include "model/relation.hpp"
+#include "model/stack/dependencies.hpp"
 #include "support/error.hpp"
 
 namespace slipway {
@@ -61,10 +62,16 @@ void add_provided_libraries(const Linkage& linkage, RpmRelationList& provided) {
     }
 }
 
-void add_required_libraries(const Linkage& linkage, const RpmDatabase& database, RpmRelationList& required) {
+void add_required_libraries(const Linkage& linkage, const RpmDatabase& database, const std::vector<Artifact>& needed,
+                            RpmRelationList& required) {
     for (const ElfFile* elf : linkage.files) {
         for (const std::string& soname : elf->needed) {
             if (!linkage.external.contains(soname)) continue;
+            // By name too: the distro may have that soname in another folder, and an older release lacks newer symbols.
+            if (const Artifact* holder = holder_among(needed, Format::rpm, soname)) {
+                required.add_declared({at_least(*holder)}, rpm_is_found_requirement);
+                if (!has(holder->contents.provides, rpm_library(*elf, soname).name)) continue;
+            }
             // rocm-cmake turns rpm's scan off, so those packages provide no sonames.
             const std::string owner = database.silent_owner(soname, rpm_library(*elf, soname).name);
             required.add(owner.empty() ? rpm_library(*elf, soname) : Relation{owner}, rpm_is_found_requirement);
@@ -125,7 +132,7 @@ void add_rpm_relations(RpmHeader& header, const PackageJob& job, const Part& par
     provided.add_declared(declared.provides);
     for (const std::string& component : linkage.components) required.add(exactly(component));
     if (package.find_dependencies) add_provided_libraries(linkage, provided);
-    add_required_libraries(linkage, job.rpm_database(), required);
+    add_required_libraries(linkage, job.rpm_database(), job.options.needed, required);
 
     const MaintainerScripts& scripts = part.component.scripts;
     using enum RpmTag;

@@ -2,6 +2,8 @@
 //   FOLDER/                    the prefix's content
 //   _NAME_commands.py          a function for each command, which starts its program there
 //   NAME-VERSION.dist-info/    see wheel_archive.cpp
+#include <set>
+
 #include "package/wheel/wheel_links.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
@@ -9,9 +11,21 @@
 namespace slipway {
 namespace {
 
-std::string wheel_metadata(const PackageJob& job) {
+// The sonames that the files ask for and do not hold.
+Strings libraries_from_elsewhere(const std::vector<WheelFile>& files) {
+    std::set<std::string> sonames;
+    for (const WheelFile& file : files) {
+        if (const ElfFile* elf = file.entry->elf()) sonames.insert(elf->needed.begin(), elf->needed.end());
+    }
+    for (const WheelFile& file : files) sonames.erase(fs::path{file.name}.filename());
+    return {sonames.begin(), sonames.end()};
+}
+
+std::string wheel_metadata(const PackageJob& job, const std::vector<WheelFile>& files) {
     const PackageSpec& package = job.package;
-    const WheelSpec& wheel = job.output.wheel;
+    WheelSpec wheel = job.output.wheel;
+    if (package.find_dependencies && !job.options.needed.empty())
+        require_holders(wheel, libraries_from_elsewhere(files), job.options.needed);
     std::string text = "Metadata-Version: 2.1\n";
     const auto field = [&](std::string_view key, const std::string& value) {
         if (!trim(value).empty()) text += fmt::format("{}: {}\n", key, trim(value));
@@ -60,7 +74,7 @@ std::string python_literal(const std::string& text) {
 
 FinishPackage prepare_wheel(const PackageJob& job) {
     const WheelSpec& wheel = job.output.wheel;
-    std::string folder = (wheel.folder.empty() ? wheel_name(wheel.name) : wheel.folder) + "/";
+    std::string folder = wheel_folder(wheel) + "/";
     if (folder == "./") folder.clear();
     const std::string prefix = job.prefix();
 
@@ -95,7 +109,7 @@ FinishPackage prepare_wheel(const PackageJob& job) {
     const std::string dist_info = wheel_stem(wheel) + ".dist-info/";
     add(dist_info + "entry_points.txt", entry_points.empty() ? "" : "[console_scripts]\n" + entry_points);
     add(dist_info + "licenses/LICENSE", job.package.license_text);
-    add(dist_info + "METADATA", wheel_metadata(job));
+    add(dist_info + "METADATA", wheel_metadata(job, files));
     add(dist_info + "WHEEL", fmt::format("Wheel-Version: 1.0\nGenerator: slipway\nRoot-Is-Purelib: {}\n{}",
                                          wheel.platform_tag == "any", wheel_tag_lines(wheel)));
 

@@ -7,6 +7,7 @@
 #include <openssl/evp.h>
 #include <sys/stat.h>
 
+#include "model/stack/dependencies.hpp"
 #include "package/archive/zip.hpp"
 #include "support/error.hpp"
 
@@ -98,6 +99,17 @@ void WheelArchive::write(Sink& sink, std::int64_t epoch) const {
     record.append(dist_info_ + "/RECORD,,\n");
     zip.add(dist_info_ + "/RECORD", S_IFREG | 0644, std::move(record));
     zip.finish();
+}
+
+void require_holders(WheelSpec& wheel, const Strings& sonames, const std::vector<Artifact>& needed) {
+    for (const std::string& soname : sonames) {
+        const Artifact* holder = holder_among(needed, Format::wheel, soname);
+        const auto names_it = [&](const std::string& requirement) {
+            return has(names_in_relation(requirement, Format::wheel), wheel_name(holder->contents.name));
+        };
+        if (holder != nullptr && std::ranges::none_of(wheel.requirements, names_it))
+            wheel.requirements.push_back(replace_all(at_least(*holder), " ", ""));
+    }
 }
 
 }  // namespace slipway

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/artifact.hpp"
 #include "model/specs/package_spec.hpp"
 #include "package/compress/chunk_store.hpp"
 
@@ -32,5 +33,8 @@ private:
     std::string dist_info_;
     const ChunkStore* chunk_store_;
 };
+
+// Adds a requirement for each needed wheel that holds one of these libraries, unless the wheel has one of that name.
+void require_holders(WheelSpec& wheel, const Strings& sonames, const std::vector<Artifact>& needed);
 
 }  // namespace slipway

@@ -21,4 +21,8 @@ void update_pip_index(StoreUpdate& store, const RepositoryFolder& folder);
 // The folder of a pip index that holds this wheel.
 std::string pip_project_of(const std::string& wheel);
 
+// The folder that has the index for that platform, and the key of a package in it.
+std::string repository_folder_name(Format format, const Platform& platform);
+std::string repository_key(Format format, const std::string& folder, const std::string& file);
+
 }  // namespace slipway

@@ -19,13 +19,6 @@ void update_index(Format format, StoreUpdate& store, const RepositoryFolder& fol
     throw_unsupported(format, "repository");
 }
 
-// Builds for different ROCm versions must not meet in one index, where the newest would win.
-std::string repository_folder_name(Format format, const Platform& platform) {
-    const std::string rocm = platform.rocm == "none" ? "" : "rocm" + platform.rocm;
-    if (is_pip_index(format)) return rocm.empty() ? "cpu" : rocm;
-    return (platform.distro.empty() ? "any" : platform.distro) + (rocm.empty() ? "" : "-" + rocm);
-}
-
 std::vector<RepositoryFolder> repository_folders(Format format, const ReleaseFiles& outgoing) {
     std::vector<RepositoryFolder> folders;
     for (const LocalFile& file : outgoing.files) {
@@ -55,6 +48,17 @@ std::string repository_keys(const SigningKey& key, const std::optional<std::stri
 
 }  // namespace
 
+// Builds for different ROCm versions must not meet in one index, where the newest would win.
+std::string repository_folder_name(Format format, const Platform& platform) {
+    const std::string rocm = platform.rocm == "none" ? "" : "rocm" + platform.rocm;
+    if (is_pip_index(format)) return rocm.empty() ? "cpu" : rocm;
+    return (platform.distro.empty() ? "any" : platform.distro) + (rocm.empty() ? "" : "-" + rocm);
+}
+
+std::string repository_key(Format format, const std::string& folder, const std::string& file) {
+    return folder + "/" + (is_pip_index(format) ? pip_project_of(file) + "/" + file : file);
+}
+
 void check_access(const RepositoryTarget& target) { check_access(target.store); }
 
 Publication publish_to(const RepositoryTarget& target, const ReleaseFiles& outgoing, const PublishOptions& options) {
@@ -73,8 +77,7 @@ Publication publish_to(const RepositoryTarget& target, const ReleaseFiles& outgo
                         "set `sign.key`; its users would refuse an update without a signature"};
         }
         for (LocalFile file : folder.packages) {
-            file.name =
-                folder.key(is_pip_index(target.format) ? pip_project_of(file.name) + "/" + file.name : file.name);
+            file.name = repository_key(target.format, folder.name, file.name);
             packages.push_back(file);
         }
     }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "yaml/shape.hpp"
 #include "yaml/view.hpp"
 
@@ -63,24 +65,7 @@ std::vector<CiInput> ci_inputs(const Node* declared) {
     return inputs;
 }
 
-}  // namespace
-
-Shape ci_shape() {
-    using namespace shapes;
-    return record({{"install", text()},
-                   {"runner", texts()},
-                   {"tags", texts()},
-                   {"branches", texts()},
-                   {"nightly", text()},
-                   {"pull-requests", one_of({"build", "publish", "none"})},
-                   {"paths", texts()},
-                   {"timeout", duration()},
-                   {"cache-size", text()},
-                   {"secrets", texts()},
-                   {"variables", texts()}});
-}
-
-CiSettings read_ci(const Recipe& recipe) {
+CiSettings read_own_ci(const Recipe& recipe) {
     const Node& root = recipe.root;
     any_node(root.find("ci"), [](const Node& node) {
         if (!node.compiled) return false;
@@ -111,7 +96,8 @@ CiSettings read_ci(const Recipe& recipe) {
         .publishes = publish != nullptr,
         .writes_to_repository = has_key(publish, {"github", "branch"}),
         .has_benchmarks = has_key(root.find("checks"), {"benchmark"}),
-        .signs = root.find("sign") != nullptr};
+        .signs = root.find("sign") != nullptr,
+        .with_needs = section["with-needs"].flag()};
     if (ci.nightly == "none") ci.nightly.clear();
     if (!ci.nightly.empty() && (words(ci.nightly).size() != 5 || !made_of(ci.nightly, " *,/-"))) {
         section["nightly"].fail(fmt::format("'{}' is not a schedule", ci.nightly),
@@ -126,6 +112,56 @@ CiSettings read_ci(const Recipe& recipe) {
     for (Strings* list : {&ci.build_secrets, &ci.publish_secrets}) {
         if (ci.signs) list->emplace_back("SLIPWAY_SIGNING_PASSPHRASE");
     }
+    return ci;
+}
+
+void add_needs(const Recipe& recipe, bool are_published, std::set<fs::path>& seen, CiSettings& ci) {
+    const Node* needs = recipe.root.find("needs");
+    if (needs == nullptr) return;
+    for (const Node& item : needs->kind == Node::Kind::list ? needs->items : std::vector{*needs}) {
+        const Node* path = item.kind == Node::Kind::map ? item.find("path") : &item;
+        if (path == nullptr || path->compiled || path->text.empty()) continue;
+        const Scope nothing;
+        const Recipe need =
+            load_recipe(View{*path, nothing}.located([&] { return recipe_file(recipe.folder / path->text); }));
+        if (!seen.insert(need.file).second) continue;
+        const CiSettings theirs = read_own_ci(need);
+        append(ci.variables, theirs.variables);
+        append(ci.secrets, theirs.secrets);
+        append(ci.build_secrets, theirs.build_secrets);
+        ci.signs = ci.signs || theirs.signs;
+        if (are_published) {
+            append(ci.publish_secrets, theirs.publish_secrets);
+            ci.publishes = ci.publishes || theirs.publishes;
+            ci.writes_to_repository = ci.writes_to_repository || theirs.writes_to_repository;
+            ci.has_benchmarks = ci.has_benchmarks || theirs.has_benchmarks;
+        }
+        add_needs(need, are_published, seen, ci);
+    }
+}
+
+}  // namespace
+
+Shape ci_shape() {
+    using namespace shapes;
+    return record({{"install", text()},
+                   {"runner", texts()},
+                   {"tags", texts()},
+                   {"branches", texts()},
+                   {"nightly", text()},
+                   {"pull-requests", one_of({"build", "publish", "none"})},
+                   {"paths", texts()},
+                   {"timeout", duration()},
+                   {"cache-size", text()},
+                   {"with-needs", flag()},
+                   {"secrets", texts()},
+                   {"variables", texts()}});
+}
+
+CiSettings read_ci(const Recipe& recipe) {
+    CiSettings ci = read_own_ci(recipe);
+    std::set<fs::path> seen{recipe.file};
+    add_needs(recipe, recipe.is_stack() || ci.with_needs, seen, ci);
     return ci;
 }
 

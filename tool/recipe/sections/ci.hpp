@@ -37,9 +37,12 @@ struct CiSettings {
     bool writes_to_repository = false;
     bool has_benchmarks = false;
     bool signs = false;
+    // Whether the job that publishes passes --with-needs.
+    bool with_needs = false;
 };
 
 Shape ci_shape();
+// With what the recipes that it needs ask of the workflow, as far as their paths hold no expression.
 CiSettings read_ci(const Recipe& recipe);
 
 }  // namespace slipway

@@ -1,4 +1,5 @@
 #include "recipe/sections/sections.hpp"
+#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {
@@ -145,6 +146,49 @@ Registry read_registry(const View& view) {
     return registry;
 }
 
+PackageRepository read_repository(const View& view, const RecipeContext& context) {
+    const auto address = [&](const View& place) {
+        return place.text().empty() || contains(place.text(), "://") ? place.text()
+                                                                     : context.existing_path(place).string();
+    };
+    const std::string url = view["url"].text();
+    // A folder may be one that an earlier job fills, so a plan does not ask for it.
+    PackageRepository repository{view["name"].text(), contains(url, "://") ? url : context.path(url).string(),
+                                 view["suite"].text(), address(view["key"])};
+    if (repository.name.empty() || !made_of(repository.name, "._-") || repository.name.starts_with('.'))
+        view["name"].fail(fmt::format("'{}' cannot be a repository's name", repository.name), "use A-Z a-z 0-9 . _ -");
+    const bool is_web = url.starts_with("http://") || url.starts_with("https://");
+    if (url.empty() || (!repository.is_folder() && (!is_web || words(url).size() > 1)))
+        view["url"].fail(fmt::format("'{}' is not the address of a repository", public_url(url)),
+                         "give an http or https URL, or a folder");
+    if (!made_of(repository.suite, " ._+~/-"))
+        view["suite"].fail(fmt::format("'{}' is not a suite", printable(repository.suite)),
+                           "write it like 'jammy main', or 'debian-12/' for a flat repository");
+    if (repository.key.empty() != view["trusted"].flag())
+        view.fail("a repository needs one of 'key' and 'trusted: true'", "give the URL or the path of its OpenPGP key");
+    return repository;
+}
+
+// One with a suite is for apt, and one without for dnf and zypper.
+std::vector<PackageRepository> read_repositories(const View& list, const Distro& distro, const RecipeContext& context) {
+    std::vector<PackageRepository> repositories;
+    for (const View& item : list.items()) {
+        const PackageRepository repository = read_repository(item, context);
+        const bool is_for_apt = !repository.suite.empty();
+        if (distro.manager != PackageManager::found &&
+            (is_for_apt ? distro.manager != PackageManager::apt : distro.installer == PackageManager::apt))
+            continue;
+        if (std::ranges::count(repositories, repository.name, &PackageRepository::name) > 0)
+            item["name"].fail(fmt::format("two repositories are named '{}'", repository.name), "rename one");
+        repositories.push_back(repository);
+    }
+    if (repositories.empty() && !list.items().empty()) {
+        list.fail(fmt::format("none of these repositories fits {}", distro.name),
+                  "one for apt has a 'suite', and one for dnf or zypper has none; or leave it out with 'if'");
+    }
+    return repositories;
+}
+
 void add_python_names(const std::string& python, Scope& scope) {
     const std::string minor = python.empty() ? "" : python.substr(2);
     scope.values["python"] = {python};
@@ -189,6 +233,11 @@ Shape environment_shape() {
          {"gpu", texts()},
          {"arch", text()},
          {"packages", package_list_shape()},
+         {"repositories", list(conditional({{"name", text(), required},
+                                            {"url", text(), required},
+                                            {"suite", text()},
+                                            {"key", text()},
+                                            {"trusted", flag()}}))},
          {"cmake", text()},
          {"setup", text()},
          {"mirror", text()},
@@ -239,6 +288,7 @@ Environment read_environment(const View& root, Scope& scope, const Combination& 
     environment.registry = read_registry(section["registry"]);
     environment.timeout = section["timeout"].duration(std::chrono::hours{1});
     environment.container = read_container(section["container"], context);
+    environment.repositories = read_repositories(section["repositories"], *environment.distro, context);
     return environment;
 }
 

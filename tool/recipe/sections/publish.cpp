@@ -21,6 +21,8 @@ View main_value(const View& view, std::string_view key) { return view.is(Node::K
 void require_format(const View& target, Format format, const RecipeContext& context) {
     const Node* packages = context.recipe.root.find("packages");
     if (packages != nullptr && packages->find(to_text(format)) != nullptr) return;
+    // The packages of a stack are those of its recipes.
+    if (context.recipe.is_stack() && !traits_of(format).repository.empty()) return;
     target.fail(fmt::format("this needs {} packages, and the recipe makes none", to_text(format)),
                 fmt::format("add '{}: {{}}' under 'packages'", to_text(format)));
 }
@@ -117,7 +119,8 @@ std::vector<Field> publishing_fields() {
     std::vector<Field> release{{"repository", text()}, {"tag", text()},   {"draft", flag()},
                                {"prerelease", flag()}, {"notes", text()}, {"notes-file", text()},
                                {"keep", number()}};
-    std::vector<Field> targets{{"allow-unverified", texts()}, {"github", list(conditional(release))}};
+    std::vector<Field> targets{
+        {"allow-unverified", texts()}, {"shared", flag()}, {"github", list(conditional(release))}};
     release.push_back({"url", text(), required});
     const auto short_or = [](std::vector<Field> fields) {
         return list(either(text(), conditional(std::move(fields))));
@@ -155,6 +158,7 @@ PublishSpec read_publish(const View& root, const std::vector<CellSettings>& cell
     const Node* written = context.recipe.root.find("publish");
     if (written != nullptr) spec.allow_unverified = View{*written, root.scope()}["allow-unverified"].texts();
 
+    spec.is_shared = section["shared"].flag();
     const auto each = [&](std::string_view key, const std::function<void(const View&)>& read) {
         for (const View& target : section[key].items()) mistakes.attempt([&] { read(target); });
     };

@@ -50,6 +50,9 @@ Shape environment_shape();
 // a verify entry's matrix, which take precedence over the recipe's `environment`.
 Environment read_environment(const View& root, Scope& scope, const Combination& overrides, RecipeContext& context);
 
+Shape needs_shape();
+std::vector<NeedSettings> read_needs(const View& root, const RecipeContext& context);
+
 Shape source_shape();
 std::optional<SourceSpec> read_source(const View& root, RecipeContext& context);
 

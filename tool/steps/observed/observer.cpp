@@ -126,6 +126,8 @@ Variables Observer::observe_image(const ImageSpec& image) const {
             observed[fmt::format("the repository {} of {}", repository.name, layer.name)] +=
                 fmt::format("{} {}{}", without_logins(repository.url), without_logins(repository.key),
                             url_credentials(repository.url).empty() ? "" : " with a login");
+            if (repository.key.starts_with('/'))
+                observed["the key of " + repository.name] += sha256_of_file(repository.key);
         }
     }
     if (std::ranges::any_of(image.layers, may_use_an_index)) observed.merge(indexes());

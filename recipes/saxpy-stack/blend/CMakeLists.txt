@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.18)
+project(blend LANGUAGES C)
+include(GNUInstallDirs)
+
+add_executable(blend blend.c)
+foreach(name difference scale)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  find_path(${name}_INCLUDE ${name}.h REQUIRED)
+  target_include_directories(blend PRIVATE ${${name}_INCLUDE})
+  target_link_libraries(blend PRIVATE ${${name}_LIBRARY})
+endforeach()
+install(TARGETS blend)

@@ -1,0 +1,4 @@
+extends: ../common.yaml
+name: saxpy-difference
+summary: Subtracts vectors, with saxpy
+needs: [../saxpy]

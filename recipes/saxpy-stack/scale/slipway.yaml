@@ -1,0 +1,4 @@
+extends: ../common.yaml
+name: saxpy-scale
+summary: Scales a vector, with saxpy
+needs: [../saxpy]

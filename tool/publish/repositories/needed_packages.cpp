@@ -1,0 +1,105 @@
+#include "publish/repositories/needed_packages.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "model/stack/dependencies.hpp"
+#include "publish/repositories/repositories.hpp"
+
+namespace slipway {
+
+namespace {
+
+std::vector<const RepositoryTarget*> repositories_of(const PassedRelease& release, Format format) {
+    std::vector<const RepositoryTarget*> targets;
+    for (const RepositoryTarget& target : release.spec().repositories) {
+        if (target.format == format) targets.push_back(&target);
+    }
+    return targets;
+}
+
+class NeedsCheck {
+public:
+    NeedsCheck(const std::vector<PassedRelease>& releases, const PublishOptions& options)
+        : releases_{releases}, options_{options} {}
+
+    void check(const PassedRelease& release, const RepositoryTarget& target) {
+        const PassedRelease& top = releases_.back();
+        if (top.project->is_stack && !repositories_of(top, target.format).empty()) return;
+        for (const Artifact& artifact : release.manifest.artifacts) {
+            if (artifact.format != target.format) continue;
+            for (const Platform& platform : release.file_of(artifact).platforms)
+                check_package(artifact, platform, release, target);
+        }
+    }
+
+    Strings problems;
+    Strings hints;
+
+private:
+    void check_package(const Artifact& artifact, const Platform& platform, const PassedRelease& release,
+                       const RepositoryTarget& target) {
+        const std::string folder = repository_folder_name(target.format, platform);
+        const auto is_beside = [&](const Platform& other) {
+            return repository_folder_name(target.format, other) == folder &&
+                   (other.arch == platform.arch || other.arch == "noarch" || platform.arch == "noarch");
+        };
+        std::vector<const Artifact*> offered;
+        std::map<const Artifact*, const PassedRelease*> makers;
+        for (const PassedRelease* need = releases_.data(); need != &release; ++need) {
+            for (const Artifact& each : need->manifest.artifacts) {
+                if (each.format != target.format || std::ranges::none_of(need->file_of(each).platforms, is_beside))
+                    continue;
+                offered.push_back(&each);
+                makers[&each] = need;
+            }
+        }
+        for (const Artifact* required : required_among(offered, artifact.contents.depends, target.format)) {
+            if (seen_.emplace(&target, required).second)
+                require(*required, *makers.at(required), artifact, target, folder);
+        }
+    }
+
+    void require(const Artifact& required, const PassedRelease& maker, const Artifact& user,
+                 const RepositoryTarget& target, const std::string& folder) {
+        std::vector<const RepositoryTarget*> places = repositories_of(maker, target.format);
+        const bool has_own = !places.empty();
+        if (has_own && maker.project->is_published) return;
+        places.push_back(&target);
+        for (const RepositoryTarget* place : places) {
+            const std::optional<std::string> stored =
+                open_store(place->store, options_)->sha256(repository_key(target.format, folder, required.file));
+            if (!stored) continue;
+            if (*stored != required.sha256 && options_.progress) {
+                options_.progress(
+                    fmt::format("warning: {} has another build of {} than the one that {} was tested with",
+                                place->store.location, required.file, user.file));
+            }
+            return;
+        }
+        const std::string_view key = traits_of(target.format).repository;
+        problems.push_back(
+            fmt::format("{} depends on {}, which {} lacks", user.file, required.file, target.store.location));
+        hints.push_back(has_own ? "add --with-needs, or release the needed recipes first"
+                                : fmt::format("give {} a 'publish.{}' too, as by 'extends', and add --with-needs",
+                                              maker.spec().name, key));
+    }
+
+    const std::vector<PassedRelease>& releases_;
+    const PublishOptions& options_;
+    std::set<std::pair<const RepositoryTarget*, const Artifact*>> seen_;
+};
+
+}  // namespace
+
+void require_needs_in_repositories(const std::vector<PassedRelease>& releases, const PublishOptions& options) {
+    NeedsCheck needs{releases, options};
+    for (const PassedRelease& release : releases) {
+        if (!release.project->is_published) continue;
+        for (const RepositoryTarget& target : release.spec().repositories) needs.check(release, target);
+    }
+    refuse_if_any("refusing to publish", needs.problems, needs.hints);
+}
+
+}  // namespace slipway
