@@ -3,6 +3,7 @@
 #include <csignal>
 #include <future>
 
+#include "harness/diamond.hpp"
 #include "harness/matrix_project.hpp"
 #include "harness/servers.hpp"
 
@@ -153,6 +154,20 @@ TEST_CASE("on Slurm a lost task is submitted again, a failed one is not, and Ctr
     };
     CHECK(run_process(command).exit_code == 130);
     CHECK(wait_until([&] { return node.ask("squeue --noheader").empty(); }));
+}
+
+TEST_CASE("on Slurm a stack is built in its order, and can be verified there later", "[slow]") {
+    if (!can_run_slurm()) return;
+    const Diamond project{
+        "matrix: {tone: [a, b]}\nbuild: {env: {TONE: '${{ matrix.tone }}'}}\npackages: {label: '${{ matrix.tone }}'}\n",
+        "publish: {folder: site}\n"};
+    const SlurmNode node;
+    const ProcessResult built = run_process(node.slipway(project, "build"));
+    REQUIRE_THAT(built, ExitedWithZero{});
+    CHECK_THAT(built.err, Contains("submitted 2 tasks"));
+    REQUIRE_THAT(run_process(node.slipway(project, "verify")), ExitedWithZero{});
+    project.succeeds("publish");
+    CHECK(project.shell("cd site; sha256sum -c SHA256SUMS | wc -l") == "8\n");
 }
 
 }  // namespace slipway::test

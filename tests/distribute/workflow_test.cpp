@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "expression/expression.hpp"
+#include "harness/diamond.hpp"
 #include "harness/github.hpp"
 #include "harness/matrix_project.hpp"
 #include "harness/servers.hpp"
@@ -185,20 +186,43 @@ TEST_CASE("the workflow of every recipe passes actionlint", "[slow]") {
     const auto actionlint = conda_program("actionlint", "actionlint");
     if (!actionlint) return;
     const Project project{
-        "name: all\ninputs: {a-b: {required: true, description: \"it's: #1\"}}\nsign: {key: k}\npublish: {gitea: {url: "
+        "name: all\ninputs: {a-b: {required: true, description: \"it's: #1\"}}\nsign: {key: k}\nattest: {github: "
+        "true}\npublish: {gitea: {url: "
         "'https://example.org'}}\n"
         "ci: {secrets: [A], variables: [B], runner: [self-hosted, linux], install: \"one\\ntwo\"}\n"};
     project.shell("git init -q");
     project.succeeds("ci github");
-    for (const char* recipe :
-         {"saxpy", "omnitrace", "triton", "rocm-wheels", "iree/suites.yaml", "iree/tools.yaml", "tripy", ".."}) {
+    for (const char* recipe : {"saxpy", "saxpy-stack", "omnitrace", "triton", "rocm-wheels", "iree/suites.yaml",
+                               "iree/tools.yaml", "tripy", ".."}) {
         output_of(slipway_command(checkout(), {"ci", "github", checkout() / "recipes" / recipe, "--file",
                                                project / ".github/workflows" / (random_name() + ".yml")}));
     }
     const ProcessResult result = run_process({.argv = {*actionlint, "-verbose"}, .folder = project.path()});
     INFO(result.out);
     CHECK(result.ok());
-    CHECK_THAT(result.err, Contains("0 errors in 9 files"));
+    CHECK_THAT(result.err, Contains("0 errors in 10 files"));
+}
+
+TEST_CASE("the workflow of a stack builds each need before what needs it, and publishes them all") {
+    GithubStandIn github;
+    const Diamond project{
+        "matrix: {tone: [a, b]}\nbuild: {env: {TONE: '${{ matrix.tone }}'}}\npackages: {label: '${{ matrix.tone }}'}\n"
+        "publish: {github: {repository: example/saxpy}}\n",
+        fmt::format("ci: {{install: 'ln -s {} \"$TOOLS\"'}}\n", SLIPWAY_BINARY)};
+    git_shell(project.path(), "git init -q; commit");
+    project.succeeds("ci github");
+    WorkflowRun run{project,
+                    {{"github.event_name", "workflow_dispatch"},
+                     {"github.run_id", "1"},
+                     {"github.token", github.env().at("GITHUB_TOKEN")}},
+                    {{"GITHUB_API_URL", github.url()}}};
+    run.run(project / ".github/workflows/all.yml");
+    CHECK(nlohmann::json::parse(run.value("${{ needs.plan.outputs.shards }}")).size() == 2);
+    CHECK(github.only_release().contents().size() == 9);
+
+    project.write("slipway.yaml", read_file(project / "slipway.yaml") + "attest: {github: true}\n");
+    CHECK_THAT(project.succeeds("ci github --dry-run"),
+               Contains("id-token: write\n      attestations: write") && Contains("actions/attest-build-provenance"));
 }
 
 }  // namespace slipway::test

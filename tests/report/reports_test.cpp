@@ -1,3 +1,4 @@
+#include "harness/diamond.hpp"
 #include "harness/project.hpp"
 
 namespace slipway::test {
@@ -20,6 +21,14 @@ checks:
   - {{if: matrix.a == 1 && matrix.b == 1, name: '{2}', run: "printf '%s\\n\\377\\n' '{2}' ::error::forged; false"}}
 )",
                        axis(rows), axis(columns), hostile);
+}
+
+// It may look up no name, so it can reach nothing.
+std::string in_browser(const Project& project, const std::string& page) {
+    return project.shell(
+        "chromium --headless --no-sandbox --disable-gpu --disable-background-networking --disable-component-update "
+        "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile --dump-dom \"file://$PWD/" +
+        page + "\" 2>/dev/null");
 }
 
 }  // namespace
@@ -50,13 +59,19 @@ for (const id of ["many-24-19", "many-1-1"]) {
 seen.push(document.images.length, document.querySelector("#cell pre").textContent.includes("<img src=x"), document.title);
 document.body.textContent = "seen: " + seen.join(" ");
 </script>)");
-    // It may look up no name, so it can reach nothing.
-    CHECK_THAT(
-        project.shell(
-            "chromium --headless --no-sandbox --disable-gpu --disable-background-networking --disable-component-update "
-            "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile --dump-dom \"file://$PWD/clicked.html\" "
-            "2>/dev/null"),
-        Contains("seen: 500 1 many-24-19 many-1-1 0 true many 0"));
+    CHECK_THAT(in_browser(project, "clicked.html"), Contains("seen: 500 1 many-24-19 many-1-1 0 true many 0"));
+}
+
+TEST_CASE("in a browser, the report of a stack draws its graph", "[slow]") {
+    const Diamond project;
+    project.edit("right/right.c", "+ 2", "+");
+    project.fails("release");
+    project.write("drawn.html", read_file(project / "dist/report.html") + R"(<script>
+const nodes = [...document.querySelectorAll("#graph g")].map(node => node.querySelector("text").textContent + " " + node.getAttribute("class"));
+document.body.textContent = `seen: ${nodes.join(", ")}; ${document.querySelectorAll("#graph path").length} edges`;
+</script>)");
+    CHECK_THAT(in_browser(project, "drawn.html"), Contains("seen: base 1.0.0 passed, left 1.0.0 passed, right 1.0.0 "
+                                                           "failed, top 1.0.0 blocked, all 1.0.0 failed; 5 edges"));
 }
 
 }  // namespace slipway::test

@@ -9,6 +9,7 @@ Subcommand build_command();
 Subcommand verify_command();
 Subcommand publish_command();
 Subcommand release_command();
+Subcommand promote_command();
 Subcommand repro_command();
 Subcommand pack_command();
 Subcommand upload_command();

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "cache/cache.hpp"
+#include "commands/promote.hpp"
 #include "distribute/shards.hpp"
 #include "plan/stack.hpp"
 #include "recipe/stack.hpp"
@@ -118,12 +119,14 @@ Plan RecipeFlags::whole_plan(bool with_signing) const {
                                 .channel = channel,
                                 .date = day(),
                                 .arch = host_architecture(),
-                                .checkout = checkout_facts()};
+                                .checkout = checkout_facts(),
+                                .is_promotion = !candidate.empty()};
     std::vector<RecipeSettings> recipes = read_stack(load_recipe(recipe), invocation);
     for (RecipeSettings& settings : recipes) {
         if (!with_signing) settings.publish.signing_key.clear();
     }
     Plan plan = make_stack_plan(std::move(recipes));
+    if (!candidate.empty()) plan = promotion_plan(std::move(plan), candidate, out);
     if (!durations.empty()) plan.durations = read_durations(durations);
     for (const Plan* project : plan.projects()) {
         for (const std::string& warning : project->warnings)
@@ -172,6 +175,12 @@ RunOptions RecipeFlags::run_options(const std::string& command) const {
     append(retry, arguments());
     // A run of one cell in a shard's folder would end its being a shard.
     if (out != "dist" && shard.empty()) append(retry, {"--out", out});
+    Strings whole_command;
+    if (!candidate.empty()) {
+        whole_command = retry;
+        whole_command.insert(whole_command.begin() + 2, candidate);
+        for (const std::string& pattern : only) append(whole_command, {"--only", pattern});
+    }
     return {.out = out,
             .cache = Cache::choose_root(cache_dir),
             .cache_options = cache_options(),
@@ -179,7 +188,8 @@ RunOptions RecipeFlags::run_options(const std::string& command) const {
             .jobs = jobs,
             .refresh = refresh,
             .fail_fast = fail_fast,
-            .command = retry};
+            .command = retry,
+            .whole_command = whole_command};
 }
 
 }  // namespace slipway

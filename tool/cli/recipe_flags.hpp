@@ -27,6 +27,8 @@ struct RecipeFlags {
     bool refresh = false;
     bool fail_fast = false;
     bool dry_run = false;
+    // For `promote`: the folder of the candidate.
+    std::string candidate;
 
     // They point into this object.
     std::vector<Flag> flags();

@@ -77,6 +77,11 @@ std::optional<FirstBuild> first_build(const Plan& project, const fs::path& refer
 }
 
 void compare_builds(const FirstBuild& first, const RunReport& second, const fs::path& scratch, Reproduction& result) {
+    if (!first.manifest.artifacts.empty() && first.manifest.artifacts.front().origin) {
+        result.drift.push_back(fmt::format(
+            "{} {} was promoted, so only its candidate {} can be built again to the same bytes", first.manifest.name,
+            first.manifest.version, first.manifest.artifacts.front().origin.value_or(Origin{}).version));
+    }
     for (const std::string& line : drift_between(first.manifest, second.manifest))
         result.drift.push_back(second.plan.is_needed ? second.plan.name + ": " + line : line);
     for (const Artifact& artifact : second.manifest.with_file_names(second.plan.artifacts)) {

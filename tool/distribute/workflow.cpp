@@ -18,6 +18,16 @@ constexpr std::string_view default_install =
     R"(curl -fsSL -o "$RUNNER_TEMP/slipway.deb" "${SLIPWAY_DEB:?set this repository variable, or ci.install in the recipe}")"
     R"( && sudo apt-get update && sudo apt-get install -y --no-install-recommends "$RUNNER_TEMP/slipway.deb")";
 
+// After the gate, and for the needed recipes too. GitHub signs that this workflow had these files.
+constexpr std::string_view attestation_steps = R"(      - name: List the files to attest
+        if: ${{ github.event_name != 'pull_request' }}
+        run: find "$RUNNER_TEMP/dist" -maxdepth 3 -name SHA256SUMS ! -path '*/kept/*' -exec cat {} + >"$RUNNER_TEMP/attested"
+      - uses: actions/attest-build-provenance@v3
+        if: ${{ github.event_name != 'pull_request' }}
+        with:
+          subject-checksums: ${{ runner.temp }}/attested
+)";
+
 // JSON is YAML. GitHub would evaluate an expression even in quotes, and has no way to escape one everywhere.
 std::string workflow_value(const Json& value) {
     std::string text = json_line(value);
@@ -86,7 +96,10 @@ std::string signing_step(const CiSettings& ci) {
 }
 
 std::string publish_head(const CiSettings& ci) {
-    std::string text = ci.writes_to_repository || ci.has_benchmarks ? "    permissions:\n      contents: write\n" : "";
+    const bool writes = ci.writes_to_repository || ci.has_benchmarks;
+    std::string text =
+        writes || ci.attests ? fmt::format("    permissions:\n      contents: {}\n", writes ? "write" : "read") : "";
+    if (ci.attests) text += "      id-token: write\n      attestations: write\n";
     if (ci.publishes) text += "    outputs:\n";
     for (const char* name : {"version", "urls", "uris", "release-url"}) {
         if (ci.publishes) text += fmt::format("      {0}: ${{{{ steps.publish.outputs.{0} }}}}\n", name);
@@ -118,6 +131,7 @@ std::string publish_steps(const CiSettings& ci, const std::string& arguments) {
         text += signing_step(ci) +
                 step("Publish", ci.pull_requests == "publish" ? own_code : "github.event_name != 'pull_request'",
                      ci.publish_secrets, ci.with_needs ? " --with-needs" : "");
+    if (ci.attests) text += attestation_steps;
     return text;
 }
 

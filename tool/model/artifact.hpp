@@ -36,6 +36,17 @@ struct FileGroup {
     std::string prefix;
 };
 
+// The file that an artifact was promoted from.
+struct Origin {
+    std::string file;
+    std::string sha256;
+    // Of its release, and as it declares its own.
+    std::string version;
+    std::string package_version;
+    // The hash of the names, modes and contents of the files that both install.
+    std::string payload;
+};
+
 // One file of a release. A plan knows its name, format and cells; a build adds the rest.
 struct Artifact {
     std::string file;
@@ -61,6 +72,7 @@ struct Artifact {
     FileGroup group;
     // From its audit.
     Contents contents;
+    std::optional<Origin> origin;
 
     // Its `file` in the plan.
     [[nodiscard]] const std::string& planned_name() const { return group.pattern.empty() ? file : group.pattern; }

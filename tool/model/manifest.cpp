@@ -16,6 +16,7 @@ Json artifact_json(const Artifact& artifact, RecordWriter& records) {
     if (!artifact.system_requires.empty()) json["system_requires"] = artifact.system_requires;
     if (!artifact.gpu_targets.empty()) json["gpu_targets"] = artifact.gpu_targets;
     if (Json contents = contents_json(artifact.contents); !contents.empty()) json["contents"] = std::move(contents);
+    if (artifact.origin) json["promoted_from"] = origin_json(*artifact.origin);
     if (!artifact.settings.empty()) json["settings"] = artifact.settings;
     if (artifact.record) json["record"] = records.add(artifact.record);
     if (const FileGroup& group = artifact.group; !group.pattern.empty())
@@ -40,6 +41,7 @@ Artifact artifact_from(const Json& json, RecordReader& records) {
                       .settings = json.value("settings", ""),
                       .record = records.get(json.value("record", "")),
                       .contents = contents_from(json.value("contents", Json::object()))};
+    if (json.contains("promoted_from")) artifact.origin = origin_from(json.at("promoted_from"));
     const Json tests = json.value("tests", Json::object());
     for (const auto& [key, test] : tests.items()) {
         artifact.tests[key] = {parse_verified(test.at("result").get<std::string>()), test.at("reason"),
@@ -63,16 +65,18 @@ Json cell_json(const CellRecord& cell) {
     for (const auto& [name, sha256] : source.patches) patches.push_back({{"name", name}, {"sha256", sha256}});
     Json archives = Json::array();
     for (const auto& [url, sha256] : source.archives) archives.push_back({{"url", url}, {"sha256", sha256}});
-    return {{"id", cell.id},
-            {"source",
-             {{"origin", source.origin},
-              {"commit", source.commit},
-              {"modified", source.modified},
-              {"epoch", source.epoch},
-              {"digest", source.digest},
-              {"patches", patches},
-              {"archives", archives}}},
-            {"images", cell.images}};
+    Json json{{"id", cell.id},
+              {"source",
+               {{"origin", source.origin},
+                {"commit", source.commit},
+                {"modified", source.modified},
+                {"epoch", source.epoch},
+                {"digest", source.digest},
+                {"patches", patches},
+                {"archives", archives}}},
+              {"images", cell.images}};
+    if (!cell.needs.empty()) json["needs"] = cell.needs;
+    return json;
 }
 
 CellRecord cell_from(const Json& json) {
@@ -83,7 +87,8 @@ CellRecord cell_from(const Json& json) {
                                .modified = source.at("modified"),
                                .epoch = source.at("epoch"),
                                .digest = source.at("digest")},
-                    .images = json.at("images")};
+                    .images = json.at("images"),
+                    .needs = json.value("needs", Variables{})};
     for (const Json& patch : source.at("patches"))
         cell.source.patches.emplace_back(patch.at("name"), patch.at("sha256"));
     for (const Json& archive : source.value("archives", Json::array()))
@@ -122,6 +127,19 @@ Manifest manifest_from(const Json& json) {
 const Artifact* Manifest::find(std::string_view file) const {
     const auto found = std::ranges::find(artifacts, file, &Artifact::file);
     return found == artifacts.end() ? nullptr : &*found;
+}
+
+CellRecord Manifest::cell_of(const Artifact& artifact) const {
+    const auto cell = std::ranges::find_if(cells, [&](const CellRecord& each) { return has(artifact.cells, each.id); });
+    return cell == cells.end() ? CellRecord{} : *cell;
+}
+
+Variables Manifest::packages_in_images(const CellRecord& cell) const {
+    Variables packages;
+    for (const ImageRecord& image : images) {
+        if (has(cell.images, image.id)) packages.insert(image.packages.begin(), image.packages.end());
+    }
+    return packages;
 }
 
 FileGroup Manifest::group_of(const std::string& planned_name) const {

@@ -23,6 +23,8 @@ struct CellRecord {
     SourceRecord source;
     // Ids of entries of `Manifest::images`.
     Strings images;
+    // The versions of the recipes that it was built against, by name.
+    Variables needs;
 };
 
 // manifest.json: what is in the output folder, and what went into it.
@@ -39,6 +41,9 @@ struct Manifest {
     std::map<std::string, RecordPtr> passed_checks;
 
     [[nodiscard]] const Artifact* find(std::string_view file) const;
+    // The first of those that share it. Empty if the manifest has none.
+    [[nodiscard]] CellRecord cell_of(const Artifact& artifact) const;
+    [[nodiscard]] Variables packages_in_images(const CellRecord& cell) const;
     // A name that is no pattern, or whose files have not been built, stands only for itself.
     [[nodiscard]] FileGroup group_of(const std::string& planned_name) const;
     // Those that a name in a plan stands for, as far as they have been built.

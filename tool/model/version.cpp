@@ -101,6 +101,30 @@ std::string Version::native() const {
     return result;
 }
 
+Strings Version::spellings() const {
+    Strings all{text(), native()};
+    for (const char* before : {"-", "_", ".", "~"}) {
+        for (const char* after : {"", "."}) {
+            if (!stage.empty() && !post && !dev)
+                all.push_back(fmt::format("{}{}{}{}{}", dotted(release), before, stage, after, stage_number));
+        }
+    }
+    std::ranges::sort(all, std::greater{}, [](const std::string& each) { return std::pair{each.size(), each}; });
+    all.erase(std::ranges::unique(all).begin(), all.end());
+    return all;
+}
+
+std::string with_version(std::string text, const Version& from, const std::string& to) {
+    const auto is_in_number = [&](std::size_t at) { return at < text.size() && is_digit(text[at]); };
+    for (const std::string& old : from.spellings()) {
+        for (std::size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + 1)) {
+            if (is_in_number(at - 1) || is_in_number(at + old.size())) continue;
+            text.replace(at, old.size(), "\n");
+        }
+    }
+    return replace_all(text, "\n", to);
+}
+
 bool Version::operator<(const Version& other) const {
     const std::size_t length = std::max(release.size(), other.release.size());
     const auto rank = [&](const Version& version) {

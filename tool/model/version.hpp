@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "support/hashing/fingerprint.hpp"
+#include "support/text.hpp"
 
 namespace slipway {
 
@@ -27,10 +28,15 @@ struct Version {
     [[nodiscard]] std::string text() const;
     // "1.4.0~rc1": inside a deb or rpm. 1.4 is written 1.4.0.
     [[nodiscard]] std::string native() const;
+    // The ways that a project may write it, the longest first.
+    [[nodiscard]] Strings spellings() const;
     [[nodiscard]] bool is_prerelease() const { return !stage.empty() || dev.has_value(); }
     // As PEP 440 orders them.
     bool operator<(const Version& other) const;
 };
+
+// One line of text, with each spelling of the version replaced, unless it is part of a longer number.
+std::string with_version(std::string text, const Version& from, const std::string& to);
 
 // Compares dotted text such as ROCm and Python versions, numbers by value: 6.10 > 6.9, and 6.2 == 6.2.0.
 // "none" and empty text are lowest.

@@ -87,7 +87,13 @@ void OutputFolder::begin_build(const Plan& part) {
         return same_release && planned_in(whole_) && !planned_in(part);
     };
     const auto rest = std::ranges::stable_partition(manifest_.artifacts, keeps);
-    for (const Artifact& old : rest) put(manifest_.withdrawn, old, &Artifact::file);
+    for (const Artifact& old : rest) {
+        put(manifest_.withdrawn, old, &Artifact::file);
+        fs::remove(path_ / (old.file + std::string{sbom_ending}));
+    }
+    for (const char* ending : {"", ".asc"}) {
+        if (!rest.empty()) fs::remove(path_ / (std::string{provenance_name} + ending));
+    }
     manifest_.artifacts.erase(rest.begin(), rest.end());
     std::erase_if(manifest_.cells, [&](const CellRecord& cell) {
         return std::ranges::none_of(manifest_.artifacts,

@@ -5,11 +5,11 @@ namespace slipway {
 // The switch has no default, so a format without a row does not compile.
 FormatHandler handler_of(Format format) {
     switch (format) {
-        case Format::deb: return {prepare_deb, is_deb_file, read_deb};
-        case Format::rpm: return {prepare_rpm, is_rpm_file, read_rpm};
-        case Format::stgz: return {prepare_stgz, is_stgz_file, read_stgz};
-        case Format::wheel: return {prepare_wheel, is_wheel_file, read_wheel};
-        case Format::archive: return {prepare_archive, is_archive_file, read_archive};
+        case Format::deb: return {prepare_deb, is_deb_file, read_deb, relabel_deb};
+        case Format::rpm: return {prepare_rpm, is_rpm_file, read_rpm, relabel_rpm};
+        case Format::stgz: return {prepare_stgz, is_stgz_file, read_stgz, relabel_stgz};
+        case Format::wheel: return {prepare_wheel, is_wheel_file, read_wheel, relabel_wheel};
+        case Format::archive: return {prepare_archive, is_archive_file, read_archive, copy_package};
     }
     throw_unsupported(format, "writer or reader");
 }

@@ -2,6 +2,7 @@
 
 #include "package/job.hpp"
 #include "package/reader.hpp"
+#include "package/relabel/relabel.hpp"
 
 namespace slipway {
 
@@ -13,6 +14,8 @@ struct FormatHandler {
     bool (*recognises)(const fs::path& file, std::string_view start);
     // Visits each entry and returns what the package declares. The caller fills in `format`.
     Inspection (*read)(const fs::path& file, const VisitEntry& visit);
+    // Writes the package again under that name, with another version and the same payload.
+    void (*relabel)(const fs::path& file, const std::string& name, const Relabeling& relabeling);
 };
 
 FormatHandler handler_of(Format format);

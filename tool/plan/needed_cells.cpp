@@ -102,13 +102,14 @@ void take_offer(CellSettings& cell, const NeedSettings& entry, const CellOffer& 
         cell.build->toolchain.wheel_folder = wheel_folder(wheel->wheel);
 }
 
-// The cell's files by format, without debug symbols, and with only the fullest of its archives.
+// The cell's files by format, without debug symbols and the source, and with only the fullest of its archives.
 std::map<Format, Strings> offered_files(const CellSettings& cell, const std::vector<const Artifact*>& artifacts) {
     std::map<Format, Strings> files;
     const std::vector<PackageOutput>& outputs = cell.packages.packaging.outputs;
     for (const Artifact* artifact : artifacts) {
         const auto output = std::ranges::find(outputs, artifact->file, &PackageOutput::file);
         if (output != outputs.end() && output->component == debug_component) continue;
+        if (cell.packages.source && cell.packages.source->file == artifact->file) continue;
         if (artifact->format == Format::archive) {
             const bool is_part = output != outputs.end() && !output->include.empty();
             if (is_part || files.contains(Format::archive)) continue;

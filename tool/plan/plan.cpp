@@ -14,19 +14,20 @@ using OnceOwners = std::map<std::pair<int, int>, std::string>;
 class CellPlanner {
 public:
     CellPlanner(StepGraph& graph, const CellSettings& cell, const RecipeSettings& recipe)
-        : graph_{graph}, cell_{cell}, machine_arch_{recipe.arch}, signing_key_{recipe.publish.signing_key} {}
+        : graph_{graph}, cell_{cell}, machine_arch_{recipe.arch}, publish_{recipe.publish} {}
 
     void plan_build(OnceOwners& owners) {
         graph_.begin_cell(cell_);
         const PackageSettings& packages = cell_.packages;
-        if (cell_.source && (cell_.build || packages.wheel || !cell_.checks.empty())) {
+        if (cell_.source && (cell_.build || packages.wheel || packages.source || !cell_.checks.empty())) {
             built_.push_back(graph_.add({.name = "source", .work = *cell_.source}));
         }
         if (cell_.build) built_.push_back(in_container("build", *cell_.build, build_image(cell_)));
         if (!cell_.checks.empty()) add_checks(owners);
     }
 
-    void plan_artifacts() {
+    // `tarballs` tells those that earlier cells make.
+    void plan_artifacts(std::set<std::string>& tarballs) {
         graph_.begin_cell(cell_);
         const PackageSettings& packages = cell_.packages;
         add_packages();
@@ -34,6 +35,9 @@ public:
             const std::size_t step = in_container("wheel", *packages.wheel, wheel_image(cell_));
             deliver(step, {{.format = Format::wheel, .file = file_name(packages.wheel->wheel)}});
         }
+        // Only in the first cell that has it, or it would tie all cells to one shard.
+        if (packages.source && tarballs.insert(fingerprint(*packages.source, built_.front())).second)
+            add_tarball(*packages.source);
         if (packages.packaging.package.name.empty()) add_verify_steps(graph_, cell_, {}, machine_arch_);
     }
 
@@ -95,16 +99,37 @@ private:
         deliver(graph_.add(std::move(step)), native.outputs);
     }
 
+    // A source may hold anything, so it is not audited.
+    void add_tarball(const SourceTarball& tarball) {
+        const std::size_t step = graph_.add({.name = "tarball", .work = tarball, .needs = {built_.front()}});
+        graph_.add_artifact(step, tarball.file, Format::archive);
+        add_verify_steps(graph_, cell_,
+                         {.format = Format::archive, .files = {tarball.file}, .step = step, .is_source = true},
+                         machine_arch_);
+    }
+
+    // What changes a file comes before its install tests, so that the tested bytes are the shipped bytes.
+    std::size_t last_step(std::size_t audited, Format format) {
+        if (traits_of(format).holds_signature && !publish_.signing_key.empty())
+            return graph_.add({.name = "sign", .work = Signing{publish_.signing_key}, .needs = {audited}});
+        if (!is_installed_by(format, InstalledBy::pip) || !publish_.attest.sbom) return audited;
+        Step step{.name = "sbom",
+                  .work = WheelSboms{publish_.name, publish_.version, publish_.license},
+                  .needs = {audited},
+                  .needed = cell_.needed.for_build};
+        // For its epoch and its source.
+        if (cell_.source) step.needs.push_back(built_.front());
+        append(step.needed, cell_.needed.of(format));
+        return graph_.add(std::move(step));
+    }
+
     void deliver(std::size_t maker, const std::vector<PackageOutput>& outputs) {
         const std::size_t audited =
             graph_.add({.name = "audit-" + graph_.name_of(maker), .work = cell_.packages.audit, .needs = {maker}});
         std::vector<Delivery> deliveries;
         for (PackageOutput output : outputs) {
             if (is_file_pattern(output.file)) output.file += " of " + graph_.first_cell_of(maker);
-            // Signed before it is verified, so that the tested bytes are the shipped bytes.
-            const bool is_signed = traits_of(output.format).holds_signature && !signing_key_.empty();
-            const std::size_t step =
-                is_signed ? graph_.add({.name = "sign", .work = Signing{signing_key_}, .needs = {audited}}) : audited;
+            const std::size_t step = last_step(audited, output.format);
             graph_.add_artifact(step, output.file, output.format);
             if (output.component == main_component) deliveries.push_back({.format = output.format, .step = step});
             deliveries.back().files.push_back(output.file);
@@ -115,7 +140,7 @@ private:
     StepGraph& graph_;
     const CellSettings& cell_;
     const std::string& machine_arch_;
-    const std::string& signing_key_;
+    const PublishSpec& publish_;
     // The source, the build and the checks, as far as the cell has them.
     Needs built_;
 };
@@ -156,7 +181,7 @@ void place_kept_files(Plan& plan) {
 
 }  // namespace
 
-static_assert(std::variant_size_v<Work> == static_cast<std::size_t>(StepKind::verify) + 1);
+static_assert(std::variant_size_v<Work> == static_cast<std::size_t>(StepKind::promote) + 1);
 
 std::vector<Artifact> Step::delivered(const std::vector<Artifact>& made) const {
     std::vector<Artifact> chosen;
@@ -213,7 +238,8 @@ Plan make_plan(const RecipeSettings& settings) {
         plan.cells.push_back(cell.cell);
         planners.emplace_back(graph, cell, settings).plan_build(owners);
     }
-    for (CellPlanner& planner : planners) mistakes.attempt([&] { planner.plan_artifacts(); });
+    std::set<std::string> tarballs;
+    for (CellPlanner& planner : planners) mistakes.attempt([&] { planner.plan_artifacts(tarballs); });
     graph.finish();
     place_kept_files(plan);
     for (const CellSettings& cell : settings.cells) {
@@ -224,6 +250,13 @@ Plan make_plan(const RecipeSettings& settings) {
         }
     }
     const PackageSettings& packages = settings.cells.front().packages;
+    for (const fs::path& extra : plan.publish.extra_files) {
+        if (std::ranges::count(plan.artifacts, extra.filename().string(), &Artifact::file) > 0)
+            mistakes.add({packages.location,
+                          fmt::format("an artifact and one of 'publish.extra-files' are both named {}",
+                                      extra.filename().string()),
+                          "rename one"});
+    }
     if (plan.artifacts.empty() && !packages.packaging.package.name.empty()) {
         mistakes.add(
             {packages.location, "'packages' makes no file in any cell",

@@ -6,13 +6,15 @@
 #include <vector>
 
 #include "model/durations.hpp"
+#include "model/specs/promote_spec.hpp"
+#include "model/stack/release_in_folder.hpp"
 #include "recipe/settings.hpp"
 
 namespace slipway {
 
 // The settings of each kind of step, in the order of StepKind.
 using Work = std::variant<SourceSpec, ImageSpec, BuildSpec, CheckList, Packaging, CPackRun, WheelBuild, AuditSpec,
-                          Signing, VerifySpec>;
+                          Signing, VerifySpec, SourceTarball, WheelSboms, Promotion>;
 
 // One piece of work, done once for all the cells that need it.
 struct Step {
@@ -88,6 +90,8 @@ struct Plan {
     bool is_needed = false;
     // A stack has no cells of its own, and releases these.
     std::vector<CellRef> members;
+    // Set if its artifacts are promoted from this release, and not built.
+    std::shared_ptr<const ReleaseInFolder> candidate;
 
     [[nodiscard]] bool is_stack() const { return !members.empty(); }
     // Its `needs`, and then itself.

@@ -47,6 +47,8 @@ void keep_stages(Plan& plan, bool build, bool verify) {
     for (std::size_t i = plan.steps.size(); i-- > 0;) {
         const Step& step = plan.steps[i];
         if (step.traits().stage != Stage::either) wanted[i] = step.traits().stage == Stage::verify ? verify : build;
+        // A promotion keeps these only to know whose commits its candidate has.
+        if (plan.candidate && step.kind() == StepKind::source) wanted[i] = false;
         for (const std::size_t need : step.needs) {
             if (wanted[i] && plan.steps[need].traits().stage == Stage::either) wanted[need] = true;
         }

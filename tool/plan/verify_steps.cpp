@@ -12,6 +12,7 @@ bool is_only_unpacked(const std::optional<Format>& format) { return is_installed
 
 bool applies(const VerifySettings& settings, const Delivery& delivery) {
     if (!delivery.step) return true;
+    if (delivery.is_source) return false;
     if (settings.formats.empty() ? is_only_unpacked(delivery.format) : !has(settings.formats, delivery.format))
         return false;
     if (!settings.elsewhere || !is_system_package(delivery.format)) return true;

@@ -11,6 +11,8 @@ struct Delivery {
     Strings files;
     // The step that delivers them. Unset if the recipe only verifies what others built.
     std::optional<std::size_t> step;
+    // The source's tarball, which no entry of the recipe is meant for.
+    bool is_source = false;
 };
 
 // A step in the cell's own clean image, and one for each other place that a verify entry's matrix names.

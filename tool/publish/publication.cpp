@@ -27,8 +27,8 @@ std::string publication_text(const Publication& publication, bool dry_run) {
         if (counts.at(action) > 0) parts.push_back(fmt::format("{} {}", counts.at(action), names.at(action)));
     }
     if (!publication.url.empty()) details += fmt::format("  {}\n", publication.url);
-    return fmt::format("{}{}: {}\n{}", publication.target, publication.draft ? " (draft)" : "", join(parts, ", "),
-                       details);
+    return fmt::format("{}{}{}: {}\n{}", publication.target, publication.draft ? " (draft)" : "",
+                       publication.recipe.empty() ? "" : ", for " + publication.recipe, join(parts, ", "), details);
 }
 
 }  // namespace
@@ -68,6 +68,7 @@ std::string to_json_text(const std::vector<Publication>& publications, bool dry_
         }
         targets.push_back(
             {{"target", publication.target}, {"url", publication.url}, {"draft", publication.draft}, {"files", files}});
+        if (!publication.recipe.empty()) targets.back()["recipe"] = publication.recipe;
     }
     return json_text({{"dry_run", dry_run}, {"targets", targets}});
 }

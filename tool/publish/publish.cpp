@@ -67,10 +67,6 @@ std::string shared_place(const BranchTarget& /*target*/) { return {}; }
 class ShipmentPlanner {
 public:
     ShipmentPlanner(const std::vector<PassedRelease>& releases, bool dry_run) : releases_{releases}, dry_run_{dry_run} {
-        // With no targets the output folder is the release, so it gets the files that describe it too.
-        for (const PassedRelease& release : releases) {
-            if (release.project->is_published) files_of({&release});
-        }
         add(&PublishSpec::stores);
         add(&PublishSpec::repositories);
         add(&PublishSpec::branches);
@@ -100,7 +96,17 @@ private:
                 if (release.project->is_stack) known->second = all_releases();
             }
         }
-        for (const auto& [target, senders] : places) shipments.push_back(shipment_of(*target, files_of(senders)));
+        for (const auto& [target, senders] : places) {
+            const Shipment shipment = shipment_of(*target, files_of(senders));
+            // One repository may be listed once for each recipe.
+            const bool is_of_one = releases_.size() > 1 && senders.size() == 1;
+            shipments.emplace_back(
+                [shipment, name = is_of_one ? senders.front()->spec().name : ""](const PublishOptions& options) {
+                    Publication publication = shipment(options);
+                    publication.recipe = name;
+                    return publication;
+                });
+        }
     }
 
     [[nodiscard]] Senders all_releases() const {
@@ -166,8 +172,12 @@ std::vector<Publication> publish(const std::vector<ProjectRelease>& projects, co
         if (!project.is_published) continue;
         require_tags_on_built_commit(project.spec, options);
         release.kept = pass_kept_files(project.spec, release.manifest, project.folder);
+        release.evidence = evidence_of(project.spec, release.manifest);
     }
     require_needs_in_repositories(releases, options);
+    for (const PassedRelease& release : releases) {
+        if (release.project->is_published && !options.dry_run) complete_output_folder(release);
+    }
     return ship(ShipmentPlanner{releases, options.dry_run}.shipments, options);
 }
 

@@ -43,6 +43,8 @@ struct Publication {
     std::string url;
     bool draft = false;
     std::vector<PublishedFile> files;
+    // In a stack: the one recipe whose files these are. Else empty.
+    std::string recipe;
 };
 
 // Throws if the release is to be signed and the key cannot sign.
@@ -78,8 +80,8 @@ std::vector<Publication> publish_benchmarks(const PublishSpec& spec, const fs::p
                                             const PublishOptions& options);
 void check_benchmark_access(const PublishSpec& spec);
 
-// Brings SHA256SUMS.asc in the output folder up to date, if the release is signed.
-void sign_checksums(const PublishSpec& spec, const fs::path& folder);
+// Brings the SBOMs, the provenance and the signatures in the output folder up to date, as far as the recipe has them.
+void describe_build(const PublishSpec& spec, const fs::path& folder);
 
 // `publish` without the gate: the files go up under their own names.
 std::vector<Publication> upload_files(const PublishSpec& spec, const std::vector<fs::path>& files,

@@ -60,6 +60,10 @@ struct Invocation {
 
     // The version of a stack that states none.
     std::optional<Version> default_version;
+    // For `promote`, where the tag has the last word on the version. That of a needed recipe follows it only if it is a
+    // pre-release of the same numbers.
+    bool is_promotion = false;
+    bool is_needed = false;
 };
 
 // The values that all cells of a release share.

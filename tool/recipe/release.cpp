@@ -122,6 +122,13 @@ ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation) {
         if (version.text() != "git") return Version::parse(version ? version.text() : "0");
         return version_from_git(invocation, checkout, release);
     });
+    if (const std::optional<Version> tagged = version_in_tag(invocation.tag, release.tag_prefix);
+        tagged && invocation.is_promotion) {
+        const Version& stated = release.base_version;
+        const bool leads_to_it =
+            stated.is_prerelease() && Version{stated.release}.native() == Version{tagged->release}.native();
+        if (!invocation.is_needed || leads_to_it) release.base_version = *tagged;
+    }
     // A tag with a name that was merely found may be of something else.
     const bool was_found =
         invocation.tag.empty() && !invocation.environment.contains("GITHUB_REF") && release.tag_prefix.empty();

@@ -46,6 +46,7 @@ struct PackageSettings {
     // If CPack is the packager: those of the outputs that it makes.
     std::optional<CPackRun> cpack;
     std::optional<WheelBuild> wheel;
+    std::optional<SourceTarball> source;
     AuditSpec audit;
     // The part of each VerifySpec that `packages` decides.
     VerifySpec verify;

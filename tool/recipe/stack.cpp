@@ -90,6 +90,7 @@ private:
         const Recipe recipe = load_recipe(fs::proximate(file.parent_path()) / file.filename());
         Invocation invocation = invocation_;
         invocation.inputs = need.inputs;
+        invocation.is_needed = true;
         const Node* declared = recipe.root.find("inputs");
         for (const std::string& name : keys_of(need.inputs)) {
             if (declared != nullptr && declared->find(name) != nullptr) continue;
@@ -109,7 +110,7 @@ private:
         return names;
     }
 
-    // A stack has the version of its last recipe, and lends its key to those that have none.
+    // A stack has the version of its last recipe, and lends its `sign` and `attest` to those that have none.
     void adopt_recipes(const Recipe& recipe, RecipeSettings& stack) {
         if (projects_.empty()) {
             throw UsageError{recipe.root.find("needs")->key_location, "the stack needs no recipe",
@@ -123,6 +124,7 @@ private:
         }
         for (RecipeSettings& project : projects_) {
             if (project.publish.signing_key.empty()) project.publish.signing_key = stack.publish.signing_key;
+            if (project.publish.attest == AttestSpec{}) project.publish.attest = stack.publish.attest;
         }
     }
 

@@ -69,6 +69,20 @@ std::string step_lines(const Plan& plan, std::span<const StepForecast> forecasts
     return text;
 }
 
+// What `attest` and `publish.extra-files` add to the artifacts.
+Strings further_files(const Plan& plan) {
+    const PublishSpec& spec = plan.publish;
+    Strings files;
+    for (const Artifact& artifact : plan.artifacts) {
+        if (spec.attest.sbom && !is_file_pattern(artifact.file))
+            files.push_back(artifact.file + std::string{sbom_ending});
+    }
+    if (spec.attest.provenance && !plan.artifacts.empty()) files.emplace_back(provenance_name);
+    if (spec.attest.manifest && !plan.artifacts.empty()) files.emplace_back(manifest_name);
+    for (const fs::path& file : spec.extra_files) files.push_back(file.filename());
+    return files;
+}
+
 // A tree in which a recipe's needs are drawn once. Its lines stop growing at a depth that no terminal would show.
 class StackDrawing {
 public:
@@ -117,6 +131,7 @@ std::string to_json_text(const Plan& plan, const std::vector<StepForecast>& fore
                                        "channel", project->channel, "cells", json_list(project->cells, cell_json),
                                        "artifacts", json_list(project->artifacts, artifact_json), "steps",
                                        std::move(steps)));
+        if (const Strings files = further_files(*project); !files.empty()) projects.back()["further_files"] = files;
         if (!plan.needs.empty()) projects.back()["direct_needs"] = project->direct_needs;
         if (!project->is_needed) continue;
         projects.back()["folder"] = project->out_folder({});
@@ -134,6 +149,7 @@ std::string to_json_text(const Plan& plan, const std::vector<StepForecast>& fore
 std::string to_text(const Plan& plan, const std::vector<StepForecast>& forecasts) {
     Strings cells;
     Strings files;
+    std::string further;
     std::string steps;
     std::size_t step_count = 0;
     std::span<const StepForecast> rest = forecasts;
@@ -143,15 +159,17 @@ std::string to_text(const Plan& plan, const std::vector<StepForecast>& forecasts
                                         cell.gpu.empty() ? "" : fmt::format("  ({})", join(cell.gpu, " "))));
         steps += step_lines(*project, take_forecasts(rest, *project));
         step_count += project->steps.size();
+        for (const std::string& file : further_files(*project))
+            further += fmt::format("  {}\n", (project->out_folder({}) / file).string());
         for (const Artifact& artifact : project->artifacts)
             files.push_back(fmt::format("  {}{}\n", (project->out_folder({}) / artifact.file).string(),
                                         is_file_pattern(artifact.file) ? ": the project will name these files" : ""));
     }
-    return printable(fmt::format("{} {}: {}, {}, {}\n{}\nCells\n{}\nSteps\n{}{}{}", plan.name, plan.version.text(),
-                                 counted(cells.size(), "cell"), counted(step_count, "step"),
-                                 counted(files.size(), "file"),
-                                 plan.needs.empty() ? "" : "\nStack\n" + StackDrawing{plan}.text, join(cells, ""),
-                                 steps, files.empty() ? "" : "\nFiles\n", join(files, "")));
+    return printable(fmt::format(
+        "{} {}: {}, {}, {}\n{}\nCells\n{}\nSteps\n{}{}{}", plan.name, plan.version.text(),
+        counted(cells.size(), "cell"), counted(step_count, "step"), counted(files.size(), "file"),
+        plan.needs.empty() ? "" : "\nStack\n" + StackDrawing{plan}.text, join(cells, ""), steps,
+        files.empty() ? "" : "\nFiles\n", join(files, "") + (further.empty() ? "" : "\nFurther files\n" + further)));
 }
 
 }  // namespace slipway

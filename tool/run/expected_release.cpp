@@ -58,6 +58,19 @@ public:
         return records_[index] = seal(std::move(record));
     }
 
+    // As `built_commit`, for a promoted release, which is of the commit of its candidate.
+    [[nodiscard]] std::string promoted_commit(const ReleaseTarget& target) const {
+        std::set<std::string> commits;
+        for (const Step& step : whole_.steps) {
+            const auto* source = std::get_if<SourceSpec>(&step.work);
+            if (source == nullptr || !is_from_repository(*source, target, whole_.folder)) continue;
+            for (const CellRecord& cell : manifest_.cells) {
+                if (has(step.cells, cell.id)) commits.insert(cell.source.commit);
+            }
+        }
+        return commits.size() == 1 ? *commits.begin() : "";
+    }
+
     // Empty unless the sources that were asked for have exactly one commit of the target's repository.
     [[nodiscard]] std::string built_commit(const ReleaseTarget& target) {
         std::set<std::string> commits;
@@ -142,13 +155,19 @@ ExpectedRelease expected_release(const Plan& whole, const Plan& part, const Mani
     }
     Expectations expectations{whole, manifest, observer, ran, find_needed};
     ExpectedRelease release{part.publish, manifest.with_file_names(part.artifacts)};
+    // Such files are of their candidate's source, however the checkout has moved on, and no check has run on them.
+    const bool is_promoted =
+        !manifest.artifacts.empty() &&
+        std::ranges::all_of(manifest.artifacts, [](const Artifact& each) { return each.origin.has_value(); });
+    if (is_promoted) release.spec.checks.clear();
     for (Artifact& artifact : release.artifacts) {
-        artifact.record = expectations.record_of(by_file.at(artifact.planned_name()));
+        if (!is_promoted) artifact.record = expectations.record_of(by_file.at(artifact.planned_name()));
         for (auto& [key, test] : artifact.tests) test.record = expectations.record_of(by_verdict.at(key));
     }
     for (auto& [key, checks] : release.spec.checks) checks.expected = expectations.record_of(by_verdict.at(key));
     for (ReleaseTarget& target : release.spec.releases) {
-        const std::string commit = expectations.built_commit(target);
+        const std::string commit =
+            is_promoted ? expectations.promoted_commit(target) : expectations.built_commit(target);
         if (commit.empty()) continue;
         // As the recipe's checkout knows it, if that is of the same repository.
         if (!target.commit.empty() && target.keep == 0 && !checkout_root(whole.folder).empty())

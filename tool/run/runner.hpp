@@ -24,6 +24,8 @@ struct RunOptions {
     int compile_jobs = 0;
     // This run's command line without --only, for telling how to retry a cell.
     Strings command;
+    // If set, this is what retries any cell.
+    Strings whole_command;
 };
 
 // Throws if there are artifacts to verify, and no manifest of them.

@@ -30,7 +30,7 @@ StepEvent describe_step(const Plan& plan, std::size_t index, const RunOptions& o
 
                     .files = verify != nullptr ? verify->files : step.delivers,
                     .log = step_log(plan.out_folder(options.out), step),
-                    .retry = shell_line(retry)};
+                    .retry = shell_line(options.whole_command.empty() ? retry : options.whole_command)};
     if (plan.runs_scripts(step)) {
         Strings shell{"slipway", "shell", plan.qualified(step.cells.front())};
         shell.insert(shell.end(), options.command.begin() + 2, options.command.end());
@@ -58,6 +58,14 @@ Variables source_facts(const FinishedSteps& run, const Plan& whole) {
 }
 
 void record_cells(const FinishedSteps& run, OutputFolder& output) {
+    if (run.plan.candidate) {
+        // What went into the files is what went into the candidate.
+        const Manifest& candidate = run.plan.candidate->manifest.value_or(Manifest{});
+        for (const CellRecord& cell : candidate.cells) {
+            if (std::ranges::count(run.plan.cells, cell.id, &Cell::id) > 0) output.record_cell(cell, candidate.images);
+        }
+        return;
+    }
     std::map<std::string, CellRecord> cells;
     std::set<std::string> selected;
     for (const Cell& cell : run.plan.cells) selected.insert(cell.id);
@@ -69,6 +77,7 @@ void record_cells(const FinishedSteps& run, OutputFolder& output) {
             if (!selected.contains(id)) continue;
             CellRecord& cell = cells[id];
             cell.id = id;
+            cell.needs.merge(needed_versions(step.needed));
             if (step.kind() == StepKind::source) cell.source = run.results[i].source;
             for (const std::size_t need : step.needs) {
                 const ImageRecord& other = run.other_images[i].image;

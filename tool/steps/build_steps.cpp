@@ -128,7 +128,8 @@ PreparedStep prepare(const SourceSpec& spec, const StepContext& context) {
                     state->tree = state->source.find();
                     return StepResult{.digest = state->source.record.digest,
                                       .folder = state->tree ? state->tree->path : "",
-                                      .cached = state->tree.has_value()};
+                                      .cached = state->tree.has_value(),
+                                      .source = state->tree ? state->tree->record : state->source.record};
                 }};
 }
 

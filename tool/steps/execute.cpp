@@ -22,6 +22,7 @@ StepRun::StepRun(const StepContext& context)
     for (const auto& [kind, result] : context.needs) {
         if (is_in_chain(context.step.kind(), kind)) record_.needs[kind] = result->record;
     }
+    if (prepared_.continues) record_.needs[prepared_.continues->inputs.kind] = prepared_.continues;
     key_ = record_.inputs.key();
 }
 

@@ -68,6 +68,8 @@ struct PreparedStep {
     // For sources and images, which have stores of their own: the digest, if that is known without the work, and
     // whether the store has the result. `run` then gets no folder, and does only what is missing.
     std::function<std::optional<StepResult>()> find;
+    // For a promotion: the record that its candidate's files have, which its own goes on from.
+    RecordPtr continues;
 };
 
 // With the stores in the run's cache.
@@ -84,5 +86,8 @@ PreparedStep prepare(const WheelBuild& wheel, const StepContext& context);
 PreparedStep prepare(const AuditSpec& spec, const StepContext& context);
 PreparedStep prepare(const Signing& signing, const StepContext& context);
 PreparedStep prepare(const VerifySpec& planned, const StepContext& context);
+PreparedStep prepare(const SourceTarball& tarball, const StepContext& context);
+PreparedStep prepare(const WheelSboms& sboms, const StepContext& context);
+PreparedStep prepare(const Promotion& promotion, const StepContext& context);
 
 }  // namespace slipway

@@ -11,12 +11,6 @@ namespace {
 // The earliest time that every format can hold.
 constexpr std::int64_t epoch_without_source = 315532800;
 
-std::int64_t epoch_of(const StepContext& context) {
-    if (const StepResult* source = context.need(StepKind::source)) return source->source.epoch;
-    return static_cast<std::int64_t>(
-        parse_number(context.run.observer.variable("SOURCE_DATE_EPOCH")).value_or(epoch_without_source));
-}
-
 // In a stored build: the paths that it removed from the source, each ending in a NUL.
 const fs::path removed_list = workspace::facts / "removed-sources";
 
@@ -89,6 +83,12 @@ bool can_move_on_host(const StepContext& context) {
 }
 
 }  // namespace
+
+std::int64_t epoch_of(const StepContext& context) {
+    if (const StepResult* source = context.need(StepKind::source)) return source->source.epoch;
+    return static_cast<std::int64_t>(
+        parse_number(context.run.observer.variable("SOURCE_DATE_EPOCH")).value_or(epoch_without_source));
+}
 
 Variables workspace_inputs(const StepContext& context) {
     Variables inputs;

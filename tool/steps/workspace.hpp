@@ -27,6 +27,8 @@ inline const std::string clock_not_shifted = "libfaketime cannot be had here, so
 // For the record of a step that sees all of its needs' outputs.
 Variables workspace_inputs(const StepContext& context);
 
+// Its source's, or else SOURCE_DATE_EPOCH or a fixed time.
+std::int64_t epoch_of(const StepContext& context);
 // False if SLIPWAY_VIEW asks for copies.
 bool allows_overlay(const StepContext& context);
 

@@ -80,4 +80,16 @@ Contents contents_from(const Json& json) {
     return contents;
 }
 
+Json origin_json(const Origin& origin) {
+    return {{"file", origin.file},
+            {"sha256", origin.sha256},
+            {"version", origin.version},
+            {"package_version", origin.package_version},
+            {"payload", origin.payload}};
+}
+
+Origin origin_from(const Json& json) {
+    return {json.at("file"), json.at("sha256"), json.at("version"), json.at("package_version"), json.at("payload")};
+}
+
 }  // namespace slipway

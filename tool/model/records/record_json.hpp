@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/artifact.hpp"
 #include "model/records/contents.hpp"
 #include "model/records/step_record.hpp"
 #include "support/json.hpp"
@@ -35,5 +36,8 @@ private:
 // Empty fields are left out.
 Json contents_json(const Contents& contents);
 Contents contents_from(const Json& json);
+
+Json origin_json(const Origin& origin);
+Origin origin_from(const Json& json);
 
 }  // namespace slipway

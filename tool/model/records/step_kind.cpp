@@ -20,6 +20,9 @@ StepKindTraits traits_of(StepKind kind) {
         case StepKind::audit:   return {"audit",   "audit",   3,    Stage::build,  false,    false,   false};
         case StepKind::sign:    return {"sign",    "sign",    2,    Stage::build,  false,    false,   false};
         case StepKind::verify:  return {"verify",  "verify",  2,    Stage::verify, false,    true,    false};
+        case StepKind::tarball: return {"tarball", "tarball", 1,    Stage::build,  false,    false,   false};
+        case StepKind::sbom:    return {"sbom",    "sbom",    1,    Stage::build,  false,    false,   false};
+        case StepKind::promote: return {"promote", "promote", 1,    Stage::build,  false,    false,   false};
     }
     // clang-format on
     return {};

@@ -6,7 +6,21 @@
 
 namespace slipway {
 
-enum class StepKind : std::uint8_t { source, image, build, checks, package, cpack, wheel, audit, sign, verify };
+enum class StepKind : std::uint8_t {
+    source,
+    image,
+    build,
+    checks,
+    package,
+    cpack,
+    wheel,
+    audit,
+    sign,
+    verify,
+    tarball,
+    sbom,
+    promote
+};
 
 // Which commands run a kind of step: `build`, `verify`, or whichever of them needs it.
 enum class Stage : std::uint8_t { build, verify, either };

@@ -5,6 +5,7 @@
 
 #include "model/artifact.hpp"
 #include "model/specs/check_spec.hpp"
+#include "model/specs/evidence_spec.hpp"
 #include "support/hashing/fingerprint.hpp"
 #include "support/text.hpp"
 
@@ -107,6 +108,10 @@ struct PublishSpec {
     // Whether other recipes publish to its folders and releases in runs of their own. Its SHA256SUMS and the like then
     // have its name in front.
     bool is_shared = false;
+    AttestSpec attest;
+    // The recipe's, for an SBOM.
+    std::string license;
+    std::vector<fs::path> extra_files;
 };
 
 bool is_bucket_url(std::string_view location);

@@ -30,6 +30,12 @@ std::vector<const Need*> with_indirect(const std::vector<NeedPtr>& needs) {
     return all;
 }
 
+Variables needed_versions(const std::vector<NeedPtr>& needs) {
+    Variables versions;
+    for (const Need* need : with_indirect(needs)) versions[need->recipe] = need->version;
+    return versions;
+}
+
 std::vector<NeededPackage> needed_packages(const std::vector<NeedPtr>& needs, const FindBuilt& find,
                                            const fs::path& out) {
     std::vector<NeededPackage> packages;

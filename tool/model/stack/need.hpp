@@ -34,6 +34,9 @@ Strings ids_of(const std::vector<NeedPtr>& needs);
 // These and all below them, each once and after its own needs.
 std::vector<const Need*> with_indirect(const std::vector<NeedPtr>& needs);
 
+// The same as the version of each recipe, by name.
+Variables needed_versions(const std::vector<NeedPtr>& needs);
+
 // In a stack's output folder, the one of a needed recipe.
 inline fs::path needs_folder(const fs::path& out, const std::string& recipe) { return out / "needs" / recipe; }
 

@@ -23,6 +23,9 @@ enum class RpmTag : std::uint16_t {
     long_payload_size = 271,
     sha256 = 273,
     signed_size = 1000,
+    old_rsa_signature = 1002,
+    md5 = 1004,
+    old_dsa_signature = 1005,
     payload_size = 1007,
 
     main_region = 63,

@@ -29,7 +29,8 @@ std::string rewritten_tags(const std::string& text, const WheelSpec& spec) {
 }
 
 // The ".dist-info" and ".data" folders are named after the version too.
-std::vector<WheelFile> renamed_wheel_files(Tree& tree, const std::string& old_info, const WheelSpec& spec) {
+std::vector<WheelFile> renamed_wheel_files(Tree& tree, const std::string& old_info, const WheelSpec& spec,
+                                           const WheelEdits& edits) {
     const std::string old_data = fs::path{old_info}.replace_extension(".data");
     const std::string stem = wheel_stem(spec);
     std::vector<WheelFile> files;
@@ -43,14 +44,20 @@ std::vector<WheelFile> renamed_wheel_files(Tree& tree, const std::string& old_in
         if (is_below(entry->path, old_data)) file.name = stem + ".data" + entry->path.substr(old_data.size());
         if (is_below(entry->path, old_info)) {
             const std::string inner{path_below(entry->path, old_info)};
-            if (has(Strings{"RECORD", "RECORD.jws", "RECORD.p7s"}, inner)) continue;
+            if (has(Strings{"RECORD", "RECORD.jws", "RECORD.p7s"}, inner) || edits.files.contains(inner)) continue;
             file.name = fmt::format("{}.dist-info/{}", stem, inner);
             if (inner == "METADATA" || inner == "WHEEL") {
                 const auto rewritten = inner == "WHEEL" ? rewritten_tags : rewritten_metadata;
-                file.entry = tree.add_text(file.name, rewritten(read_file(entry->content->source()), spec));
+                const std::string text = rewritten(read_file(entry->content->source()), spec);
+                file.entry =
+                    tree.add_text(file.name, inner == "METADATA" && edits.metadata ? edits.metadata(text) : text);
             }
         }
         files.push_back(std::move(file));
+    }
+    for (const auto& [inner, text] : edits.files) {
+        const std::string name = fmt::format("{}.dist-info/{}", stem, inner);
+        if (!text.empty()) files.push_back({name, tree.add_text(name, text)});
     }
     return files;
 }
@@ -87,14 +94,14 @@ WheelSpec read_wheel_spec(const fs::path& wheel) {
 }
 
 Artifact rewrite_wheel(const fs::path& wheel, const WheelSpec& spec, const WriteOptions& options,
-                       const std::string& file) {
+                       const std::string& file, const WheelEdits& edits) {
     check_wheel(spec);
     const std::string old_info = wheel_info_of(wheel).folder;
     const TempDir unpacked;
     unpack_package(wheel, unpacked.path());
     Tree tree{unpacked.path(), ""};
     ChunkStore chunk_store{tree, std::nullopt};
-    const WheelArchive archive{renamed_wheel_files(tree, old_info, spec), spec, chunk_store};
+    const WheelArchive archive{renamed_wheel_files(tree, old_info, spec, edits), spec, chunk_store};
     chunk_store.fill(options.out, options.jobs);
 
     const PackageOutput output = wheel_output(spec);

@@ -65,6 +65,15 @@ std::vector<CiInput> ci_inputs(const Node* declared) {
     return inputs;
 }
 
+bool asks_for_attestation(const Node& root) {
+    const Node* attest = root.find("attest");
+    const Node* github = attest == nullptr ? nullptr : attest->find("github");
+    if (github != nullptr && github->compiled)
+        throw UsageError{github->location, "'github' is read before there is a release, so it takes no expression",
+                         "write true or false"};
+    return github != nullptr && lower(github->text) == "true";
+}
+
 CiSettings read_own_ci(const Recipe& recipe) {
     const Node& root = recipe.root;
     any_node(root.find("ci"), [](const Node& node) {
@@ -97,7 +106,8 @@ CiSettings read_own_ci(const Recipe& recipe) {
         .writes_to_repository = has_key(publish, {"github", "branch"}),
         .has_benchmarks = has_key(root.find("checks"), {"benchmark"}),
         .signs = root.find("sign") != nullptr,
-        .with_needs = section["with-needs"].flag()};
+        .with_needs = section["with-needs"].flag(),
+        .attests = asks_for_attestation(root)};
     if (ci.nightly == "none") ci.nightly.clear();
     if (!ci.nightly.empty() && (words(ci.nightly).size() != 5 || !made_of(ci.nightly, " *,/-"))) {
         section["nightly"].fail(fmt::format("'{}' is not a schedule", ci.nightly),

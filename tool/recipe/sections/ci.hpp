@@ -39,6 +39,8 @@ struct CiSettings {
     bool signs = false;
     // Whether the job that publishes passes --with-needs.
     bool with_needs = false;
+    // Whether that job adds GitHub's own attestation.
+    bool attests = false;
 };
 
 Shape ci_shape();

@@ -147,6 +147,16 @@ void add_format(const View& section, Format format, const Distro& distro, Packag
     }
 }
 
+SourceTarball read_source_tarball(const View& view, const CellSettings& cell, const ReleaseFacts& release) {
+    if (!cell.source) view.fail("there is no source to make a tarball of", "add a 'source' section");
+    const std::string folder = fmt::format("{}-{}", release.name, release.version.text());
+    PackageOutput output{.format = Format::archive, .file = folder + ".tar.gz"};
+    rename(output, view["file"]);
+    if (output.file.ends_with(".zip"))
+        view["file"].fail("the source goes into a tar", "end its name in .tar.gz, .tar.xz or .tar.zst");
+    return {output.file, folder};
+}
+
 std::optional<PreviousRelease> read_previous(const View& view, const RecipeContext& context) {
     const std::string folder = (view.is(Node::Kind::map) ? view["folder"] : view).text();
     const std::string github = view["github"].text();
@@ -234,7 +244,8 @@ Shape packages_shape() {
                               {"revision", either(text(), record(revisions))},
                               {"epoch", number()},
                               {"files", list(file_rule)},
-                              {"private-libraries", texts()}};
+                              {"private-libraries", texts()},
+                              {"source", conditional({{"file", text()}})}};
     for (const Format format : all_formats()) fields.push_back({to_text(format), format_shape(format)});
     return record(joined(fields, relation_fields()));
 }
@@ -255,6 +266,7 @@ PackageSettings read_packages(const View& root, const CellSettings& cell, Recipe
     packaging.changelog_file = path_in_source(section["changelog"], "");
     for (const Format format : all_formats()) add_format(section, format, *cell.environment.distro, packaging);
     if (section["wheel"]) read_wheel(section["wheel"], cell, context, settings);
+    if (section["source"]) settings.source = read_source_tarball(section["source"], cell, context.release);
     settings.cpack = read_cpack(root, cell, context, packaging);
 
     if (packaging.outputs.empty()) return settings;

@@ -112,6 +112,31 @@ BranchTarget read_branch(const View& view, const RecipeContext& context) {
     return target;
 }
 
+AttestSpec read_attest(const View& view) {
+    if (view.is(Node::Kind::scalar)) return {view.flag(), view.flag(), view.flag()};
+    return {view["sbom"].flag(), view["provenance"].flag(), view && view["manifest"].flag(true)};
+}
+
+void add_extra_files(const View& item, RecipeContext& context, std::vector<fs::path>& files) {
+    const Strings own_names =
+        words("sha256sums manifest.json install.sh provenance.intoto.jsonl report.html junit.xml shard.json");
+    for (const std::string& pattern : item.texts()) {
+        for (const fs::path& file : context.files(pattern, item, "file")) {
+            const std::string name = file.filename();
+            if (has(files, file)) continue;
+            if (!is_portable_file_name(name))
+                item.fail(fmt::format("'{}' cannot be a file name of a release", name),
+                          "use only A-Z a-z 0-9 . _ + -, which GitHub stores unchanged");
+            const auto has_its_name = [&](const fs::path& other) {
+                return lower(other.filename().string()) == lower(name);
+            };
+            if (has(own_names, lower(name)) || std::ranges::any_of(files, has_its_name))
+                item.fail(fmt::format("the release already has a file named {}", name), "rename this one");
+            files.push_back(file);
+        }
+    }
+}
+
 }  // namespace
 
 std::vector<Field> publishing_fields() {
@@ -119,8 +144,10 @@ std::vector<Field> publishing_fields() {
     std::vector<Field> release{{"repository", text()}, {"tag", text()},   {"draft", flag()},
                                {"prerelease", flag()}, {"notes", text()}, {"notes-file", text()},
                                {"keep", number()}};
-    std::vector<Field> targets{
-        {"allow-unverified", texts()}, {"shared", flag()}, {"github", list(conditional(release))}};
+    std::vector<Field> targets{{"allow-unverified", texts()},
+                               {"shared", flag()},
+                               {"extra-files", texts()},
+                               {"github", list(conditional(release))}};
     release.push_back({"url", text(), required});
     const auto short_or = [](std::vector<Field> fields) {
         return list(either(text(), conditional(std::move(fields))));
@@ -140,10 +167,14 @@ std::vector<Field> publishing_fields() {
         targets.push_back(
             {key, short_or({{"folder", text()}, {"url", text()}, {"endpoint", text()}, {"region", text()}})});
     }
-    return {{"sign", conditional({{"key", text(), required}})}, {"publish", conditional(targets)}};
+    return {{"sign", conditional({{"key", text(), required}})},
+            {"attest",
+             either(flag(),
+                    conditional({{"sbom", flag()}, {"provenance", flag()}, {"manifest", flag()}, {"github", flag()}}))},
+            {"publish", conditional(targets)}};
 }
 
-PublishSpec read_publish(const View& root, const std::vector<CellSettings>& cells, const RecipeContext& context) {
+PublishSpec read_publish(const View& root, const std::vector<CellSettings>& cells, RecipeContext& context) {
     const View section = root["publish"];
     PublishSpec spec{.name = context.release.name,
                      .version = context.release.version.text(),
@@ -159,6 +190,9 @@ PublishSpec read_publish(const View& root, const std::vector<CellSettings>& cell
     if (written != nullptr) spec.allow_unverified = View{*written, root.scope()}["allow-unverified"].texts();
 
     spec.is_shared = section["shared"].flag();
+    spec.attest = read_attest(root["attest"]);
+    // It may differ from cell to cell, and the packages say so themselves.
+    spec.license = cells.front().packages.packaging.package.license;
     const auto each = [&](std::string_view key, const std::function<void(const View&)>& read) {
         for (const View& target : section[key].items()) mistakes.attempt([&] { read(target); });
     };
@@ -166,6 +200,7 @@ PublishSpec read_publish(const View& root, const std::vector<CellSettings>& cell
     each("gitea", [&](const View& view) { spec.releases.push_back(read_gitea(view, context)); });
     each("folder", [&](const View& view) { spec.stores.push_back(read_folder(main_value(view, "path"), context)); });
     each("bucket", [&](const View& view) { spec.stores.push_back(read_bucket(view)); });
+    each("extra-files", [&](const View& view) { add_extra_files(view, context, spec.extra_files); });
     each("branch", [&](const View& view) { spec.branches.push_back(read_branch(view, context)); });
     for (const Format format : all_formats()) {
         const std::string key{traits_of(format).repository};

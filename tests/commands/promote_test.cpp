@@ -1,0 +1,134 @@
+#include <fmt/format.h>
+
+#include "harness/diamond.hpp"
+#include "harness/github.hpp"
+#include "harness/sources.hpp"
+#include "package/inspect.hpp"
+
+namespace slipway::test {
+
+namespace {
+
+const std::string all_formats_text =
+    "environment: {python: 3.11}\npackages: {deb: {}, rpm: {}, wheel: {}, archive: {}, source: {}, epoch: 2, "
+    "components: {dev: {paths: [include]}}}\n"
+    "publish: {allow-unverified: ['*.deb', '*.rpm']}\nattest: true\n";
+
+}  // namespace
+
+TEST_CASE("a promoted stack has the new version in every name and relation, and the old payload") {
+    const Diamond project{all_formats_text, "publish: {folder: 'site/${{ version }}'}\n"};
+    project.succeeds("release --tag v1.0.0-rc1 --out candidate");
+    // Neither the source nor a cache is of any use.
+    project.shell("rm */*.c");
+    const std::string command = "promote site/1.0.0rc1 --tag v1.0.0 --cache-dir empty";
+    CHECK(project.which_ran("promote", command) == Strings{"base", "left", "right", "top"});
+    CHECK(project.shell("diff <(ls site/1.0.0rc1 | sed s/rc1// | sort) <(ls site/1.0.0 | sort) || :").empty());
+
+    CHECK_THAT(project.shell(
+                   "dpkg-deb -f site/1.0.0/left_*.deb Version Depends; dpkg-deb -f site/1.0.0/left-dev_*.deb Depends"),
+               Contains("Version: 2:1.0.0-1\n") && Contains("base (>= 2:1.0.0)") && Contains("left (= 2:1.0.0-1)"));
+    CHECK_THAT(project.shell("cd site/1.0.0; rpm -K left-*.rpm; rpm -qp --provides --requires --changelog left-*.rpm"),
+               Contains("digests OK") && Contains("base >= 2:1.0.0\n") && Contains("left = 2:1.0.0-1\n") &&
+                   Contains("promoted from 1.0.0rc1") && !Contains("= 2:1.0.0~"));
+    CHECK_THAT(project.shell("unzip -p site/1.0.0/left-*.whl '*/METADATA'"),
+               Contains("Version: 1.0.0\n") && Contains("Requires-Dist: base>=1.0.0\n") && !Contains("rc1"));
+    CHECK_THAT(project.shell("sh site/1.0.0/top-*.sh --version; tar -tf site/1.0.0/top-1.0.0.tar.gz"),
+               Contains("top-1.0.0/top.c") && !Contains("rc1"));
+    CHECK(project.shell(R"(cd site; for version in 1.0.0rc1 1.0.0; do
+        { dpkg-deb --fsys-tarfile $version/left_*.deb; rpm2cpio $version/left-1*.rpm; unzip -p $version/left-*.whl 'left/*'; } | sha256sum; done | uniq | wc -l)") ==
+          "1\n");
+
+    const Manifest manifest = read_manifest(project / "dist/needs/top").value();
+    for (const Artifact& artifact : manifest.artifacts) {
+        const Origin origin = artifact.origin.value();
+        CHECK(origin.sha256 == sha256_of_file(project / "candidate/needs/top" / origin.file));
+        CHECK_THAT(read_file(project / "site/1.0.0/provenance.intoto.jsonl"),
+                   Contains(fmt::format(
+                       R"({{"name":"{}","digest":{{"sha256":"{}"}},"annotations":{{"role":"promoted-from"}}}})",
+                       origin.file, origin.sha256)));
+        if (!traits_of(artifact.format).is_system_package()) CHECK(artifact.verified == Verified::passed);
+    }
+    CHECK(project.which_ran("promote", command).empty());
+    CHECK_THAT(project.succeeds("publish --tag v1.0.0"), Contains(": 0 uploaded"));
+}
+
+TEST_CASE("promotion refuses what was not tested, has changed, or would not sort higher") {
+    const Diamond project;
+    project.succeeds("build base --tag v1.0.0-rc2 --out candidate");
+    const std::string command = "promote candidate base --tag v1.0.0";
+    CHECK_THAT(project.fails(command), Contains("refusing to promote") && Contains("is not verified"));
+    project.succeeds("verify base --tag v1.0.0-rc2 --out candidate");
+    for (const char* tag : {"v1.0.0-rc2", "v1.0.0-rc1", "v0.9.0"})
+        CHECK_THAT(project.fails(fmt::format("promote candidate base --tag {}", tag)),
+                   Contains("does not sort higher than the candidate's 1.0.0rc2"));
+    CHECK_THAT(project.fails("promote candidate left --tag v1.0.0"), Contains("has no manifest of left"));
+    CHECK_THAT(project.run(command + " --out candidate").err, Contains("would replace its candidate"));
+    CHECK(project.run("promote candidate base").exit_code == 2);
+    CHECK_THAT(project.succeeds(command + " --dry-run"), Contains("to run  promote-package") && !Contains("build"));
+    CHECK_FALSE(fs::exists(project / "dist"));
+
+    SECTION("a changed file") {
+        project.shell("echo >>candidate/*.sh");
+        CHECK_THAT(project.fails(command), Contains("has changed since it was built"));
+    }
+    SECTION("a file that the candidate lacks") {
+        project.write("common.yaml", "extends: usual.yaml\npackages: {archive: {}}\n");
+        CHECK_THAT(project.fails(command), Contains("the candidate has no file for base-1.0.0-"));
+    }
+    SECTION("an install test that fails now") {
+        project.write("common.yaml", "extends: usual.yaml\nverify: [{run: 'false'}]\npublish: {folder: ../site}\n");
+        CHECK_THAT(project.fails(command), Contains("FAILED base at step 'verify-stgz'") &&
+                                               Contains("retry: slipway promote candidate base --tag v1.0.0"));
+        CHECK_FALSE(fs::exists(project / "site"));
+    }
+}
+
+TEST_CASE("a promoted nightly is tagged on its own commit, and the old version inside it is a warning") {
+    GithubStandIn github;
+    const Project project{R"yaml(
+name: tool
+version: 1.4.0
+source: {path: .}
+build: {run: 'mkdir -p "$DESTDIR$PREFIX" && cp clean "$DESTDIR$PREFIX" && echo "tool ${{ version }}" >"$DESTDIR$PREFIX/about"'}
+checks: [{run: 'test -f clean # ${{ version }}'}]
+packages: {stgz: {file: 'tool-${{ channel }}.sh'}}
+publish: {if: channel == 'release', github: {repository: example/saxpy}}
+)yaml"};
+    project.write("clean", "1.4.0.dev202612250 is another\n");
+    git_shell(
+        project.path(),
+        "git init -q; git remote add origin git@example.org:example/saxpy.git; echo '*cache' >.gitignore; commit");
+    const std::string built = trim(project.shell("git rev-parse HEAD"));
+    project.succeeds("release --channel nightly --date 2026-12-25 --out nightly");
+    git_shell(project.path(), "echo more >>clean; git commit -qam later");
+    CHECK_THAT(project.succeeds("promote nightly --tag v1.4.0", github.env()),
+               Contains("tool-release.sh still has the version 1.4.0.dev20261225 inside, in about\n"));
+    CHECK(github.only_release().commit == built);
+}
+
+TEST_CASE("what CPack made is promoted, and dpkg and rpm install it", "[slow]") {
+    const Project project{R"yaml(
+name: tool
+version: git
+maintainer: A <a@example.org>
+source: {path: .}
+matrix: {distro: [debian-12, debian-12-dnf]}
+build: {cmake: {}}
+packages: {packager: cpack, deb: {}, rpm: {}, stgz: {}, components: {dev: {}}}
+verify: [{run: tool}]
+)yaml"};
+    project.write("tool.c", "int main(void) { return 0; }\n");
+    project.write("CMakeLists.txt",
+                  "cmake_minimum_required(VERSION 3.18)\nproject(tool C)\nadd_executable(tool tool.c)\n"
+                  "install(TARGETS tool COMPONENT runtime)\ninstall(FILES tool.c DESTINATION include COMPONENT "
+                  "dev)\ninclude(CPack)\n");
+    project.succeeds("release --tag v1.0.0-rc1 --out candidate");
+    project.edit("slipway.yaml", "packager: cpack", "packager: cpack, upgrade-from: candidate");
+    CHECK_THAT(project.succeeds("promote candidate --tag v1.0.0"), !Contains("not-run"));
+    CHECK_THAT(project.shell("for f in dist/*.deb; do dpkg-deb -f $f; done; rpm -qp --provides --requires -i "
+                             "dist/*.rpm; sh dist/*12-[a-z0-9_]*[0-9].sh --version || :"),
+               Contains("Version: 1.0.0-") && !Contains("rc1"));
+}
+
+}  // namespace slipway::test

@@ -1,0 +1,145 @@
+#include "plan/promotion.hpp"
+
+#include <fmt/format.h>
+
+namespace slipway {
+
+namespace {
+
+// By the step that audits a maker's files, or that makes a tarball: those files.
+std::map<std::size_t, std::vector<const Artifact*>> files_by_step(const Plan& plan) {
+    std::map<std::string, const Artifact*> by_name;
+    for (const Artifact& artifact : plan.artifacts) by_name[artifact.file] = &artifact;
+    std::map<std::size_t, std::vector<const Artifact*>> files;
+    for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+        const Step& step = plan.steps[i];
+        const bool changes_files = step.kind() == StepKind::sign || step.kind() == StepKind::sbom;
+        for (const std::string& file : step.delivers)
+            files[changes_files ? step.needs.front() : i].push_back(by_name.at(file));
+    }
+    return files;
+}
+
+std::string planned_version(const Step& maker, Format format) {
+    if (!traits_of(format).is_system_package()) return {};
+    if (const auto* cpack = std::get_if<CPackRun>(&maker.work))
+        return cpack->is_projects ? "" : package_version(cpack->packaging.package, format);
+    return package_version(std::get<Packaging>(maker.work).package, format);
+}
+
+class OldFiles {
+public:
+    OldFiles(const Plan& plan, const Manifest& candidate, const Version& from)
+        : plan_{plan}, candidate_{candidate}, from_{from} {
+        for (const Artifact& artifact : candidate.artifacts) by_new_name_[renamed(artifact.file)] = &artifact;
+    }
+
+    [[nodiscard]] std::vector<PromotedFile> files_for(const Artifact& planned, const Step& maker) const {
+        PromotedFile file{
+            .to = planned.file, .format = planned.format, .package_version = planned_version(maker, planned.format)};
+        if (const auto* tarball = std::get_if<SourceTarball>(&maker.work)) file.folder = tarball->folder;
+        std::vector<PromotedFile> files;
+        for (const Artifact& old :
+             is_file_pattern(planned.file) ? candidate_.built_as(planned.file) : std::vector<Artifact>{}) {
+            files.push_back(file);
+            files.back().from = old.file;
+            files.back().to = renamed(old.file);
+        }
+        if (!is_file_pattern(planned.file)) file.from = old_name(planned);
+        return files.empty() ? std::vector{file} : files;
+    }
+
+private:
+    [[nodiscard]] std::string renamed(const std::string& name) const {
+        return with_version(name, from_, plan_.version.text());
+    }
+
+    // A name may also hold the channel or the tag. Then the package's own name tells, or else that there is only one.
+    [[nodiscard]] std::string old_name(const Artifact& planned) const {
+        if (by_new_name_.contains(planned.file)) return by_new_name_.at(planned.file)->file;
+        Strings others;
+        Strings alike;
+        const auto start = [](const std::string& name, const Version& version) {
+            return name.substr(0, name.find(version.text()));
+        };
+        for (const auto& [name, old] : by_new_name_) {
+            if (old->format != planned.format || old->cells != planned.cells ||
+                std::ranges::count(plan_.artifacts, name, &Artifact::file) > 0)
+                continue;
+            others.push_back(old->file);
+            if (start(old->file, from_) == start(planned.file, plan_.version)) alike.push_back(old->file);
+        }
+        if (alike.size() == 1) return alike.front();
+        const auto is_rival = [&](const Artifact& other) {
+            return other.format == planned.format && other.cells == planned.cells && !by_new_name_.contains(other.file);
+        };
+        // A deb of another name is another package.
+        const bool is_only_one = others.size() == 1 && std::ranges::count_if(plan_.artifacts, is_rival) == 1;
+        return is_only_one && traits_of(planned.format).repository.empty() ? others.front() : "";
+    }
+
+    const Plan& plan_;
+    const Manifest& candidate_;
+    const Version& from_;
+    std::map<std::string, const Artifact*> by_new_name_;
+};
+
+// Checks vouch for a build, and there is none.
+void drop_checks(Plan& plan) {
+    PublishSpec& publish = plan.publish;
+    std::erase_if(publish.branches, [&](const BranchTarget& branch) {
+        const auto is_its = [&](const std::string& name) {
+            return name == branch.from || name.starts_with(branch.from + "/");
+        };
+        if (std::ranges::none_of(publish.kept, is_its)) return false;
+        plan.warnings.push_back(fmt::format(
+            "the branch {} is left as it is: its files come from the check '{}', and a promotion runs no checks",
+            branch.name, branch.from));
+        return true;
+    });
+    publish.checks.clear();
+    publish.kept.clear();
+    publish.benchmarks.clear();
+    plan.kept.clear();
+    for (Artifact& artifact : plan.artifacts) artifact.checks.clear();
+}
+
+void drop_builds(Plan& plan) {
+    std::vector<bool> wanted(plan.steps.size());
+    for (std::size_t i = plan.steps.size(); i-- > 0;) {
+        const Step& step = plan.steps[i];
+        wanted[i] =
+            wanted[i] || !step.delivers.empty() || step.kind() == StepKind::verify || step.kind() == StepKind::source;
+        for (const std::size_t need : step.needs) wanted[need] = wanted[need] || wanted[i];
+    }
+    keep_steps(plan, wanted);
+}
+
+}  // namespace
+
+void promote_from(Plan& plan, const ReleaseInFolder& candidate) {
+    plan.candidate = std::make_shared<const ReleaseInFolder>(candidate);
+    const Manifest manifest = candidate.manifest.value_or(Manifest{.version = plan.version.text()});
+    const Version from = Version::parse(manifest.version);
+    const OldFiles old_files{plan, manifest, from};
+    for (const auto& [index, artifacts] : files_by_step(plan)) {
+        Step& step = plan.steps[index];
+        const Step maker = step.kind() == StepKind::audit ? plan.steps[step.needs.front()] : step;
+        Promotion promotion{from, plan.version};
+        for (const Artifact* artifact : artifacts) append(promotion.files, old_files.files_for(*artifact, maker));
+        step.name = "promote-" + maker.name;
+        step.planned_id = step.id();
+        step.work = promotion;
+        step.needs.clear();
+        step.needed = maker.needed;
+    }
+    for (Step& step : plan.steps) {
+        if (step.kind() != StepKind::sbom) continue;
+        step.needs.resize(1);
+        step.needed.clear();
+    }
+    drop_checks(plan);
+    drop_builds(plan);
+}
+
+}  // namespace slipway
