@@ -10,7 +10,7 @@ version: git
 source: {path: .}
 matrix: {distro: [ubuntu-22.04, rocky-9], rocm: [6.2, 6.3]}
 build: {cmake: {}}
-packages: {deb: {}, rpm: {}, stgz: {}, wheel: {}}
+packages: {deb: {}, rpm: {}, stgz: {}, wheel: {if: distro == 'rocky-9'}}
 verify: [{run: '${{ name }} --version'}]
 END
     for i in $(seq "$count"); do

@@ -18,11 +18,12 @@ const std::string all_formats_text =
 
 TEST_CASE("a promoted stack has the new version in every name and relation, and the old payload") {
     const Diamond project{all_formats_text, "publish: {folder: 'site/${{ version }}'}\n"};
+    project.edit("slipway.yaml", "[top]", "[left]");
     project.succeeds("release --tag v1.0.0-rc1 --out candidate");
     // Neither the source nor a cache is of any use.
     project.shell("rm */*.c");
     const std::string command = "promote site/1.0.0rc1 --tag v1.0.0 --cache-dir empty";
-    CHECK(project.which_ran("promote", command) == Strings{"base", "left", "right", "top"});
+    CHECK(project.which_ran("promote", command) == Strings{"base", "left"});
     CHECK(project.shell("diff <(ls site/1.0.0rc1 | sed s/rc1// | sort) <(ls site/1.0.0 | sort) || :").empty());
 
     CHECK_THAT(project.shell(
@@ -33,16 +34,16 @@ TEST_CASE("a promoted stack has the new version in every name and relation, and 
                    Contains("promoted from 1.0.0rc1") && !Contains("= 2:1.0.0~"));
     CHECK_THAT(project.shell("unzip -p site/1.0.0/left-*.whl '*/METADATA'"),
                Contains("Version: 1.0.0\n") && Contains("Requires-Dist: base>=1.0.0\n") && !Contains("rc1"));
-    CHECK_THAT(project.shell("sh site/1.0.0/top-*.sh --version; tar -tf site/1.0.0/top-1.0.0.tar.gz"),
-               Contains("top-1.0.0/top.c") && !Contains("rc1"));
+    CHECK_THAT(project.shell("sh site/1.0.0/left-*.sh --version; tar -tf site/1.0.0/left-1.0.0.tar.gz"),
+               Contains("left-1.0.0/left.c") && !Contains("rc1"));
     CHECK(project.shell(R"(cd site; for version in 1.0.0rc1 1.0.0; do
         { dpkg-deb --fsys-tarfile $version/left_*.deb; rpm2cpio $version/left-1*.rpm; unzip -p $version/left-*.whl 'left/*'; } | sha256sum; done | uniq | wc -l)") ==
           "1\n");
 
-    const Manifest manifest = read_manifest(project / "dist/needs/top").value();
+    const Manifest manifest = read_manifest(project / "dist/needs/left").value();
     for (const Artifact& artifact : manifest.artifacts) {
         const Origin origin = artifact.origin.value();
-        CHECK(origin.sha256 == sha256_of_file(project / "candidate/needs/top" / origin.file));
+        CHECK(origin.sha256 == sha256_of_file(project / "candidate/needs/left" / origin.file));
         CHECK_THAT(read_file(project / "site/1.0.0/provenance.intoto.jsonl"),
                    Contains(fmt::format(
                        R"({{"name":"{}","digest":{{"sha256":"{}"}},"annotations":{{"role":"promoted-from"}}}})",
@@ -72,6 +73,16 @@ TEST_CASE("promotion refuses what was not tested, has changed, or would not sort
         project.shell("echo >>candidate/*.sh");
         CHECK_THAT(project.fails(command), Contains("has changed since it was built"));
     }
+    SECTION("a manifest that was changed to fit") {
+        project.shell(
+            R"(cd candidate; echo >>*.sh; jq ".artifacts[0] += {size: $(stat -c %s *.sh), sha256: \"$(sha256sum *.sh | cut -c-64)\"}" manifest.json >new; mv new manifest.json)");
+        CHECK_THAT(project.fails(command), Contains("has changed since it was built"));
+    }
+    SECTION("another prefix") {
+        project.write("common.yaml", "extends: usual.yaml\npackages: {prefix: '/opt/base-${{ version }}'}\n");
+        CHECK_THAT(project.fails(command),
+                   Contains("built for the prefix /opt/base, and the release has /opt/base-1.0.0"));
+    }
     SECTION("a file that the candidate lacks") {
         project.write("common.yaml", "extends: usual.yaml\npackages: {archive: {}}\n");
         CHECK_THAT(project.fails(command), Contains("the candidate has no file for base-1.0.0-"));
@@ -81,6 +92,45 @@ TEST_CASE("promotion refuses what was not tested, has changed, or would not sort
         CHECK_THAT(project.fails(command), Contains("FAILED base at step 'verify-stgz'") &&
                                                Contains("retry: slipway promote candidate base --tag v1.0.0"));
         CHECK_FALSE(fs::exists(project / "site"));
+    }
+}
+
+TEST_CASE("a need with a version of its own keeps it, with its files and evidence, however the checkout has moved on") {
+    const Diamond project{
+        "attest: true\nenvironment: {python: 3.11}\npackages: {wheel: {}, stgz: {if: name == 'base'}}\npublish: "
+        "{folder: '../site/${{ name }}-${{ version }}'}\n"};
+    project.write("base/slipway.yaml",
+                  read_file(project / "base/slipway.yaml") + "version: 0.5.0\nchecks: [{run: 'true'}]\n");
+    project.write("left/slipway.yaml", read_file(project / "left/slipway.yaml") + "inputs: {mode: a}\n");
+    project.succeeds("release left --tag v1.0.0-rc1 --set mode=b --with-needs --out candidate");
+    project.edit("base/slipway.yaml", "0.5.0", "0.9.0");
+    project.edit("usual.yaml", "MIT", "Proprietary");
+    CHECK_THAT(project.fails("promote site/left-1.0.0rc1 left --tag v1.0.0"),
+               Contains("into site/left-1.0.0rc1/needs/base"));
+    CHECK_THAT(project.succeeds("promote candidate left --tag v1.0.0 --set mode=c --with-needs"),
+               Contains("base-0.5.0, for base: 0 uploaded"));
+    CHECK(project.shell("ls site | xargs") == "base-0.5.0 left-1.0.0 left-1.0.0rc1\n");
+    CHECK_THAT(project.shell("cat site/left-1.0.0/*.cdx.json site/left-1.0.0/*.jsonl"),
+               Contains(R"("inputs":{"mode":"b"})") && !Contains("Proprietary"));
+}
+
+TEST_CASE("promotion refuses a candidate whose parts do not belong together") {
+    const Diamond project;
+    SECTION("a need that was built again") {
+        project.succeeds("release left --out candidate");
+        project.edit("base/base.c", "20", "21");
+        for (const std::string command : {"build", "verify"})
+            project.succeeds(command + " left --out candidate --only base/base");
+        CHECK_THAT(project.fails("promote candidate left --tag v1.0.1"),
+                   Contains("was built or tested with another base/base-1.0.0"));
+    }
+    SECTION("a check that runs once, and failed in a cell that is left out") {
+        project.write("common.yaml",
+                      "extends: usual.yaml\nmatrix: {tone: [a, b]}\nbuild: {env: {TONE: '${{ matrix.tone }}'}}\n"
+                      "packages: {label: '${{ matrix.tone }}'}\nchecks: [{once: true, run: 'false'}]\n");
+        project.fails("release base --out candidate");
+        CHECK_THAT(project.fails("promote candidate base --tag v1.0.1 --only base-b"),
+                   Contains("the checks of base-a have not passed"));
     }
 }
 

@@ -160,7 +160,7 @@ TEST_CASE("on Slurm a stack is built in its order, and can be verified there lat
     if (!can_run_slurm()) return;
     const Diamond project{
         "matrix: {tone: [a, b]}\nbuild: {env: {TONE: '${{ matrix.tone }}'}}\npackages: {label: '${{ matrix.tone }}'}\n",
-        "publish: {folder: site}\n"};
+        "inputs: {extra: ''}\npublish: {folder: site}\n"};
     const SlurmNode node;
     const ProcessResult built = run_process(node.slipway(project, "build"));
     REQUIRE_THAT(built, ExitedWithZero{});

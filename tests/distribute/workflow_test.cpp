@@ -203,7 +203,7 @@ TEST_CASE("the workflow of every recipe passes actionlint", "[slow]") {
     CHECK_THAT(result.err, Contains("0 errors in 10 files"));
 }
 
-TEST_CASE("the workflow of a stack builds each need before what needs it, and publishes them all") {
+TEST_CASE("the workflow of a stack builds each need before what needs it, and publishes them all", "[slow]") {
     GithubStandIn github;
     const Diamond project{
         "matrix: {tone: [a, b]}\nbuild: {env: {TONE: '${{ matrix.tone }}'}}\npackages: {label: '${{ matrix.tone }}'}\n"

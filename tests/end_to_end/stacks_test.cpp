@@ -73,6 +73,9 @@ TEST_CASE("dependencies on needed libraries are found, and a repository never na
     project.succeeds("publish top");
     CHECK(project.shell("cd files; ls *SUMS | xargs; sha256sum --quiet -c *SUMS") ==
           "base-SHA256SUMS left-SHA256SUMS right-SHA256SUMS top-SHA256SUMS\n");
+    project.edit("base/base.c", "20", "21");
+    CHECK_THAT(project.fails("release left --out other"),
+               Contains("site has another build of base_1.0.0-1_") && Contains("release base under a new version"));
 }
 
 TEST_CASE("recipes with one release fill it before it is published") {
@@ -115,12 +118,15 @@ TEST_CASE("a shell, a rebuild and a recipe that only verifies see the needs") {
     CHECK_THAT(project.succeeds("release try --out tried"), Contains("try          passed"));
 }
 
-TEST_CASE("in containers, an install test gets the needs that a package declares, also from a published repository") {
+TEST_CASE("in containers, an install test gets the needs that a package declares, also from a published repository",
+          "[slow]") {
     const Diamond project{
         "environment: {distro: debian-12, packages: [gcc, libc6-dev]}\npackages: {deb: {}, stgz: {if: "
-        "false}}\npublish: {apt: ../site}\n"};
+        "false}}\npublish: {apt: ../site}\nattest: true\n"};
     project.succeeds("release left --with-needs");
     CHECK_THAT(read_file(project / "dist/logs/debian-12/verify-deb.log"), Contains("== install the needs"));
+    CHECK_THAT(read_file(project / "dist/provenance.intoto.jsonl"),
+               Contains("pkg:deb/debian/libc6@") && Contains("base/base_1.0.0") && !Contains("pkg:deb/debian/base@"));
 
     SECTION("one that is not declared is not there") {
         project.write("left/slipway.yaml",

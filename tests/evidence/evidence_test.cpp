@@ -89,10 +89,19 @@ TEST_CASE_METHOD(Attested, "a stranger can check a download, and build it again"
     CHECK_THAT(again.out, Contains("identical  left-1.0.0.tar.gz") && !Contains("drift"));
 
     shell("cp -r site whole");
-    for (const char* pattern : {"*.deb", "*.whl.cdx.json", "provenance.intoto.jsonl"}) {
+    for (const char* pattern : {"*.deb", "*.whl.cdx.json", "provenance.intoto.jsonl", "manifest.json"}) {
         shell(fmt::format("cp whole/* site; echo >>site/{}", pattern));
         CHECK_FALSE(passes_documented_check());
     }
+    // The provenance alone finds a changed artifact too.
+    shell("cp whole/* site; cd site; echo >>*.deb; sha256sum *.deb >SHA256SUMS; gpg --batch --yes -ab SHA256SUMS");
+    CHECK_FALSE(passes_documented_check());
+    shell("cp whole/* site; echo >>site/SHA256SUMS");
+    shell("cp -r dist/needs site");
+    CHECK_THAT(fails("promote site left --tag v1.0.1"), Contains("SHA256SUMS.asc is not a signature"));
+
+    write("left/.env", "not for others");
+    CHECK_THAT(succeeds("build left"), Contains("tarball will publish what is not committed: left/.env"));
 }
 
 TEST_CASE_METHOD(Attested, "CycloneDX's validator and in-toto's library accept the evidence, also of a promotion",
@@ -104,6 +113,7 @@ TEST_CASE_METHOD(Attested, "CycloneDX's validator and in-toto's library accept t
                               venv}});
     if (!made.ok()) return skip("PyPI cannot be reached: " + made.err);
     shell("mv site first");
+    shell("cp -r dist/needs first");
     succeeds("promote first left --tag v1.0.1 --out final");
     write("judge.py", R"(import glob, json, zipfile
 from cyclonedx.schema import SchemaVersion

@@ -39,7 +39,7 @@ TEST_CASE("each cell takes its needs from the cell with the same distro and ROCm
     CHECK(needed_files(plan, "left/debian-12-rocm5.2/verify-stgz") ==
           Strings{"base-1.0.0-debian-12-rocm5.2-x86_64.sh"});
 
-    const Plan flat = flattened(plan);
+    const Plan flat = flattened(plan, true);
     const std::size_t right =
         std::ranges::find(flat.steps, "right/debian-12-rocm5.2/build", &Step::planned_id) - flat.steps.begin();
     CHECK(waits_for(flat, right, "base/debian-12-rocm5.2/audit-package"));

@@ -16,16 +16,17 @@ Variables build_env(const Plan& plan) {
 TEST_CASE("extended files merge their mappings, and later lists and texts replace") {
     const Project project{
         "extends: [shared/b.yaml, shared/c.yaml]\nname: t\nx-level: &level '3'\nmatrix: {tone: [x]}\n"
-        "build: {env: {OWN: *level}}\npackages: {deb: , stgz: {if: false}}\n"};
+        "build: {env: {OWN: *level}}\npackages: {deb: , stgz: {if: false}}\npublish: {folder: {if: false}}\n"};
     project.write("shared/a.yaml",
                   "version: 1.0.0\nx-note: ${{ not checked }}\nmatrix: {tone: [a, b]}\nsource: {path: src}\n"
                   "build: {run: make, env: {A: a, B: a, C: a}}\npackages: {deb: {file: own.deb}, stgz: {}}\n");
     project.write("shared/b.yaml", "extends: a.yaml\nversion: 2.0.0\nbuild: {env: {B: b}}\n");
-    project.write("shared/c.yaml", "extends: a.yaml\nbuild: {env: {C: c}}\n");
+    project.write("shared/c.yaml", "extends: a.yaml\nbuild: {env: {C: c}}\npublish: {folder: site}\n");
     project.write("src/file", "");
     const Plan plan = project.plan();
     CHECK(plan.version.text() == "2.0.0");
     CHECK(plan.cells.size() == 1);
+    CHECK(plan.publish.stores.empty());
     CHECK(build_env(plan) == Variables{{"A", "a"}, {"B", "b"}, {"C", "c"}, {"OWN", "3"}});
     CHECK(file_names(plan.artifacts) == Strings{"own.deb"});
     CHECK(std::get<SourceSpec>(plan.steps.front().work).path == project / "src");

@@ -39,20 +39,17 @@ Subcommand plan_command() {
             {"slipway plan recipes/saxpy", "slipway plan --only 'debian-12-*' --json"},
             flags,
             [options, cell] {
-                const Plan whole = options->whole_plan();
                 if (!cell->empty()) {
-                    print_result(containerfile_of(whole, *cell));
+                    print_result(containerfile_of(options->whole_plan(), *cell));
                     return ExitCode::done;
                 }
-                const auto show = [&](const Plan& plan) {
-                    print_output(options->json, options->json ? to_json_text(plan) : to_text(plan));
-                    if (environment_variable("GITHUB_OUTPUT").empty()) return;
+                const Plan plan = options->part_of(options->whole_plan());
+                print_output(options->json, options->json ? to_json_text(plan) : to_text(plan));
+                if (!environment_variable("GITHUB_OUTPUT").empty()) {
                     write_actions_outputs({{"version", plan.version.text()},
                                            {"date", std::to_string(options->day())},
                                            {"shards", workflow_shards(plan)}});
-                };
-                options->only.empty() && options->shard.empty() && whole.needs.empty() ? show(whole)
-                                                                                       : show(options->part_of(whole));
+                }
                 return ExitCode::done;
             }};
 }

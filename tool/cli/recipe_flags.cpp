@@ -113,14 +113,19 @@ Plan RecipeFlags::one_cell(const Plan& whole, const std::string& pattern) {
 }
 
 Plan RecipeFlags::whole_plan(bool with_signing) const {
-    const Invocation invocation{.inputs = parse_inputs(set),
-                                .environment = environment_variables(),
-                                .tag = tag,
-                                .channel = channel,
-                                .date = day(),
-                                .arch = host_architecture(),
-                                .checkout = checkout_facts(),
-                                .is_promotion = !candidate.empty()};
+    Invocation invocation{.inputs = parse_inputs(set),
+                          .environment = environment_variables(),
+                          .tag = tag,
+                          .channel = channel,
+                          .date = day(),
+                          .arch = host_architecture(),
+                          .checkout = checkout_facts()};
+    if (!candidate.empty()) {
+        invocation.candidate_version = [this](const std::string& name) {
+            const std::optional<Manifest> manifest = find_release(name, true, candidate).manifest;
+            return manifest ? std::optional{Version::parse(manifest->version)} : std::nullopt;
+        };
+    }
     std::vector<RecipeSettings> recipes = read_stack(load_recipe(recipe), invocation);
     for (RecipeSettings& settings : recipes) {
         if (!with_signing) settings.publish.signing_key.clear();
@@ -135,8 +140,10 @@ Plan RecipeFlags::whole_plan(bool with_signing) const {
     return plan;
 }
 
-Plan RecipeFlags::part_of(const Plan& whole) const {
-    return shard.empty() ? only_cells(whole, only) : only_shard(only_cells(whole, only), parse_shard(shard));
+Plan RecipeFlags::part_of(Plan whole) const {
+    Plan part = only_cells(std::move(whole), only);
+    if (shard.empty()) return part;
+    return only_shard(part, parse_shard(shard));
 }
 
 std::uint64_t RecipeFlags::day() const { return nightly_date(date); }

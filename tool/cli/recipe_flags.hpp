@@ -38,7 +38,7 @@ struct RecipeFlags {
     // All cells.
     [[nodiscard]] Plan whole_plan(bool with_signing = true) const;
     // Those that --only and --shard ask for.
-    [[nodiscard]] Plan part_of(const Plan& whole) const;
+    [[nodiscard]] Plan part_of(Plan whole) const;
     // The one cell that `pattern` matches.
     static Plan one_cell(const Plan& whole, const std::string& pattern);
     // Of a nightly: YYYYMMDD. Today is asked once, so that a run over midnight keeps its version.

@@ -2,22 +2,48 @@
 
 #include <fmt/format.h>
 
+#include "model/tags.hpp"
 #include "output/output_folder.hpp"
 #include "plan/promotion.hpp"
+#include "publish/gate.hpp"
 #include "publish/release_files.hpp"
+#include "support/hashing/file_digests.hpp"
 
 namespace slipway {
 
 namespace {
 
+const std::string get_it_again = "download or build the candidate again";
+
+// The digests of the needed files that went into it, by "RECIPE/FILE". Below an earlier promotion lie older ones.
+void add_needed_files(const StepRecord& record, Variables& files) {
+    for (const auto& [name, value] : record.inputs.files) {
+        if (name.starts_with(needed_fact_start) && contains(name, "/"))
+            files[name.substr(needed_fact_start.size())] = value;
+    }
+    if (record.inputs.kind == StepKind::promote) return;
+    for (const auto& [role, need] : record.needs) add_needed_files(*need, files);
+}
+
+// What the gate would have asked of the candidate, except that its source is today's.
 class CandidateCheck {
 public:
     explicit CandidateCheck(const Plan& part) {
         bool rises = false;
         for (const Plan* project : part.projects()) {
             if (project->artifacts.empty()) continue;
-            rises = check_version(*project) || rises;
-            if (project->candidate->manifest) check_files(*project, *project->candidate->manifest);
+            const std::optional<Manifest>& manifest = project->candidate->manifest;
+            if (!manifest) {
+                object_to_missing_manifest(*project);
+                continue;
+            }
+            rises = check_version(*project, *manifest) || rises;
+            if (checked_folders_.insert(project->candidate->folder).second) check_lists(project->candidate->folder);
+            check_files(*project, *manifest);
+            check_checks(*project, *manifest);
+            for (const Artifact& artifact : manifest->artifacts)
+                digests_[project->name + "/" + recorded_name(artifact.file)] = artifact.sha256;
+            recipes_.insert(project->name);
         }
         if (!rises && problems.empty())
             object("no recipe gets a higher version than it has in the candidate",
@@ -30,61 +56,126 @@ public:
 
 private:
     void object(const std::string& problem, const std::string& hint) {
-        problems.push_back(problem);
+        if (!has(problems, problem)) problems.push_back(problem);
         hints.push_back(hint);
     }
 
+    void object_to_missing_manifest(const Plan& project) {
+        const fs::path& folder = project.candidate->folder;
+        object(fmt::format("{} has no manifest of {}", folder.string(), project.name),
+               project.is_needed
+                   ? fmt::format("put the release of {} that the candidate was built against into {}", project.name,
+                                 needs_folder(folder, project.name).string())
+                   : "name the output folder of the candidate; a published one has its manifest only with 'attest'");
+    }
+
     // Returns whether the version rises. That of a needed recipe may stay.
-    bool check_version(const Plan& project) {
-        const ReleaseInFolder& candidate = *project.candidate;
-        if (!candidate.manifest) {
-            object(fmt::format("{} has no manifest of {}", candidate.folder.string(), project.name),
-                   "name the output folder of the candidate; a published one has its manifest only with 'attest'");
-            return false;
-        }
-        const Version from = Version::parse(candidate.manifest->version);
+    bool check_version(const Plan& project, const Manifest& manifest) {
+        const Version from = Version::parse(manifest.version);
         const bool rises = from < project.version;
-        if (!rises && (!project.is_needed || from.text() != project.version.text()))
+        if (!rises && !(project.is_needed && project.keeps_candidate())) {
             object(fmt::format("{} {} does not sort higher than the candidate's {}", project.name,
                                project.version.text(), from.text()),
-                   "give the tag of a later version");
+                   version_in_tag(project.tag, "")
+                       ? "give the tag of a later version"
+                       : fmt::format("the tag '{}' holds no version, so this is the recipe's; give a tag like v1.4.0",
+                                     project.tag));
+        }
         if (project.is_needed && !rises && from.is_prerelease())
             warnings.push_back(fmt::format("{} stays at the pre-release {}", project.name, from.text()));
         return rises;
     }
 
-    void check_files(const Plan& project, const Manifest& manifest) {
-        for (const Step& step : project.steps) {
-            const auto* promotion = std::get_if<Promotion>(&step.work);
-            for (const PromotedFile& file : promotion != nullptr ? promotion->files : std::vector<PromotedFile>{}) {
-                if (const Artifact* old = manifest.find(file.from)) {
-                    check_file(project, file, *old);
-                } else {
-                    object(fmt::format("the candidate has no file for {}", file.to),
-                           "promote with the recipe and the --set of the candidate, or choose its cells with --only");
-                }
+    // In a download they vouch for the manifest, and the release will be signed on its word.
+    void check_lists(const fs::path& folder) {
+        for (const fs::directory_entry& list : fs::directory_iterator{folder}) {
+            if (!list.path().native().ends_with(checksums_name) || !list.is_regular_file()) continue;
+            const fs::path signature = list.path().string() + ".asc";
+            const SignatureState state =
+                fs::exists(signature) ? check_signature(list.path(), signature) : SignatureState::good;
+            if (state == SignatureState::bad)
+                object(signature.string() + " is not a signature of its list", get_it_again);
+            if (state == SignatureState::unknown_key)
+                warnings.push_back(signature.string() + " was not checked, since gpg lacks its key");
+            for (const std::string& line : words(read_file(list.path()), "\n")) {
+                const Strings parts = words(line);
+                if (parts.size() != 2 || !is_plain_file_name(parts[1]) || !fs::is_regular_file(folder / parts[1]))
+                    continue;
+                if (sha256_read_once(folder / parts[1]) != parts[0])
+                    object((folder / parts[1]).string() + " has changed since it was built", get_it_again);
             }
         }
     }
 
-    void check_file(const Plan& project, const PromotedFile& file, const Artifact& old) {
-        const fs::path path = project.candidate->folder / old.file;
-        const auto allows = [&](const std::string& pattern) {
-            return glob_match(pattern, file.from) || glob_match(pattern, file.to);
-        };
-        const std::string reason = old.reason.empty() ? "" : ": " + old.reason;
-        if (!holds_bytes_of(path, old)) {
+    void check_files(const Plan& project, const Manifest& manifest) {
+        PublishSpec spec{.allow_unverified = project.publish.allow_unverified};
+        std::vector<Artifact> taken;
+        for (const Step& step : project.steps) {
+            const auto* promotion = std::get_if<Promotion>(&step.work);
+            for (const PromotedFile& file : promotion != nullptr ? promotion->files : std::vector<PromotedFile>{}) {
+                const Artifact* old = manifest.find(file.from);
+                if (old == nullptr) {
+                    object(fmt::format("the candidate has no file for {}", file.to),
+                           "promote with the recipe and the --set of the candidate, or choose its cells with --only");
+                    continue;
+                }
+                check_file(project.candidate->folder / old->file, *old, promotion->prefix);
+                const auto allows = [&](const std::string& pattern) { return glob_match(pattern, file.to); };
+                if (std::ranges::any_of(project.publish.allow_unverified, allows))
+                    spec.allow_unverified.push_back(file.from);
+                taken.push_back({.file = old->file, .cells = old->cells});
+            }
+        }
+        for (const Objection& objection : objections_to_records(spec, taken, manifest))
+            object(objection.problem, objection.hint + ", for the candidate");
+    }
+
+    void check_file(const fs::path& path, const Artifact& old, const std::string& prefix) {
+        if (!holds_bytes_of(path, old))
             object(path.string() + (fs::exists(path) ? " has changed since it was built" : " is missing"),
-                   "download or build the candidate again");
-        } else if (old.verified == Verified::failed) {
-            object(fmt::format("{} failed verification{}", old.file, reason),
-                   "fix what failed, and make a new candidate");
-        } else if (old.verified == Verified::not_run &&
-                   std::ranges::none_of(project.publish.allow_unverified, allows)) {
-            object(fmt::format("{} is not verified{}", old.file, reason),
-                   "run `slipway verify` on the candidate, or name the exception in `publish.allow-unverified`");
+                   get_it_again);
+        if (!old.record) return;
+        const StepRecord* audit = old.record->find(StepKind::audit);
+        if (audit != nullptr && audit->inputs.settings.contains("prefix") &&
+            !same_recorded_value(audit->inputs.settings.at("prefix"), recorded_value(prefix))) {
+            object(fmt::format("{} was built for the prefix {}, and the release has {}", old.file,
+                               audit->inputs.settings.at("prefix"), prefix),
+                   "a promotion moves no file, so give candidates the 'packages.prefix' of the release");
+        }
+        Variables needed;
+        add_needed_files(*old.record, needed);
+        for (const auto& [key, test] : old.tests) {
+            if (test.record) add_needed_files(*test.record, needed);
+        }
+        for (const auto& [file, sha256] : needed) {
+            if (!recipes_.contains(split(file, '/').front()) ||
+                (digests_.contains(file) && digests_.at(file) == sha256))
+                continue;
+            object(fmt::format("{} was built or tested with another {} than the candidate has", old.file, file),
+                   "release the whole candidate again");
         }
     }
+
+    // A cell has files only if its own checks passed, but those that run once speak for all.
+    void check_checks(const Plan& project, const Manifest& manifest) {
+        for (const auto& checks : project.checks_of_candidate) {
+            const auto is_it = [&](const auto& passed) { return passed.second && passed.second->step == checks.first; };
+            const auto is_of_cell = [&](const Artifact& artifact) {
+                return has(artifact.cells, checks.second) &&
+                       (!artifact.record || artifact.record->find(StepKind::tarball) == nullptr);
+            };
+            if (std::ranges::none_of(manifest.passed_checks, is_it) &&
+                std::ranges::none_of(manifest.artifacts, is_of_cell))
+                object(
+                    fmt::format("the checks of {} have not passed in the candidate", project.qualified(checks.second)),
+                    "make a candidate in which they pass");
+        }
+    }
+
+    std::set<fs::path> checked_folders_;
+    // Of the recipes so far, and of their files by "RECIPE/FILE".
+    std::set<std::string> recipes_;
+    Variables digests_;
 };
 
 }  // namespace

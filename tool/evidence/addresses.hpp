@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "model/artifact.hpp"
 #include "model/specs/source_spec.hpp"
 
 namespace slipway {
@@ -16,5 +17,8 @@ std::string image_package_url(const std::string& distro, const std::string& name
 std::string outside_address(const std::string& address);
 // The last part of an address.
 std::string name_in_address(const std::string& address);
+
+// Whether the package of that name in the artifact's build image came from a needed recipe.
+bool is_needed_package(const Artifact& artifact, const std::string& name);
 
 }  // namespace slipway

@@ -19,6 +19,9 @@ public:
             copy.inputs.inputs.clear();
             copy.inputs.observed.clear();
             copy.output.clear();
+            if (const auto place = copy.notes.find(origin_note);
+                place != copy.notes.end() && place->second.starts_with("file:"))
+                place->second = name_in_address(place->second);
             for (auto& [role, need] : copy.needs) strip(need);
             stripped_[record->id] = seal(std::move(copy));
         }
@@ -55,11 +58,8 @@ Evidence evidence_of(const PublishSpec& spec, const Manifest& manifest) {
         const std::string distro = spec.platforms.contains(cell.id) ? spec.platforms.at(cell.id).distro : "";
         std::string sbom;
         if (spec.attest.sbom) {
-            sbom = sbom_text({{manifest.name, manifest.version, spec.license},
-                              artifact,
-                              cell,
-                              distro,
-                              manifest.packages_in_images(cell)});
+            sbom =
+                sbom_text({manifest.name, manifest.version, artifact, cell, distro, manifest.packages_in_images(cell)});
             evidence.sboms[artifact.file + std::string{sbom_ending}] = sbom;
         }
         if (spec.attest.provenance)

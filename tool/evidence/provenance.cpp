@@ -31,7 +31,10 @@ struct ChainFacts {
     void add(const StepRecord& record) {
         constexpr std::string_view set = "--set ";
         for (const auto& [name, value] : record.notes) {
-            if (name.starts_with(set)) inputs.emplace(name.substr(set.size()), value);
+            // Those of a later step may have been given to `promote`.
+            if (name.starts_with(set) &&
+                (record.inputs.kind == StepKind::source || record.inputs.kind == StepKind::audit))
+                inputs.emplace(name.substr(set.size()), value);
         }
         // A promotion has those of its needs' new files, which nothing was built against.
         if (record.inputs.kind == StepKind::promote) return;
@@ -74,8 +77,9 @@ Json resolved_dependencies(const Manifest& manifest, const Artifact& artifact, c
     for (const auto& [name, sha256] : chain.needed) list.push_back(described_input("needed-package", name, sha256));
     // The source's tarball is made in no image.
     if (artifact.record && artifact.record->find(StepKind::image) == nullptr) return list;
-    for (const auto& [name, version] : manifest.packages_in_images(cell))
-        list.push_back({{"uri", image_package_url(distro, name, version)}});
+    for (const auto& [name, version] : manifest.packages_in_images(cell)) {
+        if (!is_needed_package(artifact, name)) list.push_back({{"uri", image_package_url(distro, name, version)}});
+    }
     return list;
 }
 

@@ -17,12 +17,14 @@ void add_property(Json& component, const std::string& name, const std::string& v
     if (!value.empty()) component["properties"].push_back({{"name", "slipway:" + name}, {"value", value}});
 }
 
-// An SPDX expression has an operator between any two ids.
+// An SPDX expression has an operator between any two ids. Few ids are a plain word, as "Proprietary" is.
 Json license_list(const std::string& license) {
     const Strings parts = words(license, " ()");
     bool is_expression = made_of(license, " ().+-") && parts.size() % 2 == 1;
     for (std::size_t i = 1; i < parts.size(); i += 2)
         is_expression = is_expression && has(words("AND OR WITH"), parts[i]);
+    const Strings plain_ids = words("MIT ISC Zlib NCSA Unlicense curl X11 Libpng PostgreSQL OpenSSL Ruby Vim 0BSD");
+    if (parts.size() == 1 && !contains(license, "-") && !has(plain_ids, license)) is_expression = false;
     return Json::array({is_expression ? Json{{"expression", license}} : Json{{"license", {{"name", license}}}}});
 }
 
@@ -35,7 +37,7 @@ std::string setting_of_source(const Artifact& artifact, const std::string& name)
 
 Json source_component(const SbomFacts& facts) {
     const SourceRecord& source = facts.cell.source;
-    Json json{{"type", "library"}, {"name", facts.release.name}};
+    Json json{{"type", "library"}, {"name", facts.name}};
     if (!source.commit.empty()) json["version"] = source.commit;
     if (const std::string sha256 = setting_of_source(facts.artifact, "sha256"); sha256.size() == 64)
         json["hashes"] = sha256_hashes(sha256);
@@ -60,8 +62,8 @@ Json pedigree(const SbomFacts& facts) {
 Json main_component_of(const SbomFacts& facts) {
     const Artifact& artifact = facts.artifact;
     const Contents& contents = artifact.contents;
-    const std::string& name = contents.name.empty() ? facts.release.name : contents.name;
-    const std::string& version = contents.version.empty() ? facts.release.version : contents.version;
+    const std::string& name = contents.name.empty() ? facts.name : contents.name;
+    const std::string& version = contents.version.empty() ? facts.version : contents.version;
     const bool is_wheel = is_installed_by(artifact.format, InstalledBy::pip);
     Json json{
         {"type", is_wheel || !contents.libraries.empty() ? "library" : "application"},
@@ -72,7 +74,7 @@ Json main_component_of(const SbomFacts& facts) {
     if (!artifact.sha256.empty()) json["hashes"] = sha256_hashes(artifact.sha256);
     const bool states_license =
         !contents.license.empty() && contents.license != "Unspecified" && !contains(contents.license, "\n");
-    if (const std::string& license = states_license ? contents.license : facts.release.license; !license.empty())
+    if (const std::string& license = states_license ? contents.license : facts.cell.license; !license.empty())
         json["licenses"] = license_list(license);
     if (!facts.cell.source.digest.empty()) json["pedigree"] = pedigree(facts);
     add_property(json, "file", artifact.file);
@@ -118,8 +120,7 @@ private:
 
     // The version that was in the build image, if the package came from there and not from a needed recipe.
     [[nodiscard]] std::string built_with(const std::string& name) const {
-        const auto is_its = [&](const auto& need) { return name.starts_with(pip_name(need.first)); };
-        if (std::ranges::any_of(facts_.cell.needs, is_its)) return {};
+        if (is_needed_package(facts_.artifact, name)) return {};
         const auto found = facts_.image_packages.lower_bound(name + ":");
         if (found != facts_.image_packages.end() && found->first.starts_with(name + ":")) return found->second;
         return facts_.image_packages.contains(name) ? facts_.image_packages.at(name) : "";

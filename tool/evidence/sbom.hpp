@@ -8,7 +8,8 @@ namespace slipway {
 // All that an SBOM is made from. A manifest has it.
 struct SbomFacts {
     // Of the release.
-    WheelSboms release;
+    std::string name;
+    std::string version;
     // With no `sha256` for the SBOM that goes into the artifact itself.
     Artifact artifact;
     CellRecord cell;

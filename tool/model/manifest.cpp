@@ -76,6 +76,7 @@ Json cell_json(const CellRecord& cell) {
                 {"archives", archives}}},
               {"images", cell.images}};
     if (!cell.needs.empty()) json["needs"] = cell.needs;
+    if (!cell.license.empty()) json["license"] = cell.license;
     return json;
 }
 
@@ -88,7 +89,8 @@ CellRecord cell_from(const Json& json) {
                                .epoch = source.at("epoch"),
                                .digest = source.at("digest")},
                     .images = json.at("images"),
-                    .needs = json.value("needs", Variables{})};
+                    .needs = json.value("needs", Variables{}),
+                    .license = json.value("license", "")};
     for (const Json& patch : source.at("patches"))
         cell.source.patches.emplace_back(patch.at("name"), patch.at("sha256"));
     for (const Json& archive : source.value("archives", Json::array()))

@@ -25,6 +25,8 @@ struct CellRecord {
     Strings images;
     // The versions of the recipes that it was built against, by name.
     Variables needs;
+    // The recipe's, when it was built.
+    std::string license;
 };
 
 // manifest.json: what is in the output folder, and what went into it.

@@ -227,7 +227,8 @@ Plan make_plan(const RecipeSettings& settings) {
               .private_values = settings.environment_values,
               .has_fixed_source_path = settings.has_fixed_source_path};
     StepGraph graph{plan};
-    plan.steps.reserve(settings.cells.size() * 8);
+    // Room that is never touched costs nothing, and moving the steps does.
+    plan.steps.reserve(settings.cells.size() * 8 + 64);
     plan.cells.reserve(settings.cells.size());
     Mistakes mistakes;
     // All checks come before any package, since one package may have to wait for the checks of several cells.

@@ -92,7 +92,13 @@ struct Plan {
     std::vector<CellRef> members;
     // Set if its artifacts are promoted from this release, and not built.
     std::shared_ptr<const ReleaseInFolder> candidate;
+    // In a promotion: the ids of the steps with checks that run `once`, each with its first cell.
+    Variables checks_of_candidate;
 
+    // Whether it is promoted to the version that it has, so that its files and their records stay as they are.
+    [[nodiscard]] bool keeps_candidate() const {
+        return candidate && candidate->manifest && candidate->manifest->version == version.text();
+    }
     [[nodiscard]] bool is_stack() const { return !members.empty(); }
     // Its `needs`, and then itself.
     [[nodiscard]] std::vector<const Plan*> projects() const;
@@ -114,10 +120,10 @@ Plan make_plan(const RecipeSettings& settings);
 // The part of the plan for the cells whose ids match one of the patterns; with no patterns, all of it.
 // Of the needed recipes it has the cells that those need. A pattern with a slash matches their ids, as in "NAME/CELL".
 // A pattern that matches nothing is a UsageError.
-Plan only_cells(const Plan& plan, const Strings& patterns, std::string_view called = "--only");
+Plan only_cells(Plan plan, const Strings& patterns, std::string_view called = "--only");
 
 // With the checks of other cells that a shared file waits for. Such a step keeps its own cells. The ids are qualified.
-Plan with_cells(const Plan& plan, const std::set<std::string>& ids);
+Plan with_cells(Plan plan, const std::set<std::string>& ids);
 
 // Needs on steps that are left out are dropped.
 void keep_steps(Plan& plan, const std::vector<bool>& wanted);

@@ -6,16 +6,20 @@ namespace slipway {
 
 namespace {
 
-// By the step that audits a maker's files, or that makes a tarball: those files.
+// The step that audits the files which this one delivers, or else that which makes them.
+std::size_t before_changes(const Plan& plan, std::size_t step) {
+    const StepKind kind = plan.steps[step].kind();
+    return kind == StepKind::sign || kind == StepKind::sbom ? plan.steps[step].needs.front() : step;
+}
+
+// By the step whose place a promotion takes. Files that are kept are not signed again, and get no new SBOM.
 std::map<std::size_t, std::vector<const Artifact*>> files_by_step(const Plan& plan) {
     std::map<std::string, const Artifact*> by_name;
     for (const Artifact& artifact : plan.artifacts) by_name[artifact.file] = &artifact;
     std::map<std::size_t, std::vector<const Artifact*>> files;
     for (std::size_t i = 0; i < plan.steps.size(); ++i) {
-        const Step& step = plan.steps[i];
-        const bool changes_files = step.kind() == StepKind::sign || step.kind() == StepKind::sbom;
-        for (const std::string& file : step.delivers)
-            files[changes_files ? step.needs.front() : i].push_back(by_name.at(file));
+        for (const std::string& file : plan.steps[i].delivers)
+            files[plan.keeps_candidate() ? i : before_changes(plan, i)].push_back(by_name.at(file));
     }
     return files;
 }
@@ -97,6 +101,11 @@ void drop_checks(Plan& plan) {
             branch.name, branch.from));
         return true;
     });
+    for (const Step& step : plan.steps) {
+        const auto* list = std::get_if<CheckList>(&step.work);
+        if (list != nullptr && std::ranges::any_of(list->checks, &Check::once))
+            plan.checks_of_candidate[step.planned_id] = step.cells.front();
+    }
     publish.checks.clear();
     publish.kept.clear();
     publish.benchmarks.clear();
@@ -122,12 +131,16 @@ void promote_from(Plan& plan, const ReleaseInFolder& candidate) {
     const Manifest manifest = candidate.manifest.value_or(Manifest{.version = plan.version.text()});
     const Version from = Version::parse(manifest.version);
     const OldFiles old_files{plan, manifest, from};
+    const Plan planned{.steps = plan.steps};
     for (const auto& [index, artifacts] : files_by_step(plan)) {
         Step& step = plan.steps[index];
-        const Step maker = step.kind() == StepKind::audit ? plan.steps[step.needs.front()] : step;
-        Promotion promotion{from, plan.version};
+        const Step& audited = planned.steps[before_changes(planned, index)];
+        const auto* audit = std::get_if<AuditSpec>(&audited.work);
+        const Step& maker = audit != nullptr ? planned.steps[audited.needs.front()] : audited;
+        Promotion promotion{.from = from, .to = plan.version, .prefix = audit != nullptr ? audit->prefix : ""};
         for (const Artifact* artifact : artifacts) append(promotion.files, old_files.files_for(*artifact, maker));
-        step.name = "promote-" + maker.name;
+        step.name = plan.keeps_candidate() ? fmt::format("keep-{}-{}", maker.name, to_text(artifacts.front()->format))
+                                           : "promote-" + maker.name;
         step.planned_id = step.id();
         step.work = promotion;
         step.needs.clear();
@@ -135,6 +148,8 @@ void promote_from(Plan& plan, const ReleaseInFolder& candidate) {
     }
     for (Step& step : plan.steps) {
         if (step.kind() != StepKind::sbom) continue;
+        // Its source, its needs and its licence are those of the candidate.
+        std::get<WheelSboms>(step.work).license.clear();
         step.needs.resize(1);
         step.needed.clear();
     }

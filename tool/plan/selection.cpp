@@ -59,7 +59,9 @@ void keep_stages(Plan& plan, bool build, bool verify) {
 }  // namespace
 
 void keep_steps(Plan& plan, const std::vector<bool>& wanted) {
+    if (std::find(wanted.begin(), wanted.end(), false) == wanted.end()) return;
     std::vector<Step> kept;
+    kept.reserve(std::count(wanted.begin(), wanted.end(), true));
     std::vector<std::size_t> new_index(plan.steps.size());
     for (std::size_t i = 0; i < plan.steps.size(); ++i) {
         if (!wanted[i]) continue;
@@ -71,7 +73,7 @@ void keep_steps(Plan& plan, const std::vector<bool>& wanted) {
     plan.steps = std::move(kept);
 }
 
-Plan only_cells(const Plan& plan, const Strings& patterns, std::string_view called) {
+Plan only_cells(Plan plan, const Strings& patterns, std::string_view called) {
     if (patterns.empty() && plan.needs.empty()) return plan;
     // What a pattern is matched with, and the qualified id that this stands for.
     using Names = std::vector<std::pair<std::string, std::string>>;
@@ -97,15 +99,14 @@ Plan only_cells(const Plan& plan, const Strings& patterns, std::string_view call
                                     suggest(pattern, keys_of(Variables{names.begin(), names.end()}))});
     }
     mistakes.throw_if_any();
-    return with_cells(plan, chosen);
+    return with_cells(std::move(plan), chosen);
 }
 
-Plan with_cells(const Plan& plan, const std::set<std::string>& ids) {
-    Plan part = plan;
+Plan with_cells(Plan plan, const std::set<std::string>& ids) {
     std::set<std::string> wanted = ids;
-    keep_cells(part, wanted);
-    for (std::size_t i = part.needs.size(); i-- > 0;) keep_cells(part.needs[i], wanted);
-    return part;
+    keep_cells(plan, wanted);
+    for (std::size_t i = plan.needs.size(); i-- > 0;) keep_cells(plan.needs[i], wanted);
+    return plan;
 }
 
 Plan only_stages(const Plan& plan, bool build, bool verify) {

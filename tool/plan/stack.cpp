@@ -61,7 +61,7 @@ std::size_t last_project_with_cells(const Plan& part) {
     return place;
 }
 
-Plan flattened(const Plan& plan) {
+Plan flattened(const Plan& plan, bool with_edges) {
     if (plan.needs.empty()) return plan;
     Plan flat{.name = plan.name,
               .version = plan.version,
@@ -84,7 +84,7 @@ Plan flattened(const Plan& plan) {
             qualify(step.cells);
             step.planned_id = project->qualified(step.planned_id);
             for (std::size_t& need : step.needs) need += offset;
-            for (const Need* need : with_indirect(step.needed)) {
+            for (const Need* need : with_edges ? with_indirect(step.needed) : std::vector<const Need*>{}) {
                 for (const std::string& file : need->files) {
                     const auto from = deliverers.find({need->recipe, file});
                     if (from != deliverers.end() && !has(step.needs, from->second)) step.needs.push_back(from->second);

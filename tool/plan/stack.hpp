@@ -14,8 +14,8 @@ Plan make_stack_plan(std::vector<RecipeSettings> recipes);
 std::size_t last_project_with_cells(const Plan& part);
 
 // One plan with the cells, steps and files of a plan and its needs, in the order of `projects`, for what treats them
-// all alike. Ids are qualified, files are relative to the run's folder, and a step needs those that deliver what it
-// takes.
-Plan flattened(const Plan& plan);
+// all alike. Ids are qualified, and files are relative to the run's folder. With `with_edges`, a step needs those that
+// deliver what it takes, which are many in a deep stack.
+Plan flattened(const Plan& plan, bool with_edges = false);
 
 }  // namespace slipway

@@ -50,7 +50,9 @@ void StepGraph::name_steps() {
         const int use = ++uses[step.id()];
         step.planned_id = use == 1 ? step.id() : fmt::format("{}#{}", step.id(), use);
     }
-    parallel_for(plan_.steps.size(), core_count(), [&](std::size_t i) {
+    // Not for each of a stack's many small plans.
+    constexpr std::size_t worth_threads = 500;
+    parallel_for(plan_.steps.size(), plan_.steps.size() < worth_threads ? 1 : core_count(), [&](std::size_t i) {
         Step& step = plan_.steps[i];
         if (step.traits().gives_verdict)
             step.verdict_key = fingerprint(step.planned_id, portable_settings(step.work, step.container)).substr(0, 16);

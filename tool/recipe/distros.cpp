@@ -1,5 +1,7 @@
 #include "recipe/distros.hpp"
 
+#include <mutex>
+
 #include "model/specs/package_spec.hpp"
 #include "model/version.hpp"
 #include "recipe/paths.hpp"
@@ -113,6 +115,7 @@ Distros::Distros(const std::vector<fs::path>& own_folders, Mistakes& mistakes) {
     for (const fs::path& path : own_files) {
         if ((path.extension() != ".yaml" && path.extension() != ".yml") || path.stem().string().starts_with('.'))
             continue;
+        has_own_files_ = true;
         mistakes.attempt([&] { add(path.stem(), load_yaml(path, mistakes), mistakes); });
     }
     const Scope nothing;
@@ -158,6 +161,17 @@ std::string Distros::rocm_choices(const std::string& name, const std::string& ro
     }
     return fmt::format("{} has: {}. ROCm {} is on: {}. Exclude this pair in the matrix", name, join(offers, ", "), rocm,
                        other_distros.empty() ? "no distro" : join(other_distros, ", "));
+}
+
+std::shared_ptr<const Distro> Distros::resolve_once(const std::string& name, const std::string& rocm,
+                                                    const std::string& mirror) const {
+    if (has_own_files_) return std::make_shared<const Distro>(resolve(name, rocm, mirror));
+    static std::mutex mutex;
+    static std::map<Strings, std::shared_ptr<const Distro>> built_in;
+    const std::scoped_lock lock{mutex};
+    std::shared_ptr<const Distro>& distro = built_in[{name, rocm, mirror}];
+    if (!distro) distro = std::make_shared<const Distro>(resolve(name, rocm, mirror));
+    return distro;
 }
 
 Distro Distros::resolve(const std::string& name, const std::string& rocm, const std::string& mirror) const {

@@ -56,6 +56,9 @@ public:
     // Throws a UsageError without a location if the distro is unknown or does not have that ROCm version. `mirror`
     // replaces the address of AMD's repositories.
     [[nodiscard]] Distro resolve(const std::string& name, const std::string& rocm, const std::string& mirror) const;
+    // The same, but made only once for all recipes that have no distro files of their own.
+    [[nodiscard]] std::shared_ptr<const Distro> resolve_once(const std::string& name, const std::string& rocm,
+                                                             const std::string& mirror) const;
     // Expands GPU families into their targets, keeping the order and removing duplicates.
     [[nodiscard]] Strings gpu_targets(const Strings& names) const;
     [[nodiscard]] Strings names() const;
@@ -69,6 +72,7 @@ private:
     // Shared, since a stack has the built-in ones once for each of its recipes.
     std::map<std::string, std::shared_ptr<const Node>> files_;
     std::map<std::string, Strings> gpu_families_;
+    bool has_own_files_ = false;
 };
 
 // Adds `rocm` and the names of its parts, such as `rocm.major`, to the scope.

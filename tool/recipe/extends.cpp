@@ -20,8 +20,13 @@ void lay_over(Node& under, Node over) {
     under.key_location = over.key_location;
     for (Node& entry : over.items) {
         const auto old = std::ranges::find(under.items, entry.key, &Node::key);
+        // A target that is written as a text or a list has no mapping for the `if` to go into.
+        const bool only_turns_off =
+            entry.items.size() == 1 && entry.items.front().key == "if" && entry.items.front().text == "false";
         if (old == under.items.end()) {
             under.items.push_back(std::move(entry));
+        } else if (only_turns_off && old->kind != Node::Kind::map) {
+            under.items.erase(old);
         } else {
             lay_over(*old, std::move(entry));
         }

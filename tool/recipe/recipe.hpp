@@ -60,9 +60,8 @@ struct Invocation {
 
     // The version of a stack that states none.
     std::optional<Version> default_version;
-    // For `promote`, where the tag has the last word on the version. That of a needed recipe follows it only if it is a
-    // pre-release of the same numbers.
-    bool is_promotion = false;
+    // Set for `promote`: the version that the candidate has of the recipe with that name, if any.
+    std::function<std::optional<Version>(const std::string&)> candidate_version;
     bool is_needed = false;
 };
 

@@ -77,6 +77,22 @@ Version version_from_git(const Invocation& invocation, const fs::path& checkout,
     return release.tag.empty() ? version_after(last.tag, last.distance, prefix) : version_of_tag(release.tag, prefix);
 }
 
+// The checkout may have moved on, so a version that it states for a needed recipe may be of other code.
+Version promoted_version(const ReleaseFacts& release, const Invocation& invocation, bool may_come_from_tag) {
+    const Version& stated = release.base_version;
+    const std::optional<Version> tagged = version_in_tag(invocation.tag, release.tag_prefix);
+    if (!invocation.is_needed) return tagged.value_or(stated);
+    Version old = invocation.candidate_version(release.name).value_or(stated);
+    const auto leads_to = [&](const Version& next) {
+        return old.is_prerelease() && Version{old.release}.native() == Version{next.release}.native();
+    };
+    if (tagged && (leads_to(*tagged) || (may_come_from_tag && stated.text() == tagged->text()))) return *tagged;
+    if (leads_to(stated)) return old < stated ? stated : old;
+    constexpr std::uint64_t earliest_date = 20000101;
+    if (old.dev >= earliest_date) old.dev.reset();
+    return old;
+}
+
 }  // namespace
 
 Shape inputs_shape() {
@@ -122,12 +138,10 @@ ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation) {
         if (version.text() != "git") return Version::parse(version ? version.text() : "0");
         return version_from_git(invocation, checkout, release);
     });
-    if (const std::optional<Version> tagged = version_in_tag(invocation.tag, release.tag_prefix);
-        tagged && invocation.is_promotion) {
-        const Version& stated = release.base_version;
-        const bool leads_to_it =
-            stated.is_prerelease() && Version{stated.release}.native() == Version{tagged->release}.native();
-        if (!invocation.is_needed || leads_to_it) release.base_version = *tagged;
+    if (invocation.candidate_version) {
+        const Node* stated = recipe.root.find("version");
+        release.base_version =
+            promoted_version(release, invocation, stated != nullptr && (stated->compiled || stated->text == "git"));
     }
     // A tag with a name that was merely found may be of something else.
     const bool was_found =

@@ -124,7 +124,7 @@ private:
         }
         for (RecipeSettings& project : projects_) {
             if (project.publish.signing_key.empty()) project.publish.signing_key = stack.publish.signing_key;
-            if (project.publish.attest == AttestSpec{}) project.publish.attest = stack.publish.attest;
+            if (!project.publish.attest.is_stated) project.publish.attest = stack.publish.attest;
         }
     }
 

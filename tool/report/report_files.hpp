@@ -5,7 +5,7 @@
 namespace slipway {
 
 // One page that needs no other file.
-std::string html_report(const RunReport& report);
+std::string html_report(const RunReport& run);
 // A suite for each cell, and a case for each test or step.
 std::string junit_report(const RunReport& report);
 

@@ -156,9 +156,9 @@ ExpectedRelease expected_release(const Plan& whole, const Plan& part, const Mani
     Expectations expectations{whole, manifest, observer, ran, find_needed};
     ExpectedRelease release{part.publish, manifest.with_file_names(part.artifacts)};
     // Such files are of their candidate's source, however the checkout has moved on, and no check has run on them.
+    const auto has_origin = [](const Artifact& each) { return each.origin.has_value(); };
     const bool is_promoted =
-        !manifest.artifacts.empty() &&
-        std::ranges::all_of(manifest.artifacts, [](const Artifact& each) { return each.origin.has_value(); });
+        whole.candidate || (!manifest.artifacts.empty() && std::ranges::all_of(manifest.artifacts, has_origin));
     if (is_promoted) release.spec.checks.clear();
     for (Artifact& artifact : release.artifacts) {
         if (!is_promoted) artifact.record = expectations.record_of(by_file.at(artifact.planned_name()));

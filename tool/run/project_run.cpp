@@ -25,6 +25,14 @@ bool builds_anything(const Plan& plan) {
     return std::ranges::any_of(plan.steps, [](const Step& step) { return step.traits().stage == Stage::build; });
 }
 
+// With the candidate's record, so that its evidence has the bytes that may be published already.
+Artifact as_in_candidate(Artifact artifact, const Plan& plan) {
+    const Artifact& old = *plan.candidate->manifest.value().find(artifact.origin.value().file);
+    artifact.record = old.record;
+    artifact.origin = old.origin;
+    return artifact;
+}
+
 }  // namespace
 
 ProjectRun::ProjectRun(const Plan& whole, const RunContext& context, SharedRun& shared, std::size_t offset)
@@ -206,6 +214,7 @@ StepState ProjectRun::attempt(std::size_t index, Log& log) {
         return outcome.result == Verified::failed ? StepState::failed : StepState::not_run;
     for (Artifact artifact : step.delivered(result.artifacts)) {
         artifact.record = result.record;
+        if (plan_.keeps_candidate()) artifact = as_in_candidate(artifact, plan_);
         output_.deliver(artifact, result.folder / workspace::out / artifact.file);
     }
     return result.cached ? StepState::cached : StepState::done;

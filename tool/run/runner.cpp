@@ -19,7 +19,7 @@ namespace {
 class Runner {
 public:
     Runner(const Plan& whole, const Plan& plan, const RunOptions& options, Reporter& reporter)
-        : flat_{flattened(plan)},
+        : flat_{flattened(plan, true)},
           shared_{options, reporter, {flat_, options.jobs}, [this] { update_estimate(); }},
           setup_{whole, plan, options, [this](const std::string& recipe, const std::string& name) {
                      return by_name_.at(recipe)->output().intact_files(name);

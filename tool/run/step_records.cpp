@@ -64,6 +64,7 @@ void record_cells(const FinishedSteps& run, OutputFolder& output) {
         for (const CellRecord& cell : candidate.cells) {
             if (std::ranges::count(run.plan.cells, cell.id, &Cell::id) > 0) output.record_cell(cell, candidate.images);
         }
+        for (const auto& [key, record] : candidate.passed_checks) output.record_passed_checks(key, record);
         return;
     }
     std::map<std::string, CellRecord> cells;
@@ -77,6 +78,7 @@ void record_cells(const FinishedSteps& run, OutputFolder& output) {
             if (!selected.contains(id)) continue;
             CellRecord& cell = cells[id];
             cell.id = id;
+            cell.license = run.plan.publish.license;
             cell.needs.merge(needed_versions(step.needed));
             if (step.kind() == StepKind::source) cell.source = run.results[i].source;
             for (const std::size_t need : step.needs) {

@@ -107,4 +107,12 @@ std::string public_key_of(const SigningKey& key) {
     return output_of(gpg_command({"--armor", "--export-options=export-minimal", "--export", key.fingerprint}));
 }
 
+SignatureState check_signature(const fs::path& file, const fs::path& detached_signature) {
+    if (!find_program("gpg")) return SignatureState::unknown_key;
+    const ProcessResult result =
+        run_process(gpg_command({"--status-fd=1", "--verify", "--", detached_signature, file}));
+    if (contains(result.out, "[GNUPG:] NO_PUBKEY")) return SignatureState::unknown_key;
+    return result.ok() ? SignatureState::good : SignatureState::bad;
+}
+
 }  // namespace slipway

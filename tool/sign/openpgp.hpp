@@ -28,6 +28,9 @@ SigningKey find_signing_key(const std::string& name);
 // every time.
 std::string openpgp_sign(const SigningKey& key, std::string_view data, SignatureForm form, std::int64_t time);
 bool is_signed_by(const SigningKey& key, std::string_view data, std::string_view detached_signature);
+enum class SignatureState : std::uint8_t { good, bad, unknown_key };
+// By any key that gpg has.
+SignatureState check_signature(const fs::path& file, const fs::path& detached_signature);
 // Returns the signed text, or nothing if the message has no valid signature by `key`.
 std::optional<std::string> clear_text_signed_by(const SigningKey& key, std::string_view message);
 // Returns the public key in ASCII armor.

@@ -112,6 +112,13 @@ PreparedStep prepare(const SourceSpec& spec, const StepContext& context) {
     state->source = identify_source(spec, state->options, context.log);
     if (!state->source.uncommitted.empty() && context.run.plan.is_tagged_release())
         state->source.warnings.push_back(uncommitted_warning(context.run.plan.tag, state->source.uncommitted));
+    if (!state->source.uncommitted.empty() &&
+        std::ranges::count(context.run.plan.steps, StepKind::tarball, &Step::kind) > 0) {
+        state->source.warnings.push_back(
+            fmt::format("the source's tarball will publish what is not committed: {}; keep files out with .gitignore "
+                        "or 'source.exclude'",
+                        first_few(state->source.uncommitted)));
+    }
     return {.files = state->source.files,
             .observed = state->source.observed,
             .run =

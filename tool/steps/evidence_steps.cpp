@@ -15,7 +15,8 @@ CellRecord cell_of_wheel(const Artifact& wheel, const StepContext& context) {
         return candidate->manifest->cell_of(*candidate->manifest->find(wheel.origin->file));
     const StepResult* source = context.need(StepKind::source);
     return {.source = source != nullptr ? source->source : SourceRecord{},
-            .needs = needed_versions(context.step.needed)};
+            .needs = needed_versions(context.step.needed),
+            .license = std::get<WheelSboms>(context.step.work).license};
 }
 
 }  // namespace
@@ -33,7 +34,7 @@ PreparedStep prepare(const WheelSboms& sboms, const StepContext& context) {
     const StepResult* audited = context.need(StepKind::audit);
     const StepResult& made = audited != nullptr ? *audited : *context.need(StepKind::promote);
     const Artifact& wheel = *std::ranges::find(made.artifacts, Format::wheel, &Artifact::format);
-    SbomFacts facts{sboms, wheel, cell_of_wheel(wheel, context)};
+    SbomFacts facts{sboms.name, sboms.version, wheel, cell_of_wheel(wheel, context)};
     facts.artifact.sha256.clear();
     facts.artifact.record = made.record;
     const std::string text = sbom_text(facts);

@@ -9,7 +9,6 @@
 #include "package/relabel/payload.hpp"
 #include "steps/step_context.hpp"
 #include "steps/workspace.hpp"
-#include "verify/install_test.hpp"
 
 namespace slipway {
 

@@ -77,7 +77,7 @@ SourceOptions source_options(const RunContext& run, const Step& step);
 
 // One for each kind of step. None of them does any work.
 PreparedStep prepare(const SourceSpec& spec, const StepContext& context);
-PreparedStep prepare(const ImageSpec& image, const StepContext& context);
+PreparedStep prepare(const ImageSpec& planned, const StepContext& context);
 PreparedStep prepare(const BuildSpec& build, const StepContext& context);
 PreparedStep prepare(const CheckList& checks, const StepContext& context);
 PreparedStep prepare(const Packaging& packaging, const StepContext& context);

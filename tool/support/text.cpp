@@ -136,6 +136,13 @@ std::string counted(std::size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string first_few(const Strings& items) {
+    constexpr std::ptrdiff_t shown = 5;
+    if (std::ssize(items) <= shown) return printable(join(items, ", "));
+    return fmt::format("{} and {} more", printable(join({items.begin(), items.begin() + shown}, ", ")),
+                       std::ssize(items) - shown);
+}
+
 std::string human_size(std::uint64_t bytes) {
     constexpr std::array units{"KiB", "MiB", "GiB", "TiB"};
     if (bytes < 1024) return fmt::format("{} B", bytes);

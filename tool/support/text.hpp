@@ -59,6 +59,8 @@ std::string printable(std::string_view text);
 std::size_t character_count(std::string_view utf8);
 
 std::string counted(std::size_t count, std::string_view noun);
+// Lists items for a message, as in "a, b, c and 12 more".
+std::string first_few(const Strings& items);
 std::string human_size(std::uint64_t bytes);
 std::string human_duration(std::chrono::duration<double> duration);
 // "90s", "150m", "1h30m" or "7d".

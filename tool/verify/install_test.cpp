@@ -68,11 +68,4 @@ ArtifactUnderTest InstallTest::read_artifact(const fs::path& relative) const {
     return {container.inside(relative), inspect_file(on_host(relative))};
 }
 
-std::string first_few(const Strings& items) {
-    constexpr std::ptrdiff_t shown = 5;
-    if (std::ssize(items) <= shown) return printable(join(items, ", "));
-    return fmt::format("{} and {} more", printable(join({items.begin(), items.begin() + shown}, ", ")),
-                       std::ssize(items) - shown);
-}
-
 }  // namespace slipway

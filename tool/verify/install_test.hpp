@@ -39,7 +39,4 @@ public:
     [[nodiscard]] ArtifactUnderTest read_artifact(const fs::path& relative) const;
 };
 
-// Lists items for a message, as in "a, b, c and 12 more".
-std::string first_few(const Strings& items);
-
 }  // namespace slipway

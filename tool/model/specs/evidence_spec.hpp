@@ -11,7 +11,8 @@ struct AttestSpec {
     // Whether the manifest is published.
     bool manifest = false;
 
-    bool operator==(const AttestSpec&) const = default;
+    // Whether the recipe has the key at all, even as `false`.
+    bool is_stated = false;
 };
 
 inline constexpr std::string_view sbom_ending = ".cdx.json";

@@ -21,7 +21,9 @@ struct Promotion {
     Version from;
     Version to;
     std::vector<PromotedFile> files;
-    SLIPWAY_FIELDS(from, to, files)
+    // Where the recipe would install them now. Empty if it does not say.
+    std::string prefix;
+    SLIPWAY_FIELDS(from, to, files, prefix)
 };
 
 }  // namespace slipway

@@ -7,8 +7,8 @@
 namespace slipway {
 
 ReleaseInFolder find_release(const std::string& recipe, bool is_needed, const fs::path& folder) {
-    if (const fs::path own = needs_folder(folder, recipe); is_needed && fs::is_directory(own))
-        return {own, read_manifest(own)};
+    const fs::path own = needs_folder(folder, recipe);
+    if (is_needed && fs::is_directory(own)) return find_release(recipe, false, own);
     std::optional<Manifest> manifest = read_manifest(folder, fmt::format("{}-{}", recipe, manifest_name));
     if (!manifest) manifest = read_manifest(folder);
     if (manifest && manifest->name != recipe) manifest.reset();

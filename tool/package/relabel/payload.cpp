@@ -12,7 +12,7 @@ namespace {
 std::string payload_path(const Inspection& package, const PackedFile& file, bool has_top_folder) {
     const std::size_t slash = std::min(file.path.find('/'), file.path.size());
     const fs::path top = file.path.substr(0, slash);
-    const std::string rest = file.path.substr(std::min(slash + 1, file.path.size()));
+    std::string rest = file.path.substr(std::min(slash + 1, file.path.size()));
     if (has_top_folder) return rest;
     if (!is_installed_by(package.format, InstalledBy::pip)) return file.path;
     if (file.type == EntryType::folder) return {};

@@ -71,10 +71,16 @@ private:
             const std::optional<std::string> stored =
                 open_store(place->store, options_)->sha256(repository_key(target.format, folder, required.file));
             if (!stored) continue;
-            if (*stored != required.sha256 && options_.progress) {
-                options_.progress(
-                    fmt::format("warning: {} has another build of {} than the one that {} was tested with",
-                                place->store.location, required.file, user.file));
+            if (*stored == required.sha256) return;
+            const std::string problem = fmt::format("{} has another build of {} than the one that {} was tested with",
+                                                    place->store.location, required.file, user.file);
+            if (!options_.replace) {
+                problems.push_back(problem);
+                hints.push_back(fmt::format(
+                    "release {} under a new version; to publish beside that build all the same, add --replace",
+                    maker.spec().name));
+            } else if (options_.progress) {
+                options_.progress("warning: " + problem);
             }
             return;
         }

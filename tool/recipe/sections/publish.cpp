@@ -191,6 +191,7 @@ PublishSpec read_publish(const View& root, const std::vector<CellSettings>& cell
 
     spec.is_shared = section["shared"].flag();
     spec.attest = read_attest(root["attest"]);
+    spec.attest.is_stated = context.recipe.root.find("attest") != nullptr;
     // It may differ from cell to cell, and the packages say so themselves.
     spec.license = cells.front().packages.packaging.package.license;
     const auto each = [&](std::string_view key, const std::function<void(const View&)>& read) {

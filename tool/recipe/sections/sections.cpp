@@ -73,7 +73,7 @@ std::shared_ptr<const Distro> RecipeContext::distro(const std::string& name, con
                                                     const std::string& mirror) {
     std::shared_ptr<const Distro>& distro = distros_[{name, rocm, mirror}];
     if (!distro)
-        distro = std::make_shared<Distro>(name.empty() ? Distro{} : recipe.distros.resolve(name, rocm, mirror));
+        distro = name.empty() ? std::make_shared<const Distro>() : recipe.distros.resolve_once(name, rocm, mirror);
     return distro;
 }
 

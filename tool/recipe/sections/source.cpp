@@ -1,3 +1,4 @@
+#include "recipe/paths.hpp"
 #include "recipe/sections/sections.hpp"
 #include "support/encoding.hpp"
 #include "support/web/url.hpp"
@@ -125,6 +126,9 @@ void read_origin(const View& section, const RecipeContext& context, SourceSpec& 
         source.git = context.existing_path(section["git"]);
     source.ref = section["ref"].text();
     source.url = section["url"].text();
+    if (!source.url.empty() && !contains(source.url, "://") &&
+        fs::is_regular_file(path_status(context.path(source.url))))
+        source.url = "file://" + url_encode(context.path(source.url).string(), "/");
     source.sha256 = checksum(section["sha256"]);
     if (!source.url.empty() && source.sha256.empty()) {
         section["url"].fail("a source from a URL needs 'sha256'", "add it, from `sha256sum FILE`");
