@@ -95,7 +95,8 @@ TEST_CASE("promotion refuses what was not tested, has changed, or would not sort
     }
 }
 
-TEST_CASE("a need with a version of its own keeps it, with its files and evidence, however the checkout has moved on") {
+TEST_CASE("a need with a version of its own keeps it, with its files and evidence, however the checkout has moved on",
+          "[slow]") {
     const Diamond project{
         "attest: true\nenvironment: {python: 3.11}\npackages: {wheel: {}, stgz: {if: name == 'base'}}\npublish: "
         "{folder: '../site/${{ name }}-${{ version }}'}\n"};

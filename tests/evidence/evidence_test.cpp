@@ -78,7 +78,7 @@ TEST_CASE_METHOD(Attested,
     CHECK(shell("diff -r first site || :").empty());
 }
 
-TEST_CASE_METHOD(Attested, "a stranger can check a download, and build it again") {
+TEST_CASE_METHOD(Attested, "a stranger can check a download, and build it again", "[slow]") {
     CHECK(passes_documented_check());
     const TempDir stranger;
     test::shell(stranger.path(),
