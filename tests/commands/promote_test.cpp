@@ -115,6 +115,26 @@ TEST_CASE("a need with a version of its own keeps it, with its files and evidenc
                Contains(R"("inputs":{"mode":"b"})") && !Contains("Proprietary"));
 }
 
+TEST_CASE("a promoted folder is published later as it is, unless a need in it was built again") {
+    const Diamond project;
+    project.write("base/slipway.yaml",
+                  read_file(project / "base/slipway.yaml") + "version: 0.5.0\nchecks: [{run: 'true'}]\n");
+    project.succeeds("release left --tag v1.0.0-rc1 --out candidate");
+    project.edit("base/base.c", "20", "21");
+    project.succeeds("promote candidate left --tag v1.0.0");
+    project.write("left/slipway.yaml",
+                  read_file(project / "left/slipway.yaml") +
+                      "checks: [{name: docs, run: 'true', keep: [api.h]}]\n"
+                      "publish: {folder: ../site, branch: {name: pages, from: docs, repository: ../pages.git}}\n");
+    CHECK_THAT(project.succeeds("publish left --tag v1.0.0"), Contains("the branch pages is left as it is"));
+    CHECK(project.shell("cd site; sha256sum -c SHA256SUMS | cut -c-10") == "left-1.0.0\n");
+
+    project.succeeds("build left --tag v1.0.0 --only base/base");
+    project.succeeds("verify left --tag v1.0.0");
+    CHECK_THAT(project.fails("publish left --tag v1.0.0"),
+               Contains("left was promoted, and the needed base/base-0.5.0"));
+}
+
 TEST_CASE("promotion refuses a candidate whose parts do not belong together") {
     const Diamond project;
     SECTION("a need that was built again") {

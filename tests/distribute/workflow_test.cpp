@@ -203,6 +203,14 @@ TEST_CASE("the workflow of every recipe passes actionlint", "[slow]") {
     CHECK_THAT(result.err, Contains("0 errors in 10 files"));
 }
 
+TEST_CASE("the workflow attests if a recipe that it publishes asks for that") {
+    const Diamond project;
+    project.write("base/slipway.yaml", read_file(project / "base/slipway.yaml") + "attest: {github: true}\n");
+    project.shell("git init -q");
+    CHECK_THAT(project.succeeds("ci github --dry-run"), Contains("actions/attest-build-provenance"));
+    CHECK_THAT(project.succeeds("ci github top --dry-run"), !Contains("attest"));
+}
+
 TEST_CASE("the workflow of a stack builds each need before what needs it, and publishes them all", "[slow]") {
     GithubStandIn github;
     const Diamond project{

@@ -78,6 +78,19 @@ TEST_CASE("dependencies on needed libraries are found, and a repository never na
                Contains("site has another build of base_1.0.0-1_") && Contains("release base under a new version"));
 }
 
+TEST_CASE("the repository of a stack does not excuse that of one of its recipes") {
+    const Diamond project{"packages: {deb: {}, stgz: {if: false}}\npublish: {allow-unverified: ['*.deb']}\n",
+                          "publish: {apt: site}\n"};
+    project.edit("slipway.yaml", "[top]", "[left]");
+    project.write("left/slipway.yaml", read_file(project / "left/slipway.yaml") + "publish: {apt: ../apart}\n");
+    CHECK_THAT(project.fails("release"), Contains("depends on base_1.0.0-1_") && Contains("apart lacks"));
+
+    // In the stack's own, it must not go ahead of its need.
+    project.edit("left/slipway.yaml", "../apart", "../site");
+    CHECK_THAT(project.succeeds("publish"), !Contains("for left"));
+    CHECK(project.shell("sed -n 's/^Package: //p' site/any/Packages | xargs") == "base left\n");
+}
+
 TEST_CASE("recipes with one release fill it before it is published") {
     GithubStandIn github;
     const Diamond project{"publish: {github: {repository: example/saxpy, draft: false}}\n"};

@@ -44,7 +44,7 @@ TEST_CASE_METHOD(BranchBench, "publishers that race for a new branch all get the
                          .from = "docs/html",
                          .into = fmt::format("v{}", i),
                          .recipe_folder = dir.path()}};
-        publish(own, manifest.artifacts, manifest, out, {});
+        publish({{own, manifest.artifacts, manifest, out}}, {});
     });
     CHECK(files_on("docs") == "v0/index.html v1/index.html v2/index.html");
 }

@@ -24,7 +24,7 @@ struct GateBench : UploadBench {
     }
 
     std::vector<Publication> publish_planned(const std::vector<Artifact>& planned) const {
-        return publish(spec, planned, release_manifest(spec, dir.path()), dir.path(), {});
+        return publish({{spec, planned, release_manifest(spec, dir.path()), dir.path()}}, {});
     }
 
     [[nodiscard]] std::string gate_refusal(const std::vector<Artifact>& planned) const {

@@ -43,7 +43,9 @@ struct ReleaseBench : SourceBench {
         add(fs::directory_iterator{dir / "packed"} -> path(), format, cell);
     }
 
-    std::vector<Publication> release() const { return publish(spec, manifest.artifacts, manifest, out, publishing); }
+    std::vector<Publication> release() const {
+        return publish({{spec, manifest.artifacts, manifest, out}}, publishing);
+    }
 
     // The names that `release` changed.
     [[nodiscard]] std::string changes() const {

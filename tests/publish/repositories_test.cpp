@@ -105,7 +105,7 @@ TEST_CASE_METHOD(RepositoryBench, "releases that are published at once all reach
     }
     parallel_for(3, 3, [&](std::size_t i) {
         const fs::path folder = dir / releases[i].first.version;
-        publish(releases[i].first, releases[i].second, read_manifest(folder).value(), folder, {});
+        publish({{releases[i].first, releases[i].second, read_manifest(folder).value(), folder}}, {});
     });
     CHECK(run("grep -c ^Package: site/*/Packages") == "site/debian-12/Packages:3\nsite/debian-13-rocm5.7/Packages:3\n");
 }

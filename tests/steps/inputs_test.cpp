@@ -82,8 +82,10 @@ public:
         const Observer observer = observer_of(plan);
         Machine machine{cache_, observer, engine_, false};
         Release made{.manifest = {.artifacts = plan.artifacts}};
-        const RunContext shared{plan,    cache_, observer,
-                                machine, {},     [&](const std::string&) { return made.keys.at("audit"); }};
+        const FindBuilt find_built = [&](const std::string&, const std::string&) {
+            return std::vector<Artifact>{{.sha256 = made.keys.at("audit")}};
+        };
+        const RunContext shared{plan, cache_, observer, machine, {}, find_built};
         std::deque<StepResult> results;
         for (const Step& step : plan.steps) {
             Log log;

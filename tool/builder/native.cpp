@@ -23,9 +23,7 @@ fs::path BuildCommands::source_folder(const std::string& folder, const Strings& 
 
 Strings BuildCommands::rpath(const Strings& own) const {
     Strings entries = needs_rpath() ? own : Strings{};
-    for (const std::string& entry : build_container.needs.rpath(toolchain)) {
-        if (!has(entries, entry)) entries.push_back(entry);
-    }
+    add_distinct(entries, build_container.needs.rpath(toolchain));
     return entries;
 }
 

@@ -15,10 +15,6 @@ bool is_needed_wheel(const NeededPackage& package) {
 
 bool is_system_prefix(const fs::path& prefix) { return prefix == "/usr" || prefix == "/"; }
 
-void add_once(Strings& list, const std::string& item) {
-    if (!has(list, item)) list.push_back(item);
-}
-
 // Relative to its prefix. Libraries that lie deeper are plugins.
 Strings library_folders(const NeededPackage& package) {
     const fs::path prefix = fs::path{package.prefix()}.relative_path();

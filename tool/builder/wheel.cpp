@@ -85,7 +85,7 @@ Strings linked_libraries(const fs::path& wheel, const fs::path& stage) {
     }
     for (std::size_t i = 0; i < sonames.size(); ++i) {
         for (const std::string& needed : staged[sonames[i]]) {
-            if (!has(sonames, needed)) sonames.push_back(needed);
+            add_once(sonames, needed);
         }
     }
     return sonames;

@@ -17,10 +17,7 @@ const std::string get_it_again = "download or build the candidate again";
 
 // The digests of the needed files that went into it, by "RECIPE/FILE". Below an earlier promotion lie older ones.
 void add_needed_files(const StepRecord& record, Variables& files) {
-    for (const auto& [name, value] : record.inputs.files) {
-        if (name.starts_with(needed_fact_start) && contains(name, "/"))
-            files[name.substr(needed_fact_start.size())] = value;
-    }
+    for (const auto& [file, sha256] : needed_files(record)) files[file] = sha256;
     if (record.inputs.kind == StepKind::promote) return;
     for (const auto& [role, need] : record.needs) add_needed_files(*need, files);
 }
@@ -56,7 +53,7 @@ public:
 
 private:
     void object(const std::string& problem, const std::string& hint) {
-        if (!has(problems, problem)) problems.push_back(problem);
+        add_once(problems, problem);
         hints.push_back(hint);
     }
 

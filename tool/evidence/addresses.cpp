@@ -36,11 +36,10 @@ std::string name_in_address(const std::string& address) { return split(split(add
 bool is_needed_package(const Artifact& artifact, const std::string& name) {
     const StepRecord* image = artifact.record ? artifact.record->find(StepKind::image) : nullptr;
     const std::string start = "/" + split(name, ':').front();
-    return image != nullptr && std::ranges::any_of(image->inputs.files, [&](const auto& fact) {
-               // Its file is NAME_VERSION or NAME-VERSION.
-               const std::size_t at =
-                   fact.first.starts_with(needed_fact_start) ? fact.first.find(start) : std::string::npos;
-               const std::string rest = at == std::string::npos ? "" : fact.first.substr(at + start.size(), 2);
+    return image != nullptr && std::ranges::any_of(keys_of(needed_files(*image)), [&](const std::string& file) {
+               // It is NAME_VERSION or NAME-VERSION.
+               const std::size_t at = file.find(start);
+               const std::string rest = at == std::string::npos ? "" : file.substr(at + start.size(), 2);
                return rest.size() == 2 && contains("_-", rest.substr(0, 1)) && parse_number(rest.substr(1));
            });
 }

@@ -76,6 +76,8 @@ Manifest for_publication(Manifest manifest) {
     std::set<std::string> cells;
     for (Artifact& artifact : manifest.artifacts) {
         cells.insert(artifact.cells.begin(), artifact.cells.end());
+        // Its manifest may be published already.
+        artifact.is_kept = false;
         records.strip(artifact.record);
         for (auto& [key, test] : artifact.tests) records.strip(test.record);
         // They come in the order in which the tests ended.

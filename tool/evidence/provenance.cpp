@@ -39,10 +39,7 @@ struct ChainFacts {
         // A promotion has those of its needs' new files, which nothing was built against.
         if (record.inputs.kind == StepKind::promote) return;
         if (!record.inputs.settings.empty()) settings.emplace(record.step, record.inputs.settings);
-        for (const auto& [name, value] : record.inputs.files) {
-            if (name.starts_with(needed_fact_start) && contains(name, "/"))
-                needed.emplace(name.substr(needed_fact_start.size()), value);
-        }
+        needed.merge(needed_files(record));
     }
 };
 

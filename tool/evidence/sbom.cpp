@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "evidence/addresses.hpp"
+#include "model/specs/package_spec.hpp"
 #include "model/stack/dependencies.hpp"
 #include "support/json.hpp"
 
@@ -27,8 +28,6 @@ Json license_list(const std::string& license) {
     if (parts.size() == 1 && !contains(license, "-") && !has(plain_ids, license)) is_expression = false;
     return Json::array({is_expression ? Json{{"expression", license}} : Json{{"license", {{"name", license}}}}});
 }
-
-std::string pip_name(const std::string& name) { return replace_all(wheel_name(name), "_", "-"); }
 
 std::string setting_of_source(const Artifact& artifact, const std::string& name) {
     const StepRecord* source = artifact.record ? artifact.record->find(StepKind::source) : nullptr;

@@ -73,9 +73,12 @@ struct Artifact {
     // From its audit.
     Contents contents;
     std::optional<Origin> origin;
+    // Whether a promotion took it over as it was, because its recipe's version stays.
+    bool is_kept = false;
 
     // Its `file` in the plan.
     [[nodiscard]] const std::string& planned_name() const { return group.pattern.empty() ? file : group.pattern; }
+    [[nodiscard]] bool is_from_promotion() const { return origin || is_kept; }
     // Sets `verified` and `reason` by the tests that `planned` lists, and forgets the others.
     void judge(const Artifact& planned);
 };

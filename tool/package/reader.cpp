@@ -12,12 +12,6 @@
 namespace slipway {
 namespace {
 
-std::string bytes_at(const Descriptor& file, std::uint64_t offset, std::size_t size) {
-    std::string bytes(size, '\0');
-    bytes.resize(read_at(file.get(), offset, bytes.data(), size));
-    return bytes;
-}
-
 void describe_deb(const MailHeaders& control, Inspection& result) {
     const std::map<std::string, std::string*> singles{
         {"package", &result.name}, {"version", &result.version}, {"architecture", &result.arch}};
@@ -48,21 +42,13 @@ void describe_deb(const MailHeaders& control, Inspection& result) {
     }
 }
 
-// See deb.cpp for the layout.
-void visit_deb_member(const fs::path& path, std::string_view member, const VisitEntry& visit) {
-    constexpr std::size_t header_size = 60;
-    const Descriptor file = open_file(path, O_RDONLY);
-    for (std::uint64_t offset = 8;;) {
-        const std::string header = bytes_at(file, offset, header_size);
-        const auto size = header.size() == header_size ? parse_number(trim(header.substr(48, 10))) : std::nullopt;
-        offset += header_size;
-        if (!size || offset + *size > fs::file_size(path)) throw Error{"it is cut short"};
-        if (header.starts_with(member)) {
-            ArchiveReader{path, ArchiveReader::entries, offset, *size}.for_each(visit);
-            return;
-        }
-        offset += *size + *size % 2;
+void visit_deb_member(const fs::path& file, std::string_view name, const VisitEntry& visit) {
+    for (const DebMember& member : read_deb_members(file)) {
+        if (!member.header.starts_with(name)) continue;
+        ArchiveReader{file, ArchiveReader::entries, member.start, member.size}.for_each(visit);
+        return;
     }
+    throw Error{"it is cut short"};
 }
 
 Inspection describe_wheel(const WheelInfo& info) {
@@ -134,13 +120,16 @@ Inspection read_deb(const fs::path& file, const VisitEntry& visit) {
     return result;
 }
 
-// Reads our installer or CPack's. Both are a script with a tar.gz directly after its last line.
-Inspection read_stgz(const fs::path& file, const VisitEntry& visit) {
+std::string read_stgz_script(const fs::path& file) {
     constexpr std::size_t longest_script = std::size_t{8} << 20U;
-    std::string script = bytes_at(open_file(file, O_RDONLY), 0, longest_script);
-    const std::size_t end = script.find("\n\x1f\x8b\x08");
+    const std::string start = bytes_at(file, 0, longest_script);
+    const std::size_t end = start.find("\n\x1f\x8b\x08");
     if (end == std::string::npos) throw Error{"it is a script with no archive behind it"};
-    script.resize(end + 1);
+    return start.substr(0, end + 1);
+}
+
+Inspection read_stgz(const fs::path& file, const VisitEntry& visit) {
+    const std::string script = read_stgz_script(file);
     const auto between = [&](const std::string& before, std::string_view after) {
         const std::size_t start = script.find(before);
         if (start == std::string::npos) return std::string{};
@@ -168,6 +157,20 @@ Inspection read_archive(const fs::path& file, const VisitEntry& visit) {
     return {};
 }
 
+// See deb.cpp for the layout.
+std::vector<DebMember> read_deb_members(const fs::path& file) {
+    constexpr std::size_t header_size = 60;
+    std::vector<DebMember> members;
+    for (std::uint64_t offset = 8;;) {
+        const std::string header = bytes_at(file, offset, header_size);
+        const auto size = header.size() == header_size ? parse_number(trim(header.substr(48, 10))) : std::nullopt;
+        offset += header_size;
+        if (!size || offset + *size > fs::file_size(file)) return members;
+        members.push_back({header, offset, *size});
+        offset += *size + *size % 2;
+    }
+}
+
 std::string read_deb_control(const fs::path& file) {
     std::string control;
     visit_deb_member(file, "control.tar", [&](const ReadEntry& entry, const ReadBytes& read) {
@@ -193,7 +196,7 @@ Inspection read_package(const fs::path& file, const VisitEntry& visit) {
     if (!fs::is_regular_file(file)) {
         throw Error{fs::exists(file) ? "it is not a file" : "there is no such file", "name a package or an ELF file"};
     }
-    const std::string start = bytes_at(open_file(file, O_RDONLY), 0, 512);
+    const std::string start = bytes_at(file, 0, 512);
     for (const Format format : all_formats()) {
         const FormatHandler handler = handler_of(format);
         if (!handler.recognises(file, start)) continue;

@@ -20,7 +20,19 @@ Inspection read_stgz(const fs::path& file, const VisitEntry& visit);
 Inspection read_wheel(const fs::path& file, const VisitEntry& visit);
 Inspection read_archive(const fs::path& file, const VisitEntry& visit);
 
+struct DebMember {
+    // Its ar header, which starts with its name.
+    std::string header;
+    // Of its content.
+    std::uint64_t start = 0;
+    std::uint64_t size = 0;
+};
+// Those that are there in full.
+std::vector<DebMember> read_deb_members(const fs::path& file);
 std::string read_deb_control(const fs::path& file);
+
+// Of our installer or CPack's. Both are a script with a tar.gz directly after its last line.
+std::string read_stgz_script(const fs::path& file);
 
 // A wheel's .dist-info folder, and the text of two of its files.
 struct WheelInfo {

@@ -40,27 +40,16 @@ std::string place_text(const Cell& cell) {
 }
 
 std::string cell_list(const Offers& offers) {
-    constexpr std::size_t most_named = 6;
     Strings ids;
     for (const CellOffer* offer : offers) ids.push_back(offer->settings->cell.id);
-    if (ids.size() > most_named) {
-        ids.resize(most_named);
-        ids.emplace_back("...");
-    }
-    return join(ids, ", ");
-}
-
-void add_missing(Strings& list, const Strings& more) {
-    for (const std::string& item : more) {
-        if (!has(list, item)) list.push_back(item);
-    }
+    return first_few(ids);
 }
 
 void add_requirements(Layer& layer, const Layer& more) {
     if (layer.manager != more.manager) return;
-    add_missing(layer.packages, more.packages);
+    add_distinct(layer.packages, more.packages);
     for (const auto& [manager, packages] : more.packages_by_manager)
-        add_missing(layer.packages_by_manager[manager], packages);
+        add_distinct(layer.packages_by_manager[manager], packages);
 }
 
 // A need's packages install only where their own dependencies can be had.

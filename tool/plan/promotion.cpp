@@ -90,25 +90,12 @@ private:
 
 // Checks vouch for a build, and there is none.
 void drop_checks(Plan& plan) {
-    PublishSpec& publish = plan.publish;
-    std::erase_if(publish.branches, [&](const BranchTarget& branch) {
-        const auto is_its = [&](const std::string& name) {
-            return name == branch.from || name.starts_with(branch.from + "/");
-        };
-        if (std::ranges::none_of(publish.kept, is_its)) return false;
-        plan.warnings.push_back(fmt::format(
-            "the branch {} is left as it is: its files come from the check '{}', and a promotion runs no checks",
-            branch.name, branch.from));
-        return true;
-    });
+    append(plan.warnings, drop_checks(plan.publish));
     for (const Step& step : plan.steps) {
         const auto* list = std::get_if<CheckList>(&step.work);
         if (list != nullptr && std::ranges::any_of(list->checks, &Check::once))
             plan.checks_of_candidate[step.planned_id] = step.cells.front();
     }
-    publish.checks.clear();
-    publish.kept.clear();
-    publish.benchmarks.clear();
     plan.kept.clear();
     for (Artifact& artifact : plan.artifacts) artifact.checks.clear();
 }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "plan/needed_cells.hpp"
-#include "support/web/url.hpp"
 
 namespace slipway {
 
@@ -14,9 +13,7 @@ void check_shared_repositories(const Plan& plan) {
     std::map<std::pair<Format, std::string>, const Plan*> first;
     for (const Plan* project : plan.projects()) {
         for (const RepositoryTarget& target : project->publish.repositories) {
-            const Plan& other =
-                *first.emplace(std::pair{target.format, without_final_slashes(target.store.location)}, project)
-                     .first->second;
+            const Plan& other = *first.emplace(std::pair{target.format, place_of(target.store)}, project).first->second;
             if (is_installed_by(target.format, InstalledBy::pip) ||
                 other.publish.signing_key == project->publish.signing_key)
                 continue;

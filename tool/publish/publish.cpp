@@ -13,7 +13,6 @@
 #include "support/error.hpp"
 #include "support/hashing/fingerprint.hpp"
 #include "support/parallel.hpp"
-#include "support/web/url.hpp"
 
 namespace slipway {
 namespace {
@@ -53,16 +52,6 @@ std::vector<Publication> ship(const std::vector<Shipment>& shipments, const Publ
     return publications;
 }
 
-// Targets with the same text are one folder or one release. A repository or a branch takes each recipe by itself.
-std::string shared_place(const StoreTarget& target) {
-    return target.endpoint + " " + without_final_slashes(target.location);
-}
-std::string shared_place(const ReleaseTarget& target) {
-    return fmt::format("{} {} {}", target.server, lower(target.repository), target.tag);
-}
-std::string shared_place(const RepositoryTarget& /*target*/) { return {}; }
-std::string shared_place(const BranchTarget& /*target*/) { return {}; }
-
 // Decides what goes to each target, and in which order.
 class ShipmentPlanner {
 public:
@@ -78,6 +67,17 @@ public:
 
 private:
     using Senders = std::vector<const PassedRelease*>;
+
+    // Targets with the same text get their files together. With none, a target takes each recipe by itself.
+    static std::string shared_place(const StoreTarget& target) { return place_of(target); }
+    static std::string shared_place(const ReleaseTarget& target) {
+        return fmt::format("{} {} {}", target.server, lower(target.repository), target.tag);
+    }
+    static std::string shared_place(const BranchTarget& /*target*/) { return {}; }
+    [[nodiscard]] std::string shared_place(const RepositoryTarget& target) const {
+        if (!is_filled_by_stack(releases_, target)) return {};
+        return fmt::format("{} {}", to_text(target.format), place_of(target.store));
+    }
 
     template <class Target>
     void add(std::vector<Target> PublishSpec::* list) {
@@ -179,11 +179,6 @@ std::vector<Publication> publish(const std::vector<ProjectRelease>& projects, co
         if (release.project->is_published && !options.dry_run) complete_output_folder(release);
     }
     return ship(ShipmentPlanner{releases, options.dry_run}.shipments, options);
-}
-
-std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned,
-                                 const Manifest& manifest, const fs::path& folder, const PublishOptions& options) {
-    return publish({{spec, planned, manifest, folder}}, options);
 }
 
 std::vector<Publication> upload_files(const PublishSpec& spec, const std::vector<fs::path>& files,

@@ -69,11 +69,6 @@ struct ProjectRelease {
 // Those that have a folder or a release in common fill it together.
 std::vector<Publication> publish(const std::vector<ProjectRelease>& projects, const PublishOptions& options);
 
-// The gate, then the uploads: the planned files of `folder` and their SHA256SUMS go to each target.
-// `planned` has the records that the gate expects; `manifest` is the folder's.
-std::vector<Publication> publish(const PublishSpec& spec, const std::vector<Artifact>& planned,
-                                 const Manifest& manifest, const fs::path& folder, const PublishOptions& options);
-
 // Adds the benchmark results in `folder` that passed to their history, and comments on a regression. It is apart
 // from `publish`, because a regression is also a failed run.
 std::vector<Publication> publish_benchmarks(const PublishSpec& spec, const fs::path& folder,

@@ -22,7 +22,7 @@ void refuse_if_any(const std::string& what, const Strings& problems, const Strin
     if (problems.empty()) return;
     Strings distinct;
     for (const std::string& hint : hints) {
-        if (!has(distinct, hint)) distinct.push_back(hint);
+        add_once(distinct, hint);
     }
     throw Error{fmt::format("{}:\n  {}", what, join(problems, "\n  ")), join(distinct, "\nhint: ")};
 }

@@ -228,7 +228,7 @@ Strings Distros::gpu_targets(const Strings& names) const {
         }
         const auto family = gpu_families_.find(name);
         for (const std::string& target : family == gpu_families_.end() ? Strings{name} : family->second) {
-            if (!has(targets, target)) targets.push_back(target);
+            add_once(targets, target);
         }
     }
     return targets;

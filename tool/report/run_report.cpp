@@ -44,7 +44,7 @@ std::string cell_detail(const CellReport& cell) {
         const bool shows_state = artifact->verified != Verified::passed && cell.result != "built";
         const std::string part =
             to_text(artifact->format) + (shows_state ? fmt::format(" ({})", to_text(artifact->verified)) : "");
-        if (!has(parts, part)) parts.push_back(part);
+        add_once(parts, part);
     }
     return join(parts, ", ");
 }

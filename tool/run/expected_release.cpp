@@ -19,6 +19,18 @@ bool is_from_repository(const SourceSpec& source, const ReleaseTarget& target, c
            lower(repository_of_url(origin_url(folder))) == lower(target.repository);
 }
 
+// Promoted files were built against their candidate's needs, which a later build of one does not change.
+void require_promoted_needs(const Plan& part, const FindBuilt& find_needed) {
+    for (const Step& step : part.steps) {
+        for (const NeededPackage& package : needed_packages(step.needed, find_needed, {})) {
+            if (package.artifact.is_from_promotion()) continue;
+            throw Error{fmt::format("refusing to publish: {} was promoted, and the needed {}/{} was built since",
+                                    part.name, package.need->recipe, package.artifact.file),
+                        "run `slipway promote` again, or `slipway release` to build them all"};
+        }
+    }
+}
+
 class Expectations {
 public:
     Expectations(const Plan& whole, const Manifest& manifest, const Observer& observer,
@@ -91,9 +103,7 @@ public:
     }
 
 private:
-    void warn(const std::string& text) {
-        if (!has(warnings, text)) warnings.push_back(text);
-    }
+    void warn(const std::string& text) { add_once(warnings, text); }
 
     void add_source(const Step& step, StepRecord& record) {
         const auto& spec = std::get<SourceSpec>(step.work);
@@ -156,10 +166,12 @@ ExpectedRelease expected_release(const Plan& whole, const Plan& part, const Mani
     Expectations expectations{whole, manifest, observer, ran, find_needed};
     ExpectedRelease release{part.publish, manifest.with_file_names(part.artifacts)};
     // Such files are of their candidate's source, however the checkout has moved on, and no check has run on them.
-    const auto has_origin = [](const Artifact& each) { return each.origin.has_value(); };
-    const bool is_promoted =
-        whole.candidate || (!manifest.artifacts.empty() && std::ranges::all_of(manifest.artifacts, has_origin));
-    if (is_promoted) release.spec.checks.clear();
+    const bool is_promoted = whole.candidate || (!manifest.artifacts.empty() &&
+                                                 std::ranges::all_of(manifest.artifacts, &Artifact::is_from_promotion));
+    if (is_promoted) {
+        require_promoted_needs(part, find_needed);
+        release.warnings = drop_checks(release.spec);
+    }
     for (Artifact& artifact : release.artifacts) {
         if (!is_promoted) artifact.record = expectations.record_of(by_file.at(artifact.planned_name()));
         for (auto& [key, test] : artifact.tests) test.record = expectations.record_of(by_verdict.at(key));
@@ -174,7 +186,7 @@ ExpectedRelease expected_release(const Plan& whole, const Plan& part, const Mani
             target.tagged_commit = Git{whole.folder, GitSettings::users}.commit_of("refs/tags/" + target.tag);
         target.commit = commit;
     }
-    release.warnings = expectations.warnings;
+    append(release.warnings, expectations.warnings);
     if (whole.is_tagged_release() && manifest.has_uncommitted_changes()) {
         release.warnings.push_back(
             fmt::format("the release was built with uncommitted changes, which the tag {} does not have", whole.tag));

@@ -30,6 +30,7 @@ Artifact as_in_candidate(Artifact artifact, const Plan& plan) {
     const Artifact& old = *plan.candidate->manifest.value().find(artifact.origin.value().file);
     artifact.record = old.record;
     artifact.origin = old.origin;
+    artifact.is_kept = true;
     return artifact;
 }
 

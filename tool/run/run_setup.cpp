@@ -22,18 +22,15 @@ FindBuilt from_output_folder(const fs::path& out) {
 
 RunContext project_context(const Plan& plan, const Observer& observer, RunSetup& setup, const RunOptions& options,
                            const FindBuilt& find_built) {
-    const FindBuilt find = find_built ? find_built : from_output_folder(options.out);
     return {.plan = plan,
             .cache = setup.cache,
             .observer = observer,
             .machine = setup.machine,
             .out = plan.out_folder(options.out),
-            .artifact_digest = [find, &plan](const std::string& file) { return find(plan.name, file).front().sha256; },
-            .file_group = [find, &plan](const std::string& pattern) { return find(plan.name, pattern).front().group; },
+            .find_built = find_built ? find_built : from_output_folder(options.out),
             .refresh = options.refresh,
             .compiler_cache = options.compiler_cache,
             .shift_clock = options.shift_clock,
-            .find_needed = find,
             .stack_out = options.out};
 }
 

@@ -12,18 +12,14 @@ struct RunContext {
     const Observer& observer;
     Machine& machine;
     fs::path out;
-    // The SHA-256 of an artifact in `out`. Throws if it is missing or has changed.
-    std::function<std::string(const std::string&)> artifact_digest;
-    // The files that a pattern of the plan stands for. Throws if they have not been built.
-    std::function<FileGroup(const std::string&)> file_group;
+    // For its own files and those of needed recipes. Throws if they have not been built, or have changed.
+    FindBuilt find_built;
     // Whether steps run even if the cache has their results.
     bool refresh = false;
     bool compiler_cache = true;
     bool shift_clock = false;
     // Whether builds and images must be on this machine, even if no step of the plan would read them.
     bool needs_all_files = false;
-    // For the files of needed recipes. Throws if they have not been built, or have changed.
-    FindBuilt find_needed;
     // The output folder of the whole run, which is `out` unless this is a needed recipe.
     fs::path stack_out;
 };
@@ -44,7 +40,7 @@ struct StepContext {
     }
     // What it takes from other recipes.
     [[nodiscard]] std::vector<NeededPackage> needed() const {
-        return needed_packages(step.needed, run.find_needed, run.stack_out);
+        return needed_packages(step.needed, run.find_built, run.stack_out);
     }
     // For a step that runs scripts, and for an image.
     [[nodiscard]] bool on_host() const {

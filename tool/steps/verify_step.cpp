@@ -96,16 +96,19 @@ StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, bool is
 }  // namespace
 
 PreparedStep prepare(const VerifySpec& planned, const StepContext& context) {
+    const auto built = [&](const std::string& name) {
+        return context.run.find_built(context.run.plan.name, name).front();
+    };
     VerifySpec spec = planned;
     if (!spec.files.empty() && is_file_pattern(spec.files.front())) {
-        const FileGroup group = context.run.file_group(spec.files.front());
+        const FileGroup group = built(spec.files.front()).group;
         spec.files = group.files;
         spec.prefix = group.prefix;
     }
     PreparedStep prepared;
     VerifyInputs inputs;
     for (const std::string& file : spec.files) {
-        prepared.inputs[file] = context.run.artifact_digest(file);
+        prepared.inputs[file] = built(file).sha256;
         inputs[verify_folder::artifacts / file] = context.run.out / file;
     }
     if (!spec.obstacle.empty()) {

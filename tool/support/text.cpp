@@ -28,6 +28,14 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+void add_once(Strings& list, const std::string& item) {
+    if (!has(list, item)) list.push_back(item);
+}
+
+void add_distinct(Strings& list, const Strings& more) {
+    for (const std::string& item : more) add_once(list, item);
+}
+
 Strings split(std::string_view text, char separator) {
     Strings parts;
     for (std::size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {

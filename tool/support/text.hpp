@@ -25,6 +25,10 @@ bool has(const std::vector<T>& list, const Value& value) {
     return std::find(list.begin(), list.end(), value) != list.end();
 }
 
+// Both leave out what the list has already.
+void add_once(Strings& list, const std::string& item);
+void add_distinct(Strings& list, const Strings& more);
+
 template <class Map>
 Strings keys_of(const Map& map) {
     Strings keys;

@@ -99,7 +99,7 @@ void check_libraries(const InstallTest& test, const std::vector<PackedFile>& fil
         if (std::ranges::any_of(test.spec.host_libraries, matches)) continue;
         any_shipped = any_shipped || has(shipped, soname);
         const std::string problem = soname == line ? line : fmt::format("{} cannot find {}", found[i], soname);
-        if (!has(problems, problem)) problems.push_back(problem);
+        add_once(problems, problem);
     }
     if (problems.empty()) return;
     const bool can_declare = is_installed_by(test.spec.format, InstalledBy::package_manager);

@@ -22,8 +22,8 @@ public:
             !test_.container.is_host() && inner_prefix().empty() && existing_paths(test_, {wanted}).empty();
         prefix_ = is_free ? wanted : spare_prefix("installed");
         const auto install_needs = [&] {
-            if (!test_.container.is_host()) run_needed_installers(test_, "/");
-            if (!is_free) run_needed_installers(test_, spare_folder("installed"));
+            if (!test_.container.is_host()) needs_.run("/");
+            if (!is_free) needs_.run(spare_folder("installed"));
         };
         if (!test_.needed.empty() && !test_.record("install the needs", install_needs)) return false;
         if (!test_.record("install", [&] { install_as_user(artifacts_); })) return false;
@@ -40,7 +40,7 @@ public:
             test_.run(
                 {.text = shell_line({"mkdir", "-p", prefix_.parent_path()}) + "\n" + shell_line({"mv", from, prefix_}),
                  .as_root = true});
-            run_needed_installers(test_, spare_folder("moved"), prefix_);
+            needs_.run(spare_folder("moved"), prefix_);
             check_libraries(test_, files_of(artifacts_), prefix_);
         };
         const std::size_t first = test_.results.size();
@@ -60,7 +60,7 @@ public:
         if (!before.empty() && !now.empty())
             check_order(previous, Version::parse(before) < Version::parse(now) ? "true" : "false");
         prefix_ = spare_prefix("upgraded");
-        run_needed_installers(test_, spare_folder("upgraded"));
+        needs_.run(spare_folder("upgraded"));
         install_as_user(previous);
     }
 
@@ -104,6 +104,7 @@ private:
         }
     }
 
+    NeededInstallers needs_{test_};
     fs::path prefix_;
 };
 

@@ -32,7 +32,7 @@ fs::path root_of_needs(const InstallTest& test) {
 }
 
 void install_by_format(const InstallTest& test, const Script& base) {
-    run_needed_installers(test, root_of_needs(test));
+    NeededInstallers{test}.run(root_of_needs(test));
     for (const Format format : all_formats()) {
         const ArtifactsUnderTest packages = all_of_format(test, format);
         if (packages.empty() || is_installed_by(format, InstalledBy::itself)) continue;
@@ -70,18 +70,20 @@ ArtifactsUnderTest required_needs(const InstallTest& test, const ArtifactsUnderT
     return chosen;
 }
 
-void run_needed_installers(const InstallTest& test, const fs::path& root, const fs::path& except) {
-    for (const NeededPackage& package : test.needed) {
+void NeededInstallers::run(const fs::path& root, const fs::path& except) {
+    for (const NeededPackage& package : test_.needed) {
         if (!is_installed_by(package.artifact.format, InstalledBy::itself)) continue;
         const fs::path prefix = fs::path{package.prefix()}.relative_path();
         if (!except.empty() && is_within(root / prefix, except)) continue;
-        const ArtifactUnderTest installer = test.read_artifact(verify_folder::of_need(package));
-        const bool holds_prefix = std::ranges::count(installer.content.files, prefix.string(), &PackedFile::path) > 0;
-        const fs::path folder = holds_prefix ? root : root / prefix;
-        test.run({.text = shell_line(
-                      {"sh", installer.file, "--prefix=" + folder.string(), "--exclude-subdir", "--skip-license"}),
-                  .prelude = shell_line({"mkdir", "-p", folder}) + "\n",
-                  .as_root = true});
+        const fs::path file = verify_folder::of_need(package);
+        if (!holds_prefix_.contains(file))
+            holds_prefix_[file] =
+                std::ranges::count(test_.read_artifact(file).content.files, prefix.string(), &PackedFile::path) > 0;
+        const fs::path folder = holds_prefix_.at(file) ? root : root / prefix;
+        test_.run({.text = shell_line({"sh", test_.container.inside(file), "--prefix=" + folder.string(),
+                                       "--exclude-subdir", "--skip-license"}),
+                   .prelude = shell_line({"mkdir", "-p", folder}) + "\n",
+                   .as_root = true});
     }
 }
 
@@ -97,7 +99,7 @@ bool install_all_needs(InstallTest& test, Script& base) {
     }
     for (const NeededPackage& package : test.needed) {
         const std::string programs = root_of_needs(test) / fs::path{package.prefix()}.relative_path() / "bin";
-        if (!has(base.search_paths["PATH"], programs)) base.search_paths["PATH"].push_back(programs);
+        add_once(base.search_paths["PATH"], programs);
     }
     return test.record("install the needs", [&] { install_by_format(test, base); });
 }

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "support/hashing/fingerprint.hpp"
 #include "support/text.hpp"
 
 namespace slipway {
@@ -13,7 +12,6 @@ struct SharedLibrary {
     std::string path;
     std::string soname;
     std::string sha256;
-    SLIPWAY_FIELDS(path, soname, sha256)
 };
 
 // What an artifact declares and holds, as far as the recipes that need it and its SBOM care.
@@ -27,7 +25,6 @@ struct Contents {
     // The sonames that it asks for and does not hold.
     Strings linked;
     std::vector<SharedLibrary> libraries;
-    SLIPWAY_FIELDS(name, version, license, depends, provides, linked, libraries)
 };
 
 }  // namespace slipway

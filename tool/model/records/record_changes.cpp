@@ -20,12 +20,6 @@ std::string change_text(const std::string& name, const std::string* then, const 
     return fmt::format("{} was '{}' and is now '{}'", name, *then, *now);
 }
 
-void add_distinct(Strings& lines, const Strings& more) {
-    for (const std::string& line : more) {
-        if (!has(lines, line)) lines.push_back(line);
-    }
-}
-
 template <class Wanted>
 Variables only(Variables values, const Wanted& is_wanted) {
     std::erase_if(values, std::not_fn(is_wanted));

@@ -206,6 +206,8 @@ std::string host_architecture() {
 
 std::string wheel_name(std::string_view name) { return join(words(lower(name), "-_."), "_"); }
 
+std::string pip_name(std::string_view name) { return replace_all(wheel_name(name), "_", "-"); }
+
 std::string wheel_version(const WheelSpec& wheel) {
     Strings parts = words(lower(wheel.label), "-_.+");
     for (std::string& part : parts) {

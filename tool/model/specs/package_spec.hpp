@@ -221,6 +221,8 @@ std::string host_architecture();
 
 // "My.Project" is "my_project".
 std::string wheel_name(std::string_view name);
+// As an index spells it, by PEP 503.
+std::string pip_name(std::string_view name);
 // Its `folder`, or the default of that.
 inline std::string wheel_folder(const WheelSpec& wheel) {
     return wheel.folder.empty() ? wheel_name(wheel.name) : wheel.folder;

@@ -1,6 +1,32 @@
 #include "model/specs/publish_spec.hpp"
 
+#include <fmt/format.h>
+
+#include "support/web/url.hpp"
+
 namespace slipway {
+
+Strings drop_checks(PublishSpec& spec) {
+    Strings warnings;
+    std::erase_if(spec.branches, [&](const BranchTarget& branch) {
+        const auto is_its = [&](const std::string& name) {
+            return name == branch.from || name.starts_with(branch.from + "/");
+        };
+        if (std::ranges::none_of(spec.kept, is_its)) return false;
+        warnings.push_back(fmt::format(
+            "the branch {} is left as it is: its files come from the check '{}', and a promotion runs no checks",
+            branch.name, branch.from));
+        return true;
+    });
+    spec.checks.clear();
+    spec.kept.clear();
+    spec.benchmarks.clear();
+    return warnings;
+}
+
+std::string place_of(const StoreTarget& target) {
+    return target.endpoint + " " + without_final_slashes(target.location);
+}
 
 bool is_bucket_url(std::string_view location) { return location.starts_with("s3://") || location.starts_with("gs://"); }
 

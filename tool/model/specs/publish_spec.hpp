@@ -114,6 +114,12 @@ struct PublishSpec {
     std::vector<fs::path> extra_files;
 };
 
+// For a promoted release, on which no checks run. Returns a warning for each branch that would take their files.
+Strings drop_checks(PublishSpec& spec);
+
+// The same text for two spellings of one folder or bucket.
+std::string place_of(const StoreTarget& target);
+
 bool is_bucket_url(std::string_view location);
 // OWNER/NAME
 bool is_repository_name(std::string_view text);

@@ -59,8 +59,10 @@ const Artifact* holder_among(const std::vector<Artifact>& needed, Format format,
     return found == needed.end() ? nullptr : &*found;
 }
 
+std::string without_revision(const std::string& version) { return version.substr(0, version.rfind('-')); }
+
 std::string upstream_version(const std::string& version, Format format) {
-    return version.substr(0, traits_of(format).is_system_package() ? version.rfind('-') : version.find('+'));
+    return traits_of(format).is_system_package() ? without_revision(version) : version.substr(0, version.find('+'));
 }
 
 std::string at_least(const Artifact& package) {

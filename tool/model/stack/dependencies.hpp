@@ -19,6 +19,8 @@ std::vector<const Artifact*> required_among(const std::vector<const Artifact*>& 
 // The needed package of that format with this library. Null if there is none.
 const Artifact* holder_among(const std::vector<Artifact>& needed, Format format, const std::string& soname);
 
+// Of a deb or an rpm.
+std::string without_revision(const std::string& version);
 // The package's version without its revision or its local label, which differ from cell to cell.
 std::string upstream_version(const std::string& version, Format format);
 // "NAME >= VERSION", for the package that was built against.

@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "support/hashing/fingerprint.hpp"
+
 namespace slipway {
 
 NeedPtr seal(Need need) {
@@ -59,6 +61,15 @@ Variables needed_facts(const std::vector<NeededPackage>& packages) {
         facts[name + "'s place"] = recorded_value(trim(package.prefix() + " " + package.need->wheel_folder));
     }
     return facts;
+}
+
+Variables needed_files(const StepRecord& record) {
+    Variables files;
+    for (const auto& [name, value] : record.inputs.files) {
+        if (name.starts_with(needed_fact_start) && contains(name, "/"))
+            files[name.substr(needed_fact_start.size())] = value;
+    }
+    return files;
 }
 
 }  // namespace slipway

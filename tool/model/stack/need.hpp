@@ -60,5 +60,7 @@ std::vector<NeededPackage> needed_packages(const std::vector<NeedPtr>& needs, co
 // For the `files` of a step's record. The gate compares them with what the needed recipes hold now.
 Variables needed_facts(const std::vector<NeededPackage>& packages);
 inline constexpr std::string_view needed_fact_start = "the needed ";
+// The digests among those facts in one record, by "RECIPE/FILE".
+Variables needed_files(const StepRecord& record);
 
 }  // namespace slipway

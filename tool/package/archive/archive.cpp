@@ -30,22 +30,13 @@ FinishPackage prepare_zip_archive(const PackageJob& job, Listing entries) {
     };
 }
 
-std::optional<Compression> tar_compression(const PackageJob& job) {
-    const std::string& file = job.output.file;
-    if (file.ends_with(".tar")) return std::nullopt;
-    Codec codec = Codec::gzip;
-    if (file.ends_with(".zst")) codec = Codec::zstd;
-    if (file.ends_with(".xz")) codec = Codec::xz;
-    return codec == job.package.compression.codec ? job.package.compression : Compression{codec};
-}
-
 }  // namespace
 
 FinishPackage prepare_archive(const PackageJob& job) {
     Listing entries = job.prefix_entries();
     if (job.output.file.ends_with(".zip")) return prepare_zip_archive(job, std::move(entries));
     Payload payload{tar_sections(entries, {.prefix = job.prefix(), .is_relative = true, .times = job.times}),
-                    tar_compression(job), job.chunk_store};
+                    tar_compression(job.output.file, job.package.compression), job.chunk_store};
     return [&job, payload = std::move(payload)](Sink& sink) { payload.write(sink, job.options.jobs); };
 }
 

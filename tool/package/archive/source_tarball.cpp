@@ -10,14 +10,9 @@ Artifact write_source_tarball(const fs::path& source, const SourceTarball& tarba
     Listing entries = tree.listing();
     std::erase_if(entries,
                   [](const Entry* entry) { return entry->path.empty() || has(split(entry->path, '/'), ".git"); });
-    std::optional<Compression> compression = Compression{};
-    if (tarball.file.ends_with(".zst")) compression = Compression{Codec::zstd};
-    if (tarball.file.ends_with(".xz")) compression = Compression{Codec::xz};
-    if (tarball.file.ends_with(".tar")) compression.reset();
-
     ChunkStore chunk_store{tree, std::nullopt};
     const Payload payload{tar_sections(entries, {.is_relative = true, .times = {options.epoch, options.epoch}}),
-                          compression, chunk_store};
+                          tar_compression(tarball.file), chunk_store};
     chunk_store.fill(options.out, options.jobs);
     PendingFile pending{options.out / tarball.file};
     Sink sink{pending};

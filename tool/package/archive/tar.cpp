@@ -123,6 +123,14 @@ std::vector<Section> tar_sections(const Listing& entries, const TarLayout& layou
     return sections;
 }
 
+std::optional<Compression> tar_compression(std::string_view file, const Compression& preferred) {
+    if (file.ends_with(".tar")) return std::nullopt;
+    Codec codec = Codec::gzip;
+    if (file.ends_with(".zst")) codec = Codec::zstd;
+    if (file.ends_with(".xz")) codec = Codec::xz;
+    return codec == preferred.codec ? preferred : Compression{codec};
+}
+
 std::string tar_file_header(std::string_view name, unsigned mode, std::uint64_t size, std::int64_t epoch) {
     std::string header;
     append_tar_header(

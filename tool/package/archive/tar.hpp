@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/specs/package_spec.hpp"
 #include "package/tree/bytecode.hpp"
 #include "package/tree/section.hpp"
 
@@ -16,6 +17,9 @@ struct TarLayout {
 
 // Returns a whole GNU tar stream. Symlinks come last, as dpkg requires.
 std::vector<Section> tar_sections(const Listing& entries, const TarLayout& layout);
+
+// What the ending of a tar file's name asks for. That is `preferred` if its codec fits, and nothing for ".tar".
+std::optional<Compression> tar_compression(std::string_view file, const Compression& preferred = {});
 
 // These build a tar that is not made from a tree: they return what goes before and after a file's content. A name that
 // ends in a slash is a folder.

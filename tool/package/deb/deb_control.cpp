@@ -46,7 +46,7 @@ Strings deb_depends(const PackageJob& job, const Part& part, const Linkage& link
     depends.insert(depends.end(), of_needs.begin(), of_needs.end());
     if (std::ranges::any_of(part.entries, has_capabilities)) depends.emplace_back("libcap2-bin");
     for (const std::string& declared : deb_relations(part.component.deb.depends)) {
-        if (!has(depends, declared)) depends.push_back(declared);
+        add_once(depends, declared);
     }
     return depends;
 }

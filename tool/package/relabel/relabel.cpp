@@ -1,13 +1,12 @@
 #include "package/relabel/relabel.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include "model/specs/evidence_spec.hpp"
 #include "model/stack/dependencies.hpp"
+#include "package/reader.hpp"
 #include "package/tree/bytes.hpp"
 #include "package/wheel/wheel_rewrite.hpp"
-#include "support/cancel.hpp"
 #include "support/error.hpp"
 
 namespace slipway {
@@ -15,7 +14,6 @@ namespace slipway {
 namespace {
 
 std::string without_epoch(const std::string& version) { return version.substr(version.find(':') + 1); }
-std::string without_revision(const std::string& version) { return version.substr(0, version.rfind('-')); }
 
 std::string with_setting(const std::string& script, const std::string& key, const std::string& value) {
     const std::size_t start = script.find("\n" + key + "=");
@@ -73,26 +71,8 @@ std::string Relabeling::description(const std::string& old) const {
     return replace_all(old, fmt::format("Release {} of ", from.text()), fmt::format("Release {} of ", to.text()));
 }
 
-void read_range(const fs::path& file, std::uint64_t start, std::uint64_t size,
-                const std::function<void(std::string_view)>& take) {
-    constexpr std::uint64_t block_size = std::uint64_t{1} << 20U;
-    const Descriptor source = open_file(file, O_RDONLY);
-    std::string block;
-    for (std::uint64_t done = 0; done < size; done += block.size()) {
-        throw_if_cancelled();
-        block.resize(std::min(block_size, size - done));
-        if (read_at(source.get(), start + done, block.data(), block.size()) != block.size())
-            throw Error{"it is cut short"};
-        take(block);
-    }
-}
-
 void relabel_stgz(const fs::path& file, const std::string& name, const Relabeling& relabeling) {
-    constexpr std::uint64_t longest_script = std::uint64_t{8} << 20U;
-    std::string script;
-    read_range(file, 0, std::min(longest_script, fs::file_size(file)),
-               [&](std::string_view block) { script += block; });
-    script.resize(script.find("\n\x1f\x8b\x08") + 1);
+    const std::string script = read_stgz_script(file);
     const std::uint64_t payload_size = fs::file_size(file) - script.size();
     PendingFile copy{relabeling.options.out / name, traits_of(Format::stgz).mode};
     copy.write(contains(script, "\npayload_start=") ? our_installer(script, name, relabeling.to, payload_size)

@@ -39,8 +39,4 @@ void relabel_wheel(const fs::path& file, const std::string& name, const Relabeli
 // An archive has its version only in its name.
 void copy_package(const fs::path& file, const std::string& name, const Relabeling& relabeling);
 
-// Passes that part of the file to `take`, block by block.
-void read_range(const fs::path& file, std::uint64_t start, std::uint64_t size,
-                const std::function<void(std::string_view)>& take);
-
 }  // namespace slipway

@@ -5,13 +5,13 @@
 #include "package/archive/tar.hpp"
 #include "package/compress/deflate.hpp"
 #include "package/mail_headers.hpp"
+#include "package/reader.hpp"
 #include "package/relabel/relabel.hpp"
+#include "package/tree/bytes.hpp"
 
 namespace slipway {
 
 namespace {
-
-constexpr std::size_t ar_header_size = 60;
 
 // For any text in which relations are spelt "NAME (OPERATOR VERSION)".
 std::string relabeled_relations(const std::string& text, const Relabeling& relabeling) {
@@ -61,23 +61,21 @@ std::string relabeled_control_archive(ArchiveReader& old, const Relabeling& rela
 
 void relabel_deb(const fs::path& file, const std::string& name, const Relabeling& relabeling) {
     PendingFile copy{relabeling.options.out / name};
-    const auto pass_on = [&](std::string_view block) { copy.write(block); };
-    constexpr std::string_view magic = "!<arch>\n";
-    copy.write(magic);
-    for (std::uint64_t offset = magic.size(); offset < fs::file_size(file);) {
-        std::string header;
-        read_range(file, offset, ar_header_size, [&](std::string_view block) { header += block; });
-        const std::uint64_t size = parse_number(trim(header.substr(48, 10))).value_or(0);
+    copy.write("!<arch>\n");
+    for (const auto& [header, start, size] : read_deb_members(file)) {
+        // Such a signature would be of the old control file.
+        if (header.starts_with("_gpg")) continue;
+        std::uint64_t new_size = size;
         if (header.starts_with("control.tar")) {
-            ArchiveReader old{file, ArchiveReader::entries, offset + ar_header_size, size};
-            const std::string member = relabeled_control_archive(old, relabeling);
-            copy.write(fmt::format("{:<16}{}{:<10}`\n{}{}", "control.tar.gz", header.substr(16, 32), member.size(),
-                                   member, member.size() % 2 == 0 ? "" : "\n"));
-        } else if (!header.starts_with("_gpg")) {
-            // Such a signature would be of the old control file.
-            read_range(file, offset, ar_header_size + size + size % 2, pass_on);
+            ArchiveReader old{file, ArchiveReader::entries, start, size};
+            const std::string control = relabeled_control_archive(old, relabeling);
+            new_size = control.size();
+            copy.write(fmt::format("{:<16}{}{:<10}`\n{}", "control.tar.gz", header.substr(16, 32), new_size, control));
+        } else {
+            copy.write(header);
+            read_range(file, start, size, [&](std::string_view block) { copy.write(block); });
         }
-        offset += ar_header_size + size + size % 2;
+        if (new_size % 2 != 0) copy.write("\n");
     }
     copy.commit();
 }

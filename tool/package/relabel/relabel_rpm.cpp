@@ -91,8 +91,7 @@ void relabel_rpm(const fs::path& file, const std::string& name, const Relabeling
     constexpr std::size_t name_start = 10;
     constexpr std::size_t name_size = 66;
     const RpmHeaders headers = read_rpm_headers(file);
-    std::string lead;
-    read_range(file, 0, rpm_lead_size, [&](std::string_view block) { lead += block; });
+    std::string lead = bytes_at(file, 0, rpm_lead_size);
     std::string title = (headers.main.text(RpmTag::name) + "-" + relabeling.package_version).substr(0, name_size - 1);
     title.resize(name_size);
     const std::string header = relabeled_header(headers.main, relabeling);

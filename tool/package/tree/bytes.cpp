@@ -1,10 +1,12 @@
 #include "package/tree/bytes.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
 #include <bit>
 
+#include "support/cancel.hpp"
 #include "support/error.hpp"
 
 namespace slipway {
@@ -32,6 +34,26 @@ std::size_t read_at(int descriptor, std::uint64_t offset, char* into, std::size_
         done += static_cast<std::size_t>(count);
     }
     return done;
+}
+
+std::string bytes_at(const fs::path& file, std::uint64_t offset, std::size_t size) {
+    std::string bytes(size, '\0');
+    bytes.resize(read_at(open_file(file, O_RDONLY).get(), offset, bytes.data(), size));
+    return bytes;
+}
+
+void read_range(const fs::path& file, std::uint64_t start, std::uint64_t size,
+                const std::function<void(std::string_view)>& take) {
+    constexpr std::uint64_t block_size = std::uint64_t{1} << 20U;
+    const Descriptor source = open_file(file, O_RDONLY);
+    std::string block;
+    for (std::uint64_t done = 0; done < size; done += block.size()) {
+        throw_if_cancelled();
+        block.resize(std::min(block_size, size - done));
+        if (read_at(source.get(), start + done, block.data(), block.size()) != block.size())
+            throw Error{"it is cut short"};
+        take(block);
+    }
 }
 
 bool is_utf8(std::string_view text) {

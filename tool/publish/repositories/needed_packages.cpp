@@ -25,8 +25,7 @@ public:
         : releases_{releases}, options_{options} {}
 
     void check(const PassedRelease& release, const RepositoryTarget& target) {
-        const PassedRelease& top = releases_.back();
-        if (top.project->is_stack && !repositories_of(top, target.format).empty()) return;
+        if (is_filled_by_stack(releases_, target)) return;
         for (const Artifact& artifact : release.manifest.artifacts) {
             if (artifact.format != target.format) continue;
             for (const Platform& platform : release.file_of(artifact).platforms)
@@ -98,6 +97,14 @@ private:
 };
 
 }  // namespace
+
+bool is_filled_by_stack(const std::vector<PassedRelease>& releases, const RepositoryTarget& target) {
+    const PassedRelease& top = releases.back();
+    return top.project->is_stack &&
+           std::ranges::any_of(repositories_of(top, target.format), [&](const RepositoryTarget* own) {
+               return place_of(own->store) == place_of(target.store);
+           });
+}
 
 void require_needs_in_repositories(const std::vector<PassedRelease>& releases, const PublishOptions& options) {
     NeedsCheck needs{releases, options};

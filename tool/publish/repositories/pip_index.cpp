@@ -1,6 +1,7 @@
 // A simple index (PEP 503), with each wheel's METADATA beside it (PEP 658):
 //   index.html
 //   PROJECT/index.html, PROJECT/*.whl, PROJECT/*.whl.metadata
+#include "model/specs/package_spec.hpp"
 #include "package/mail_headers.hpp"
 #include "package/reader.hpp"
 #include "publish/repositories/repositories.hpp"
@@ -40,9 +41,7 @@ std::string describe_for_pip(StoreUpdate& store, const std::string& folder, cons
 
 }  // namespace
 
-std::string pip_project_of(const std::string& wheel) {
-    return join(words(lower(wheel.substr(0, wheel.find('-'))), "_."), "-");
-}
+std::string pip_project_of(const std::string& wheel) { return pip_name(wheel.substr(0, wheel.find('-'))); }
 
 void update_pip_index(StoreUpdate& store, const RepositoryFolder& folder) {
     std::map<std::string, Variables> projects;

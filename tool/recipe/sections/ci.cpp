@@ -145,6 +145,7 @@ void add_needs(const Recipe& recipe, bool are_published, std::set<fs::path>& see
             ci.publishes = ci.publishes || theirs.publishes;
             ci.writes_to_repository = ci.writes_to_repository || theirs.writes_to_repository;
             ci.has_benchmarks = ci.has_benchmarks || theirs.has_benchmarks;
+            ci.attests = ci.attests || theirs.attests;
         }
         add_needs(need, are_published, seen, ci);
     }

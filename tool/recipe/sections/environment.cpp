@@ -201,7 +201,7 @@ void add_gpu_names(const Strings& targets, Scope& scope) {
     Strings extras;
     for (const std::string& target : targets) {
         const std::string extra = "device-" + split(target, ':').front();
-        if (!has(extras, extra)) extras.push_back(extra);
+        add_once(extras, extra);
     }
     scope.values["gpu"] = Value::list(targets);
     scope.values["gpu.extras"] = {join(extras, ",")};

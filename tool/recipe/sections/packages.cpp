@@ -174,7 +174,7 @@ AuditSpec read_audit(const View& waive, const CellSettings& cell) {
                     .waivers = waive.texts()};
     for (const std::string& target : cell.cell.gpu) {
         const std::string plain = split(target, ':').front();
-        if (!has(audit.gpu_targets, plain)) audit.gpu_targets.push_back(plain);
+        add_once(audit.gpu_targets, plain);
     }
     for (const View& item : waive.items()) {
         const std::string check = split(item.text(), ':').front();
