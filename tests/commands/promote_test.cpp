@@ -155,6 +155,67 @@ TEST_CASE("promotion refuses a candidate whose parts do not belong together") {
     }
 }
 
+TEST_CASE("promotion never gives a file the name of another build, and warns of what it cannot redo") {
+    const Project project{R"yaml(
+name: tool
+version: ${{ tag }}
+inputs: {gpu: gfx90a, mode: plain}
+source: {path: ., epoch: 1700000000}
+build: {run: 'install -D clean "$DESTDIR$PREFIX/${{ inputs.gpu }}"'}
+checks: [{name: quick, run: 'true'}, {name: full, run: 'false', if: "tag == 'v1.0.0'"}]
+packages: {deb: {}, rpm: {}, stgz: {}, label: '${{ inputs.gpu }}', scripts: {post-install: 'echo ${{ version }}'}}
+publish: {allow-unverified: ['*.deb', '*.rpm']}
+)yaml"};
+    project.write("clean", "a");
+    project.succeeds("release --tag v1.0.0-rc1 --set gpu=gfx1030 --set mode=odd --out candidate");
+    CHECK_THAT(project.fails("promote candidate --tag v1.0.0"), Contains("no file for tool_1.0.0-1+gfx90a_") &&
+                                                                    Contains("no file for tool-1.0.0-1.gfx90a.") &&
+                                                                    Contains("no file for tool-1.0.0-gfx90a-"));
+    CHECK_THAT(project.succeeds("promote candidate --tag v1.0.0 --set gpu=gfx1030"),
+               Contains("tool was built with --set mode=odd") && !Contains("--set gpu") &&
+                   Contains("the check 'full' of tool did not run") && !Contains("'quick'") &&
+                   Contains(".deb still has the version 1.0.0rc1 inside, in its post-install script") &&
+                   Contains(".rpm still has the version 1.0.0rc1 inside, in its post-install script"));
+}
+
+TEST_CASE("a recipe with no packages holds back a stack and its promotion until it has passed") {
+    const auto [section, complaint] = GENERATE(table<std::string, std::string>(
+        {{"source: {path: .}\nchecks", "the checks of it"}, {"verify", "the install tests of it"}}));
+    const Diamond project{"", "attest: true\npublish: {folder: 'site/${{ version }}'}\n"};
+    project.edit("slipway.yaml", "[top]", "[base, it]");
+    project.write("it/slipway.yaml",
+                  fmt::format("name: it\nversion: ${{{{ tag }}}}\nneeds: ../base\n{}: [{{run: 'test -e {}'}}]\n",
+                              section, (project / "works").string()));
+    const std::string candidate = " --tag v1.0.0-rc1 --out candidate";
+    project.fails("release" + candidate);
+    CHECK_THAT(project.fails("publish" + candidate), Contains(complaint + " have not passed"));
+    project.fails("promote candidate --tag v1.0.0");
+    project.fails("publish --tag v1.0.0");
+    CHECK_FALSE(fs::exists(project / "site"));
+
+    project.write("works", "");
+    for (const std::string command : {"build", "verify", "publish"}) project.succeeds(command + candidate);
+    project.succeeds("promote site/1.0.0rc1 --tag v1.0.0");
+    CHECK_THAT(project.succeeds("publish --tag v1.0.0"), Contains(": 0 uploaded"));
+
+    project.edit("base/base.c", "20", "21");
+    for (const std::string command : {"build", "verify"}) project.succeeds(command + candidate + " --only base/base");
+    CHECK_THAT(project.fails("publish" + candidate), Contains(complaint + " have not passed as they are now"));
+}
+
+TEST_CASE("one release is not promoted from two candidates") {
+    const Diamond project;
+    project.succeeds("release left --tag v1.0.0-rc1 --out first");
+    project.edit("base/base.c", "20", "21");
+    project.write("left/api.h", "int left(void); // now 21\n");
+    project.succeeds("release left --tag v1.0.0-rc2 --out second");
+    project.succeeds("promote first left --tag v1.0.0");
+    CHECK_THAT(project.fails("promote second left --tag v1.0.0 --only base/base"),
+               Contains("dist/left-1.0.0-") && Contains("is from another candidate"));
+    project.succeeds("promote first left --tag v1.0.0 --only base/base");
+    project.succeeds("promote second left --tag v1.0.0");
+}
+
 TEST_CASE("a promoted nightly is tagged on its own commit, and the old version inside it is a warning") {
     GithubStandIn github;
     const Project project{R"yaml(
@@ -174,7 +235,8 @@ publish: {if: channel == 'release', github: {repository: example/saxpy}}
     project.succeeds("release --channel nightly --date 2026-12-25 --out nightly");
     git_shell(project.path(), "echo more >>clean; git commit -qam later");
     CHECK_THAT(project.succeeds("promote nightly --tag v1.4.0", github.env()),
-               Contains("tool-release.sh still has the version 1.4.0.dev20261225 inside, in about\n"));
+               Contains("tool-release.sh still has the version 1.4.0.dev20261225 inside, in about\n") &&
+                   !Contains("did not run"));
     CHECK(github.only_release().commit == built);
 }
 

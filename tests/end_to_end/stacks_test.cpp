@@ -91,6 +91,19 @@ TEST_CASE("the repository of a stack does not excuse that of one of its recipes"
     CHECK(project.shell("sed -n 's/^Package: //p' site/any/Packages | xargs") == "base left\n");
 }
 
+TEST_CASE("a need counts as published only if the index names it") {
+    const auto [format, key] =
+        GENERATE(table<std::string, std::string>({{"deb", "apt"}, {"rpm", "rpm"}, {"wheel", "pip"}}));
+    const Diamond project{
+        fmt::format("environment: {{python: 3.11}}\npackages: {{{}: {{}}}}\n"
+                    "publish: {{allow-unverified: ['*.deb', '*.rpm'], {}: ../site}}\n",
+                    format, key)};
+    project.succeeds("release left --with-needs");
+    project.succeeds("publish left");
+    project.shell("find site -type f ! -name '*.deb' ! -name '*.rpm' ! -name '*.whl' -delete");
+    CHECK_THAT(project.fails("publish left"), Contains("site lacks"));
+}
+
 TEST_CASE("recipes with one release fill it before it is published") {
     GithubStandIn github;
     const Diamond project{"publish: {github: {repository: example/saxpy, draft: false}}\n"};
@@ -107,6 +120,9 @@ TEST_CASE("shards of a stack merge into the release that one machine makes") {
     const Diamond project{
         "matrix: {tone: [a, b]}\nbuild: {env: {TONE: '${{ matrix.tone }}'}}\npackages: {label: '${{ matrix.tone }}'}\n",
         "publish: {folder: site}\n"};
+    // Its verdict has no file to travel with.
+    project.write("try/slipway.yaml", "name: try\nneeds: ../top\nmatrix: {tone: [a, b]}\nverify: [{run: top}]\n");
+    project.edit("slipway.yaml", "[top]", "[top, try]");
     project.succeeds("build --out local");
     project.succeeds("release --shard 1/2 --out s/1");
     project.succeeds("build --shard 2/2 --out s/2");
@@ -129,6 +145,15 @@ TEST_CASE("a shell, a rebuild and a recipe that only verifies see the needs") {
           "int base(void);\n");
     project.write("try/slipway.yaml", "name: try\nneeds: ..\nverify: [{run: 'test $(top) = 42'}]\n");
     CHECK_THAT(project.succeeds("release try --out tried"), Contains("try          passed"));
+}
+
+TEST_CASE("a rebuild compares all files of a need, or says that it has none to compare") {
+    const Diamond project{"packages: {archive: {}}\n"};
+    project.succeeds("build left");
+    project.shell("rm dist/needs/base/*.sh");
+    CHECK_THAT(project.fails("repro left --against dist --out again"), Contains("needs/base has no base-1.0.0-"));
+    project.shell("rm -r dist/needs");
+    CHECK_THAT(project.succeeds("repro left --against dist --out again"), Contains("base is built but not compared"));
 }
 
 TEST_CASE("in containers, an install test gets the needs that a package declares, also from a published repository",

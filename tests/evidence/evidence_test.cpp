@@ -65,6 +65,7 @@ TEST_CASE_METHOD(Attested,
     CHECK_THAT(components_of(sbom),
                Catch::Matchers::Contains(Strings{"patch fix.patch", "built-against base", "depends base",
                                                  "linked libbase.so", "bundled libleft.so"}));
+    CHECK(components_of(json_of("site/left-1.0.0.tar.gz.cdx.json")) == Strings{"patch fix.patch"});
     const auto inside =
         nlohmann::json::parse(shell("unzip -p site/*.whl 'left-1.0.0.dist-info/sboms/slipway.cdx.json'"));
     CHECK(inside["components"] == json_of("site/*.whl.cdx.json")["components"]);

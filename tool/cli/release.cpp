@@ -74,7 +74,7 @@ ExitCode run_pipeline(const std::string& name, Stages stages, const PipelineFlag
     const Plan plan = flags.part_of(whole);
     if (plan.shard) stages.publish = false;
     Reporter reporter;
-    for (const std::string& warning : plan.candidate ? check_candidate(plan) : Strings{})
+    for (const std::string& warning : plan.candidate ? check_candidate(whole, plan, flags.out) : Strings{})
         reporter.note("warning: " + warning);
     const Publisher publisher{
         whole,

@@ -22,22 +22,51 @@ void add_needed_files(const StepRecord& record, Variables& files) {
     for (const auto& [role, need] : record.needs) add_needed_files(*need, files);
 }
 
+bool has_check(const StepRecord& record, const std::string& name) {
+    return record.inputs.revision == migrated_revision ||
+           std::ranges::any_of(record.inputs.settings, [&](const auto& setting) {
+               return setting.first.ends_with(".command.name") &&
+                      same_recorded_value(setting.second, recorded_value(name));
+           });
+}
+
+// The files of other cells stay in the output folder, and would be published with the new ones.
+void require_one_candidate(const Plan& project, const fs::path& out) {
+    const std::optional<Manifest> held = read_manifest(out);
+    if (!held || held->version != project.version.text()) return;
+    const Manifest candidate = project.candidate->manifest.value_or(Manifest{});
+    for (const Artifact& artifact : held->artifacts) {
+        if (!artifact.is_from_promotion() ||
+            std::ranges::count(project.artifacts, artifact.planned_name(), &Artifact::file) > 0)
+            continue;
+        const std::string& sha256 = artifact.is_kept ? artifact.sha256 : artifact.origin.value_or(Origin{}).sha256;
+        if (std::ranges::count(candidate.artifacts, sha256, &Artifact::sha256) == 0)
+            throw Error{
+                fmt::format("refusing to promote: {} is from another candidate", (out / artifact.file).string()),
+                "promote all cells, or choose another folder with --out"};
+    }
+}
+
 // What the gate would have asked of the candidate, except that its source is today's.
 class CandidateCheck {
 public:
     explicit CandidateCheck(const Plan& part) {
         bool rises = false;
         for (const Plan* project : part.projects()) {
-            if (project->artifacts.empty()) continue;
+            if (project->cells.empty() || (project->artifacts.empty() && project->checks_of_candidate.empty()))
+                continue;
             const std::optional<Manifest>& manifest = project->candidate->manifest;
             if (!manifest) {
                 object_to_missing_manifest(*project);
                 continue;
             }
-            rises = check_version(*project, *manifest) || rises;
+            if (!project->artifacts.empty()) rises = check_version(*project, *manifest) || rises;
             if (checked_folders_.insert(project->candidate->folder).second) check_lists(project->candidate->folder);
+            promoted_before_ =
+                promoted_before_ || std::ranges::any_of(manifest->artifacts, &Artifact::is_from_promotion);
             check_files(*project, *manifest);
             check_checks(*project, *manifest);
+            warn_of_other_inputs(*project, *manifest);
             for (const Artifact& artifact : manifest->artifacts)
                 digests_[project->name + "/" + recorded_name(artifact.file)] = artifact.sha256;
             recipes_.insert(project->name);
@@ -144,28 +173,67 @@ private:
         for (const auto& [key, test] : old.tests) {
             if (test.record) add_needed_files(*test.record, needed);
         }
+        check_needed_files(old.file + " was built or tested", needed);
+    }
+
+    void check_needed_files(const std::string& what_happened, const Variables& needed) {
         for (const auto& [file, sha256] : needed) {
             if (!recipes_.contains(split(file, '/').front()) ||
                 (digests_.contains(file) && digests_.at(file) == sha256))
                 continue;
-            object(fmt::format("{} was built or tested with another {} than the candidate has", old.file, file),
+            object(fmt::format("{} with another {} than the candidate has", what_happened, file),
                    "release the whole candidate again");
         }
     }
 
-    // A cell has files only if its own checks passed, but those that run once speak for all.
     void check_checks(const Plan& project, const Manifest& manifest) {
-        for (const auto& checks : project.checks_of_candidate) {
-            const auto is_it = [&](const auto& passed) { return passed.second && passed.second->step == checks.first; };
+        for (const DroppedChecks& step : project.checks_of_candidate) {
+            const auto is_chosen = [&](const Cell& cell) { return has(step.cells, cell.id); };
+            if (std::ranges::none_of(step.checks, &Check::once) && std::ranges::none_of(project.cells, is_chosen))
+                continue;
+            const std::string checks = "the checks of " + project.qualified(step.cells.front());
+            const StepRecord* passed = manifest.passed_step(step.planned_id);
+            // A cell has files only if its own checks passed. So with files and no record, it had none.
             const auto is_of_cell = [&](const Artifact& artifact) {
-                return has(artifact.cells, checks.second) &&
-                       (!artifact.record || artifact.record->find(StepKind::tarball) == nullptr);
+                return has(artifact.cells, step.cells.front()) && !artifact.is_source_tarball();
             };
-            if (std::ranges::none_of(manifest.passed_checks, is_it) &&
-                std::ranges::none_of(manifest.artifacts, is_of_cell))
-                object(
-                    fmt::format("the checks of {} have not passed in the candidate", project.qualified(checks.second)),
-                    "make a candidate in which they pass");
+            if (passed == nullptr && std::ranges::none_of(manifest.artifacts, is_of_cell)) {
+                object(checks + " have not passed in the candidate", "make a candidate in which they pass");
+                continue;
+            }
+            // Those of a release that was itself promoted ran on older files.
+            if (passed != nullptr && !promoted_before_) check_needed_files(checks + " ran", needed_files(*passed));
+            warn_of_new_checks(project, manifest, step, passed);
+        }
+    }
+
+    void warn_of_new_checks(const Plan& project, const Manifest& manifest, const DroppedChecks& step,
+                            const StepRecord* passed) {
+        for (const Check& check : step.checks) {
+            // One with no name goes by its first line, which may hold the version.
+            const std::string& name = check.command.name;
+            if (passed != nullptr &&
+                (has_check(*passed, name) || has_check(*passed, with_version(name, project.version, manifest.version))))
+                continue;
+            add_once(warnings,
+                     fmt::format("the check '{}' of {} did not run on the candidate, and a promotion runs no checks",
+                                 name, project.name));
+        }
+    }
+
+    void warn_of_other_inputs(const Plan& project, const Manifest& manifest) {
+        const Version from = Version::parse(manifest.version);
+        for (const Artifact& artifact : manifest.artifacts) {
+            const StepRecord* audit = artifact.record ? artifact.record->find(StepKind::audit) : nullptr;
+            for (const auto& [name, then] : audit != nullptr ? given_inputs(*audit) : Variables{}) {
+                const auto now = project.inputs.find(name);
+                const bool is_version = with_version(then, from, "") != then;
+                if (is_version ||
+                    (now != project.inputs.end() && same_recorded_value(then, recorded_value(now->second))))
+                    continue;
+                add_once(warnings, fmt::format("{} was built with --set {}={}, and a promotion keeps what was built",
+                                               project.name, name, then));
+            }
         }
     }
 
@@ -173,6 +241,7 @@ private:
     // Of the recipes so far, and of their files by "RECIPE/FILE".
     std::set<std::string> recipes_;
     Variables digests_;
+    bool promoted_before_ = false;
 };
 
 }  // namespace
@@ -192,9 +261,14 @@ Plan promotion_plan(Plan whole, const fs::path& folder, const fs::path& out) {
     return whole;
 }
 
-Strings check_candidate(const Plan& part) {
+Strings check_candidate(const Plan& whole, const Plan& part, const fs::path& out) {
     const CandidateCheck candidate{part};
     refuse_if_any("refusing to promote", candidate.problems, candidate.hints);
+    const std::vector<const Plan*> projects = part.projects();
+    for (std::size_t i = 0; i < projects.size(); ++i) {
+        if (projects[i]->artifacts.size() < whole.projects()[i]->artifacts.size())
+            require_one_candidate(*projects[i], projects[i]->out_folder(out));
+    }
     return candidate.warnings;
 }
 

@@ -9,7 +9,7 @@ namespace slipway {
 Plan promotion_plan(Plan whole, const fs::path& folder, const fs::path& out);
 
 // Throws, naming every problem, unless the candidate has each file of the part as it was tested, and a lower version.
-// Returns warnings.
-Strings check_candidate(const Plan& part);
+// Also if the other cells in `out` are from another candidate. Returns warnings.
+Strings check_candidate(const Plan& whole, const Plan& part, const fs::path& out);
 
 }  // namespace slipway

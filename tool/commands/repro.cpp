@@ -48,7 +48,7 @@ Strings drift_between(const Manifest& theirs, const Manifest& ours) {
         for (const auto& [name, value] : before) {
             const std::string current = now.contains(name) ? now.at(name) : "absent";
             const std::string line = fmt::format("{} was {} and is {}", name, value, current);
-            if (value != current && !has(lines, line)) lines.push_back(line);
+            if (value != current) add_once(lines, line);
         }
     }
     return lines;
@@ -61,14 +61,15 @@ struct FirstBuild {
     std::vector<Artifact> artifacts;
 };
 
-// Nothing if the release lacks them, as it may those of a recipe that was only needed.
+// Nothing if the release has none of them, as it may those of a recipe that was only needed.
 std::optional<FirstBuild> first_build(const Plan& project, const fs::path& reference, bool is_required) {
     const ReleaseInFolder stored = find_release(project.name, project.is_needed, reference);
     FirstBuild first{stored.folder, stored.manifest.value_or(Manifest{})};
     first.artifacts = first.manifest.with_file_names(project.artifacts);
+    const auto is_there = [&](const Artifact& artifact) { return fs::is_regular_file(first.folder / artifact.file); };
+    if (!is_required && std::ranges::none_of(first.artifacts, is_there)) return std::nullopt;
     for (const Artifact& artifact : first.artifacts) {
-        if (fs::is_regular_file(first.folder / artifact.file)) continue;
-        if (!is_required) return std::nullopt;
+        if (is_there(artifact)) continue;
         throw Error{
             fmt::format("{} has no {}", first.folder.string(), artifact.file),
             "give the same --tag, --set, --channel and --date as that release had, or choose cells with --only"};
@@ -108,6 +109,9 @@ Reproduction reproduce(const Plan& whole, const Plan& part, const fs::path& refe
     std::uintmax_t size = 0;
     for (const Plan* project : projects) {
         firsts.push_back(first_build(*project, reference, !project->is_needed || part.is_stack()));
+        if (!firsts.back() && !project->artifacts.empty())
+            reporter.note(fmt::format("{} is built but not compared, since {} has none of its files", project->name,
+                                      reference.string()));
         for (const Artifact& artifact : firsts.back() ? firsts.back()->artifacts : std::vector<Artifact>{})
             size += fs::file_size(firsts.back()->folder / artifact.file);
     }

@@ -29,13 +29,9 @@ struct ChainFacts {
     Variables needed;
 
     void add(const StepRecord& record) {
-        constexpr std::string_view set = "--set ";
-        for (const auto& [name, value] : record.notes) {
-            // Those of a later step may have been given to `promote`.
-            if (name.starts_with(set) &&
-                (record.inputs.kind == StepKind::source || record.inputs.kind == StepKind::audit))
-                inputs.emplace(name.substr(set.size()), value);
-        }
+        // Those of a later step may have been given to `promote`.
+        if (record.inputs.kind == StepKind::source || record.inputs.kind == StepKind::audit)
+            inputs.merge(given_inputs(record));
         // A promotion has those of its needs' new files, which nothing was built against.
         if (record.inputs.kind == StepKind::promote) return;
         if (!record.inputs.settings.empty()) settings.emplace(record.step, record.inputs.settings);

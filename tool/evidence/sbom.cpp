@@ -92,7 +92,7 @@ public:
             add("file", "patch", name, {{"hashes", sha256_hashes(sha256)}});
         for (const auto& [url, sha256] : facts.cell.source.archives)
             add("file", "input-archive", name_in_address(url), {{"hashes", sha256_hashes(sha256)}});
-        for (const auto& [name, version] : facts.cell.needs)
+        for (const auto& [name, version] : facts.artifact.is_source_tarball() ? Variables{} : facts.cell.needs)
             add("library", "built-against", name,
                 {{"version", version}, {"purl", package_url("generic", name, version)}});
         for (const std::string& relation : contents.depends) add_dependency(relation);

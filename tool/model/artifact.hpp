@@ -78,6 +78,7 @@ struct Artifact {
 
     // Its `file` in the plan.
     [[nodiscard]] const std::string& planned_name() const { return group.pattern.empty() ? file : group.pattern; }
+    [[nodiscard]] bool is_source_tarball() const { return record && record->find(StepKind::tarball) != nullptr; }
     [[nodiscard]] bool is_from_promotion() const { return origin || is_kept; }
     // Sets `verified` and `reason` by the tests that `planned` lists, and forgets the others.
     void judge(const Artifact& planned);

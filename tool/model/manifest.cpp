@@ -133,6 +133,13 @@ const Artifact* Manifest::find(std::string_view file) const {
     return found == artifacts.end() ? nullptr : &*found;
 }
 
+const StepRecord* Manifest::passed_step(const std::string& id) const {
+    for (const auto& [key, record] : passed_checks) {
+        if (record && record->step == id) return record.get();
+    }
+    return nullptr;
+}
+
 CellRecord Manifest::cell_of(const Artifact& artifact) const {
     const auto cell = std::ranges::find_if(cells, [&](const CellRecord& each) { return has(artifact.cells, each.id); });
     return cell == cells.end() ? CellRecord{} : *cell;

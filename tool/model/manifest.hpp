@@ -40,9 +40,12 @@ struct Manifest {
     std::vector<Artifact> withdrawn;
     std::vector<KeptFiles> kept;
     // The record of each step of checks that passed, by the step's `verdict_key`. Null in a manifest of format 1.
+    // In a stack, also of each install test that has no artifact to keep its verdict.
     std::map<std::string, RecordPtr> passed_checks;
 
     [[nodiscard]] const Artifact* find(std::string_view file) const;
+    // Among `passed_checks`, by its id in the plan, whatever settings it had. Null if it is not there.
+    [[nodiscard]] const StepRecord* passed_step(const std::string& id) const;
     // The first of those that share it. Empty if the manifest has none.
     [[nodiscard]] CellRecord cell_of(const Artifact& artifact) const;
     [[nodiscard]] Variables packages_in_images(const CellRecord& cell) const;

@@ -125,6 +125,7 @@ void OutputFolder::begin_build(const Plan& part) {
 void OutputFolder::withdraw_verdicts(const Plan& part) {
     std::set<std::string> keys;
     for (const Step& step : part.steps) keys.insert(step.verdict_key);
+    std::erase_if(manifest_.passed_checks, [&](const auto& passed) { return keys.contains(passed.first); });
     for (std::vector<Artifact>* list : {&manifest_.artifacts, &manifest_.withdrawn}) {
         for (Artifact& artifact : *list) {
             const auto is_withdrawn = [&](const auto& test) {

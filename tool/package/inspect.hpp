@@ -60,6 +60,8 @@ struct Inspection {
 
     // The maintainer scripts that it has, as a recipe names them: "pre-install" and so on.
     Strings scripts;
+    // Their texts, by those names.
+    Variables script_texts;
 
     // Returns the name of the format, or "elf" or "offload-bundle".
     [[nodiscard]] std::string format_name() const;

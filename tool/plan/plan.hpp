@@ -59,6 +59,13 @@ struct Shard {
     std::string first_format_plan;
 };
 
+// A step of checks that a promotion does not run, and asks of its candidate.
+struct DroppedChecks {
+    std::string planned_id;
+    Strings cells;
+    std::vector<Check> checks;
+};
+
 struct Plan {
     std::string name;
     Version version;
@@ -92,8 +99,7 @@ struct Plan {
     std::vector<CellRef> members;
     // Set if its artifacts are promoted from this release, and not built.
     std::shared_ptr<const ReleaseInFolder> candidate;
-    // In a promotion: the ids of the steps with checks that run `once`, each with its first cell.
-    Variables checks_of_candidate;
+    std::vector<DroppedChecks> checks_of_candidate;
 
     // Whether it is promoted to the version that it has, so that its files and their records stay as they are.
     [[nodiscard]] bool keeps_candidate() const {

@@ -58,28 +58,27 @@ private:
         return with_version(name, from_, plan_.version.text());
     }
 
-    // A name may also hold the channel or the tag. Then the package's own name tells, or else that there is only one.
+    // A name may also hold the channel or the tag. Any other difference, as in a label, means another build.
+    [[nodiscard]] Strings lasting_words(const std::string& name) const {
+        Strings parts = words(replace_all(name, plan_.tag, ""), "-_.+~");
+        std::erase_if(parts, [](const std::string& part) { return part == "nightly" || part == "release"; });
+        return parts;
+    }
+
     [[nodiscard]] std::string old_name(const Artifact& planned) const {
         if (by_new_name_.contains(planned.file)) return by_new_name_.at(planned.file)->file;
-        Strings others;
+        const auto start = [&](const std::string& name) { return name.substr(0, name.find(plan_.version.text())); };
         Strings alike;
-        const auto start = [](const std::string& name, const Version& version) {
-            return name.substr(0, name.find(version.text()));
-        };
         for (const auto& [name, old] : by_new_name_) {
             if (old->format != planned.format || old->cells != planned.cells ||
                 std::ranges::count(plan_.artifacts, name, &Artifact::file) > 0)
                 continue;
-            others.push_back(old->file);
-            if (start(old->file, from_) == start(planned.file, plan_.version)) alike.push_back(old->file);
+            // A deb of another name is another package.
+            const bool is_same_package =
+                traits_of(planned.format).repository.empty() || start(name) == start(planned.file);
+            if (is_same_package && lasting_words(name) == lasting_words(planned.file)) alike.push_back(old->file);
         }
-        if (alike.size() == 1) return alike.front();
-        const auto is_rival = [&](const Artifact& other) {
-            return other.format == planned.format && other.cells == planned.cells && !by_new_name_.contains(other.file);
-        };
-        // A deb of another name is another package.
-        const bool is_only_one = others.size() == 1 && std::ranges::count_if(plan_.artifacts, is_rival) == 1;
-        return is_only_one && traits_of(planned.format).repository.empty() ? others.front() : "";
+        return alike.size() == 1 ? alike.front() : "";
     }
 
     const Plan& plan_;
@@ -93,8 +92,7 @@ void drop_checks(Plan& plan) {
     append(plan.warnings, drop_checks(plan.publish));
     for (const Step& step : plan.steps) {
         const auto* list = std::get_if<CheckList>(&step.work);
-        if (list != nullptr && std::ranges::any_of(list->checks, &Check::once))
-            plan.checks_of_candidate[step.planned_id] = step.cells.front();
+        if (list != nullptr) plan.checks_of_candidate.push_back({step.planned_id, step.cells, list->checks});
     }
     plan.kept.clear();
     for (Artifact& artifact : plan.artifacts) artifact.checks.clear();

@@ -24,10 +24,11 @@ void keep_cells(Plan& part, std::set<std::string>& ids) {
         }
         for (const std::size_t need : step.needs) wanted[need] = wanted[need] || wanted[i];
         const auto* list = std::get_if<CheckList>(&step.work);
-        if (list == nullptr || wanted[i]) continue;
+        if (wanted[i] || !part.publish.checks.contains(step.verdict_key)) continue;
         skipped_checks.insert(step.verdict_key);
         // A check that runs once speaks for all cells, so the gate still asks for it.
-        if (std::ranges::none_of(list->checks, &Check::once)) part.publish.checks.erase(step.verdict_key);
+        if (list == nullptr || std::ranges::none_of(list->checks, &Check::once))
+            part.publish.checks.erase(step.verdict_key);
     }
     std::erase_if(part.kept, [&](const KeptFiles& kept) { return skipped_checks.contains(kept.checks); });
     keep_steps(part, wanted);

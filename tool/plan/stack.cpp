@@ -8,6 +8,15 @@ namespace slipway {
 
 namespace {
 
+// They have no file of their own to hold back, so they hold back the stack.
+void require_tests_without_files(Plan& plan) {
+    for (const Step& step : plan.steps) {
+        const auto* verify = std::get_if<VerifySpec>(&step.work);
+        if (verify != nullptr && verify->files.empty())
+            plan.publish.checks[step.verdict_key] = {.cell = step.cells.front(), .is_install_test = true};
+    }
+}
+
 // A repository has one key, so the second to publish would be refused after the first has written.
 void check_shared_repositories(const Plan& plan) {
     std::map<std::pair<Format, std::string>, const Plan*> first;
@@ -39,6 +48,7 @@ Plan make_stack_plan(std::vector<RecipeSettings> recipes) {
         } else {
             offers.give_needs(recipe);
             plans.push_back(make_plan(recipe));
+            if (recipes.size() > 1) require_tests_without_files(plans.back());
         }
         plans.back().direct_needs = direct;
         plans.back().is_needed = &recipe != &recipes.back();

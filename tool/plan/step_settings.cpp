@@ -127,7 +127,7 @@ StepRecord planned_record(const Plan& plan, const Step& step) {
     StepRecord record{.step = step.planned_id,
                       .inputs = planned_inputs(step.work, step.container, plan.private_values)};
     for (const auto& [name, value] : plan.inputs)
-        record.notes[recorded_name("--set " + name)] = recorded_value(value, plan.private_values);
+        record.notes[recorded_name(std::string{given_input_start} + name)] = recorded_value(value, plan.private_values);
     if (const auto* source = std::get_if<SourceSpec>(&step.work)) {
         const fs::path local = source->git.starts_with('/') ? fs::path{source->git} : source->path;
         const std::string place =

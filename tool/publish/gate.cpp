@@ -91,17 +91,19 @@ std::optional<Objection> objection_to_tests(const Artifact& planned, const Artif
 
 std::optional<Objection> objection_to_checks(const std::string& key, const RequiredChecks& checks,
                                              const Manifest& manifest) {
-    const std::string hint = "run `slipway build` for that cell, with the same --set";
+    const std::string what =
+        fmt::format("the {} of {}", checks.is_install_test ? "install tests" : "checks", checks.cell);
+    const std::string hint =
+        fmt::format("run `slipway {}` for that cell, with the same --set", checks.is_install_test ? "verify" : "build");
     const bool has_passed = manifest.passed_checks.contains(key);
     for (const auto& [passed_key, record] : manifest.passed_checks) {
         const bool is_it =
             has_passed ? passed_key == key : record && checks.expected && record->step == checks.expected->step;
         if (!is_it || !record || !checks.expected) continue;
         if (const Strings changes = changes_of_project(*record, *checks.expected); !changes.empty())
-            return objection_to_changes(
-                fmt::format("the checks of {} have not passed as they are now; they ran", checks.cell), changes);
+            return objection_to_changes(what + " have not passed as they are now; they ran", changes);
     }
-    if (!has_passed) return Objection{fmt::format("the checks of {} have not passed", checks.cell), hint};
+    if (!has_passed) return Objection{what + " have not passed", hint};
     return std::nullopt;
 }
 

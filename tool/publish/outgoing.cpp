@@ -73,7 +73,7 @@ private:
         std::vector<LocalFile> own = artifacts;
         for (const fs::path& file : release.spec().extra_files) own.push_back(local_file(file));
         for (const auto& [name, text] : release.evidence.sboms) own.push_back(index_file(scratch_, name, text));
-        if (release.spec().attest.manifest && !artifacts.empty())
+        if (release.spec().attest.manifest && (!artifacts.empty() || !release.manifest.passed_checks.empty()))
             own.push_back(index_file(scratch_, start + std::string{manifest_name},
                                      to_json_text(for_publication(release.manifest))));
         for (const LocalFile& file : own) {

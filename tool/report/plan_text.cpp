@@ -78,7 +78,7 @@ Strings further_files(const Plan& plan) {
             files.push_back(artifact.file + std::string{sbom_ending});
     }
     if (spec.attest.provenance && !plan.artifacts.empty()) files.emplace_back(provenance_name);
-    if (spec.attest.manifest && !plan.artifacts.empty()) files.emplace_back(manifest_name);
+    if (spec.attest.manifest && (!plan.artifacts.empty() || !spec.checks.empty())) files.emplace_back(manifest_name);
     for (const fs::path& file : spec.extra_files) files.push_back(file.filename());
     return files;
 }

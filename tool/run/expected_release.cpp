@@ -19,16 +19,20 @@ bool is_from_repository(const SourceSpec& source, const ReleaseTarget& target, c
            lower(repository_of_url(origin_url(folder))) == lower(target.repository);
 }
 
-// Promoted files were built against their candidate's needs, which a later build of one does not change.
-void require_promoted_needs(const Plan& part, const FindBuilt& find_needed) {
-    for (const Step& step : part.steps) {
-        for (const NeededPackage& package : needed_packages(step.needed, find_needed, {})) {
-            if (package.artifact.is_from_promotion()) continue;
-            throw Error{fmt::format("refusing to publish: {} was promoted, and the needed {}/{} was built since",
-                                    part.name, package.need->recipe, package.artifact.file),
-                        "run `slipway promote` again, or `slipway release` to build them all"};
-        }
-    }
+// Promoted files are of their candidate's source, however the checkout has moved on. They were built against its needs,
+// which a later build of one does not change. A recipe with no files follows its needs.
+bool holds_promotion(const Plan& part, const Manifest& manifest, const FindBuilt& find_needed) {
+    std::vector<NeedPtr> needs;
+    for (const Step& step : part.steps) append(needs, step.needed);
+    const std::vector<NeededPackage> needed = needed_packages(needs, find_needed, {});
+    const auto built =
+        std::ranges::find_if(needed, [](const NeededPackage& each) { return !each.artifact.is_from_promotion(); });
+    if (manifest.artifacts.empty()) return part.candidate || (!needed.empty() && built == needed.end());
+    if (!part.candidate && !std::ranges::all_of(manifest.artifacts, &Artifact::is_from_promotion)) return false;
+    if (built == needed.end()) return true;
+    throw Error{fmt::format("refusing to publish: {} was promoted, and the needed {}/{} was built since", part.name,
+                            built->need->recipe, built->artifact.file),
+                "run `slipway promote` again, or `slipway release` to build them all"};
 }
 
 class Expectations {
@@ -165,12 +169,12 @@ ExpectedRelease expected_release(const Plan& whole, const Plan& part, const Mani
     }
     Expectations expectations{whole, manifest, observer, ran, find_needed};
     ExpectedRelease release{part.publish, manifest.with_file_names(part.artifacts)};
-    // Such files are of their candidate's source, however the checkout has moved on, and no check has run on them.
-    const bool is_promoted = whole.candidate || (!manifest.artifacts.empty() &&
-                                                 std::ranges::all_of(manifest.artifacts, &Artifact::is_from_promotion));
-    if (is_promoted) {
-        require_promoted_needs(part, find_needed);
-        release.warnings = drop_checks(release.spec);
+    const bool is_promoted = holds_promotion(part, manifest, find_needed);
+    if (is_promoted) release.warnings = drop_checks(release.spec);
+    // Files vouch for their candidate's checks. Without any, the promotion must at least have brought their records.
+    for (const auto& [key, checks] : part.publish.checks) {
+        if (manifest.artifacts.empty() && manifest.passed_step(whole.steps[by_verdict.at(key)].planned_id) == nullptr)
+            release.spec.checks.emplace(key, checks);
     }
     for (Artifact& artifact : release.artifacts) {
         if (!is_promoted) artifact.record = expectations.record_of(by_file.at(artifact.planned_name()));

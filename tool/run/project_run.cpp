@@ -207,10 +207,9 @@ StepState ProjectRun::attempt(std::size_t index, Log& log) {
     event.warnings = result.warnings;
     const TestResult outcome = verdict(result.tests);
     event.message = outcome.message;
-    if (const auto* list = std::get_if<CheckList>(&step.work)) {
-        keep_files(*list, result);
-        if (outcome.result == Verified::passed) output_.record_passed_checks(step.verdict_key, result.record);
-    }
+    if (const auto* list = std::get_if<CheckList>(&step.work)) keep_files(*list, result);
+    if (outcome.result == Verified::passed && whole_.publish.checks.contains(step.verdict_key))
+        output_.record_passed_checks(step.verdict_key, result.record);
     if (outcome.result != Verified::passed)
         return outcome.result == Verified::failed ? StepState::failed : StepState::not_run;
     for (Artifact artifact : step.delivered(result.artifacts)) {

@@ -64,7 +64,10 @@ void record_cells(const FinishedSteps& run, OutputFolder& output) {
         for (const CellRecord& cell : candidate.cells) {
             if (std::ranges::count(run.plan.cells, cell.id, &Cell::id) > 0) output.record_cell(cell, candidate.images);
         }
-        for (const auto& [key, record] : candidate.passed_checks) output.record_passed_checks(key, record);
+        for (const auto& [key, record] : candidate.passed_checks) {
+            // Install tests run again.
+            if (!record || record->inputs.kind == StepKind::checks) output.record_passed_checks(key, record);
+        }
         return;
     }
     std::map<std::string, CellRecord> cells;

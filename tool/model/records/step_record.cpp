@@ -74,6 +74,14 @@ std::string StepRecord::settings_digest() const {
     return sha256_of(text).substr(0, 16);
 }
 
+Variables given_inputs(const StepRecord& record) {
+    Variables inputs;
+    for (const auto& [name, value] : record.notes) {
+        if (name.starts_with(given_input_start)) inputs[name.substr(given_input_start.size())] = value;
+    }
+    return inputs;
+}
+
 RecordPtr seal(StepRecord record) {
     Strings needs;
     for (const auto& [role, need] : record.needs) needs.push_back(need->id);

@@ -51,6 +51,11 @@ struct StepRecord {
 
 RecordPtr seal(StepRecord record);
 
+// Among the `notes`, before the name of each input.
+inline constexpr std::string_view given_input_start = "--set ";
+// Those notes, by the input's name.
+Variables given_inputs(const StepRecord& record);
+
 // The revision in a record that was made up for a manifest of format 1, which had none.
 inline constexpr int migrated_revision = 0;
 // Among the `files` of a source.

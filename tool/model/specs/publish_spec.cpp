@@ -18,7 +18,7 @@ Strings drop_checks(PublishSpec& spec) {
             branch.name, branch.from));
         return true;
     });
-    spec.checks.clear();
+    std::erase_if(spec.checks, [](const auto& required) { return !required.second.is_install_test; });
     spec.kept.clear();
     spec.benchmarks.clear();
     return warnings;

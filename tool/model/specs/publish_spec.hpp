@@ -81,6 +81,8 @@ struct RequiredChecks {
     std::string cell;
     // What its record must say about the recipe and the source.
     RecordPtr expected;
+    // In a stack, the `verify` entries of a cell with no artifact count as one.
+    bool is_install_test = false;
 };
 
 // With no targets, the output folder is the release.

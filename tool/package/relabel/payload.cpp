@@ -52,6 +52,9 @@ Strings files_with_version(const Inspection& package, const Version& version, bo
             (std::ranges::any_of(file.mentions, is_not_ours) || with_version(name, version, "") != name))
             files.push_back(path);
     }
+    for (const auto& [name, text] : package.script_texts) {
+        if (with_version(text, version, "") != text) files.push_back(fmt::format("its {} script", name));
+    }
     return files;
 }
 

@@ -12,7 +12,8 @@ Variables payload_of(const Inspection& package, bool has_top_folder);
 
 // For `inspect_file`.
 TextSearch search_for_version(const Version& version);
-// After that search: the payload's files that have the version in their name or their content.
+// After that search: the payload's files that have the version in their name or their content, and the
+// maintainer scripts that do.
 Strings files_with_version(const Inspection& package, const Version& version, bool has_top_folder);
 
 }  // namespace slipway

@@ -47,15 +47,15 @@ Inspection describe_rpm(const RpmHeader& header) {
                           .suggests = rpm_relation_texts(header, rpm_suggests)}};
 }
 
-Strings scripts_in(const RpmHeader& header) {
-    Strings names;
+Variables scripts_in(const RpmHeader& header) {
+    Variables texts;
     for (const auto& [name, tag] : {std::pair{"post-install", RpmTag::post_install},
                                     {"post-remove", RpmTag::post_remove},
                                     {"pre-install", RpmTag::pre_install},
                                     {"pre-remove", RpmTag::pre_remove}}) {
-        if (!header.text(tag).empty()) names.emplace_back(name);
+        if (!header.text(tag).empty()) texts[name] = header.text(tag);
     }
-    return names;
+    return texts;
 }
 
 // The owner and the group, by path, of the files that are not root's. The payload has neither.
@@ -224,7 +224,8 @@ Inspection read_rpm(const fs::path& file, const VisitEntry& visit) {
         visit(entry, read);
     });
     Inspection result = describe_rpm(headers.main);
-    result.scripts = scripts_in(headers.main);
+    result.script_texts = scripts_in(headers.main);
+    result.scripts = keys_of(result.script_texts);
     return result;
 }
 

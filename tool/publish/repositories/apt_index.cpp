@@ -41,6 +41,12 @@ std::string apt_packages_text(const std::string& before, const RepositoryFolder&
 
 }  // namespace
 
+Strings listed_for_apt(const StoreUpdate& store, const std::string& folder) {
+    Strings files = keys_of(apt_paragraphs(store.read(folder + "/Packages").value_or("")));
+    for (std::string& file : files) file = fs::path{file}.filename();
+    return files;
+}
+
 void update_apt_index(StoreUpdate& store, const RepositoryFolder& folder, const std::optional<SigningKey>& key) {
     const std::string packages = apt_packages_text(store.read(folder.key("Packages")).value_or(""), folder);
     const Variables indexes{{"Packages", packages}, {"Packages.gz", gzip_of(packages, 9)}};

@@ -60,6 +60,16 @@ private:
         }
     }
 
+    // A publish that was killed can leave a file that no index names.
+    bool is_listed(const RepositoryTarget& place, const fs::path& key) {
+        const auto [listed, is_new] = listed_.try_emplace({&place, key.parent_path()});
+        if (is_new) {
+            StoreUpdate store{"", place.store, options_};
+            listed->second = listed_packages(place.format, store, key.parent_path());
+        }
+        return has(listed->second, key.filename().string());
+    }
+
     void require(const Artifact& required, const PassedRelease& maker, const Artifact& user,
                  const RepositoryTarget& target, const std::string& folder) {
         std::vector<const RepositoryTarget*> places = repositories_of(maker, target.format);
@@ -67,9 +77,9 @@ private:
         if (has_own && maker.project->is_published) return;
         places.push_back(&target);
         for (const RepositoryTarget* place : places) {
-            const std::optional<std::string> stored =
-                open_store(place->store, options_)->sha256(repository_key(target.format, folder, required.file));
-            if (!stored) continue;
+            const std::string key = repository_key(target.format, folder, required.file);
+            const std::optional<std::string> stored = open_store(place->store, options_)->sha256(key);
+            if (!stored || !is_listed(*place, key)) continue;
             if (*stored == required.sha256) return;
             const std::string problem = fmt::format("{} has another build of {} than the one that {} was tested with",
                                                     place->store.location, required.file, user.file);
@@ -94,6 +104,8 @@ private:
     const std::vector<PassedRelease>& releases_;
     const PublishOptions& options_;
     std::set<std::pair<const RepositoryTarget*, const Artifact*>> seen_;
+    // By a repository and a folder in it.
+    std::map<std::pair<const RepositoryTarget*, fs::path>, Strings> listed_;
 };
 
 }  // namespace

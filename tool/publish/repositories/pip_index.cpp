@@ -11,12 +11,19 @@
 namespace slipway {
 namespace {
 
-// `links` are the attributes of each link, by its text. Those of the stored page stay.
-void add_to_page(StoreUpdate& store, const std::string& folder, Variables links) {
+// The attributes of each link, by its text.
+Variables stored_links(const StoreUpdate& store, const std::string& folder) {
+    Variables links;
     for (const std::string& link : all_between(store.read(folder + "/index.html").value_or(""), "<a ", "</a>")) {
         const std::size_t end = link.find('>');
         links.emplace(trim(link.substr(end + 1)), link.substr(0, end));
     }
+    return links;
+}
+
+// The links of the stored page stay.
+void add_to_page(StoreUpdate& store, const std::string& folder, Variables links) {
+    links.merge(stored_links(store, folder));
     std::string page =
         fmt::format("<!DOCTYPE html>\n<html>\n<head><meta charset=\"utf-8\"><title>{}</title></head>\n<body>\n",
                     markup_escaped(folder));
@@ -42,6 +49,10 @@ std::string describe_for_pip(StoreUpdate& store, const std::string& folder, cons
 }  // namespace
 
 std::string pip_project_of(const std::string& wheel) { return pip_name(wheel.substr(0, wheel.find('-'))); }
+
+Strings listed_for_pip(const StoreUpdate& store, const std::string& folder) {
+    return keys_of(stored_links(store, folder));
+}
 
 void update_pip_index(StoreUpdate& store, const RepositoryFolder& folder) {
     std::map<std::string, Variables> projects;

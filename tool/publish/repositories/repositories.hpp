@@ -18,6 +18,12 @@ void update_apt_index(StoreUpdate& store, const RepositoryFolder& folder, const 
 void update_rpm_index(StoreUpdate& store, const RepositoryFolder& folder, const std::optional<SigningKey>& key);
 void update_pip_index(StoreUpdate& store, const RepositoryFolder& folder);
 
+// The names of the packages that the index offers from a folder of the store. For pip that is a project's folder.
+Strings listed_for_apt(const StoreUpdate& store, const std::string& folder);
+Strings listed_for_rpm(StoreUpdate& store, const std::string& folder);
+Strings listed_for_pip(const StoreUpdate& store, const std::string& folder);
+Strings listed_packages(Format format, StoreUpdate& store, const std::string& folder);
+
 // The folder of a pip index that holds this wheel.
 std::string pip_project_of(const std::string& wheel);
 

@@ -59,6 +59,17 @@ std::string repository_key(Format format, const std::string& folder, const std::
     return folder + "/" + (is_pip_index(format) ? pip_project_of(file) + "/" + file : file);
 }
 
+Strings listed_packages(Format format, StoreUpdate& store, const std::string& folder) {
+    switch (format) {
+        case Format::deb: return listed_for_apt(store, folder);
+        case Format::rpm: return listed_for_rpm(store, folder);
+        case Format::wheel: return listed_for_pip(store, folder);
+        case Format::stgz:
+        case Format::archive: break;
+    }
+    throw_unsupported(format, "repository");
+}
+
 void check_access(const RepositoryTarget& target) { check_access(target.store); }
 
 Publication publish_to(const RepositoryTarget& target, const ReleaseFiles& outgoing, const PublishOptions& options) {

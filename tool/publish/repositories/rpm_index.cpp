@@ -30,6 +30,8 @@ public:
         }
     }
 
+    [[nodiscard]] Strings files() const { return keys_of(packages_); }
+
     // Returns repomd.xml, having written what it names.
     std::string add_packages(std::time_t now) {
         for (const LocalFile& rpm : folder_.packages) packages_[rpm.name] = rpm_metadata_of(rpm);
@@ -98,6 +100,8 @@ private:
 };
 
 }  // namespace
+
+Strings listed_for_rpm(StoreUpdate& store, const std::string& folder) { return RpmIndex{store, {folder}}.files(); }
 
 void update_rpm_index(StoreUpdate& store, const RepositoryFolder& folder, const std::optional<SigningKey>& key) {
     const std::time_t now = std::time(nullptr);
