@@ -163,7 +163,12 @@ inputs: {gpu: gfx90a, mode: plain}
 source: {path: ., epoch: 1700000000}
 build: {run: 'install -D clean "$DESTDIR$PREFIX/${{ inputs.gpu }}"'}
 checks: [{name: quick, run: 'true'}, {name: full, run: 'false', if: "tag == 'v1.0.0'"}]
-packages: {deb: {}, rpm: {}, stgz: {}, label: '${{ inputs.gpu }}', scripts: {post-install: 'echo ${{ version }}'}}
+packages:
+  deb: {}
+  rpm: {}
+  stgz: {}
+  label: ${{ inputs.gpu }}
+  scripts: {post-install: 'echo ${{ version }}', pre-remove: "echo no\necho version"}
 publish: {allow-unverified: ['*.deb', '*.rpm']}
 )yaml"};
     project.write("clean", "a");
@@ -172,7 +177,7 @@ publish: {allow-unverified: ['*.deb', '*.rpm']}
                                                                     Contains("no file for tool-1.0.0-1.gfx90a.") &&
                                                                     Contains("no file for tool-1.0.0-gfx90a-"));
     CHECK_THAT(project.succeeds("promote candidate --tag v1.0.0 --set gpu=gfx1030"),
-               Contains("tool was built with --set mode=odd") && !Contains("--set gpu") &&
+               Contains("tool was built with --set mode=odd") && !Contains("--set gpu") && !Contains("pre-remove") &&
                    Contains("the check 'full' of tool did not run") && !Contains("'quick'") &&
                    Contains(".deb still has the version 1.0.0rc1 inside, in its post-install script") &&
                    Contains(".rpm still has the version 1.0.0rc1 inside, in its post-install script"));

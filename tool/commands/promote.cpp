@@ -227,8 +227,7 @@ private:
             const StepRecord* audit = artifact.record ? artifact.record->find(StepKind::audit) : nullptr;
             for (const auto& [name, then] : audit != nullptr ? given_inputs(*audit) : Variables{}) {
                 const auto now = project.inputs.find(name);
-                const bool is_version = with_version(then, from, "") != then;
-                if (is_version ||
+                if (has_version(then, from) ||
                     (now != project.inputs.end() && same_recorded_value(then, recorded_value(now->second))))
                     continue;
                 add_once(warnings, fmt::format("{} was built with --set {}={}, and a promotion keeps what was built",

@@ -114,16 +114,23 @@ Strings Version::spellings() const {
     return all;
 }
 
-std::string with_version(std::string text, const Version& from, const std::string& to) {
-    const auto is_in_number = [&](std::size_t at) { return at < text.size() && is_digit(text[at]); };
-    for (const std::string& old : from.spellings()) {
-        for (std::size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + 1)) {
-            if (is_in_number(at - 1) || is_in_number(at + old.size())) continue;
-            text.replace(at, old.size(), "\n");
+std::string with_version(std::string_view text, const Version& from, const std::string& to) {
+    const Strings spellings = from.spellings();
+    Strings lines = split(text, '\n');
+    for (std::string& line : lines) {
+        const auto is_in_number = [&](std::size_t at) { return at < line.size() && is_digit(line[at]); };
+        // A newline marks each place, so that `to` is not searched for the next spelling.
+        for (const std::string& old : spellings) {
+            for (std::size_t at = line.find(old); at != std::string::npos; at = line.find(old, at + 1)) {
+                if (!is_in_number(at - 1) && !is_in_number(at + old.size())) line.replace(at, old.size(), "\n");
+            }
         }
+        line = replace_all(line, "\n", to);
     }
-    return replace_all(text, "\n", to);
+    return join(lines, "\n");
 }
+
+bool has_version(std::string_view text, const Version& version) { return with_version(text, version, "") != text; }
 
 bool Version::operator<(const Version& other) const {
     const std::size_t length = std::max(release.size(), other.release.size());

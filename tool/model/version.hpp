@@ -35,8 +35,10 @@ struct Version {
     bool operator<(const Version& other) const;
 };
 
-// One line of text, with each spelling of the version replaced, unless it is part of a longer number.
-std::string with_version(std::string text, const Version& from, const std::string& to);
+// The text with each spelling of the version replaced, unless it is part of a longer number.
+std::string with_version(std::string_view text, const Version& from, const std::string& to);
+// Whether that would replace any.
+bool has_version(std::string_view text, const Version& version);
 
 // Compares dotted text such as ROCm and Python versions, numbers by value: 6.10 > 6.9, and 6.2 == 6.2.0.
 // "none" and empty text are lowest.

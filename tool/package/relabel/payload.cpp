@@ -35,7 +35,7 @@ Variables payload_of(const Inspection& package, bool has_top_folder) {
 
 TextSearch search_for_version(const Version& version) {
     return {version.spellings(), [version](std::string_view line, std::size_t /*at*/, bool /*is_binary*/) {
-                return with_version(std::string{line}, version, "") != line;
+                return has_version(line, version);
             }};
 }
 
@@ -48,12 +48,11 @@ Strings files_with_version(const Inspection& package, const Version& version, bo
             return !line.starts_with("This package was built from ");
         };
         const std::string name = fs::path{path}.filename();
-        if (!path.empty() &&
-            (std::ranges::any_of(file.mentions, is_not_ours) || with_version(name, version, "") != name))
+        if (!path.empty() && (std::ranges::any_of(file.mentions, is_not_ours) || has_version(name, version)))
             files.push_back(path);
     }
     for (const auto& [name, text] : package.script_texts) {
-        if (with_version(text, version, "") != text) files.push_back(fmt::format("its {} script", name));
+        if (has_version(text, version)) files.push_back(fmt::format("its {} script", name));
     }
     return files;
 }

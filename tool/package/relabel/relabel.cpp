@@ -32,11 +32,9 @@ std::string our_installer(std::string script, const std::string& name, const Ver
     return with_setting(script, "file_size", fmt::format("{:<20}", size + payload_size));
 }
 
-// It finds its payload by a count of lines.
+// It finds its payload by a count of lines, which stays.
 std::string cpack_installer(const std::string& script, const Relabeling& relabeling) {
-    Strings lines = split(script, '\n');
-    for (std::string& line : lines) line = with_version(line, relabeling.from, relabeling.to.text());
-    return join(lines, "\n");
+    return with_version(script, relabeling.from, relabeling.to.text());
 }
 
 std::string relabeled_requirement(const std::string& line, const Relabeling& relabeling) {
