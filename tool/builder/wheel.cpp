@@ -83,11 +83,7 @@ Strings linked_libraries(const fs::path& wheel, const fs::path& stage) {
             continue;
         if (const auto elf = read_elf(entry.path())) staged[elf->soname] = elf->needed;
     }
-    for (std::size_t i = 0; i < sonames.size(); ++i) {
-        for (const std::string& needed : staged[sonames[i]]) {
-            add_once(sonames, needed);
-        }
-    }
+    for (std::size_t i = 0; i < sonames.size(); ++i) add_distinct(sonames, staged[sonames[i]]);
     return sonames;
 }
 

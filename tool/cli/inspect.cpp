@@ -12,13 +12,13 @@ struct InspectFlags {
     bool json = false;
 };
 
-std::vector<std::pair<const char*, const Strings*>> inspected_lists(const Inspection& inspection) {
+std::vector<std::pair<const char*, Strings>> inspected_lists(const Inspection& inspection) {
     const Relations& relations = inspection.relations;
-    return {{"depends", &relations.depends},   {"recommends", &relations.recommends},
-            {"provides", &relations.provides}, {"conflicts", &relations.conflicts},
-            {"replaces", &relations.replaces}, {"pre_depends", &relations.pre_depends},
-            {"suggests", &relations.suggests}, {"scripts", &inspection.scripts},
-            {"needed", &inspection.needed},    {"gpu_targets", &inspection.gpu_targets}};
+    return {{"depends", relations.depends},   {"recommends", relations.recommends},
+            {"provides", relations.provides}, {"conflicts", relations.conflicts},
+            {"replaces", relations.replaces}, {"pre_depends", relations.pre_depends},
+            {"suggests", relations.suggests}, {"scripts", keys_of(inspection.scripts)},
+            {"needed", inspection.needed},    {"gpu_targets", inspection.gpu_targets}};
 }
 
 Json packed_file_json(const PackedFile& file) {
@@ -46,7 +46,7 @@ Json inspection_json(const Inspection& inspection) {
               {"version", inspection.version},
               {"arch", inspection.arch},
               {"metadata", inspection.metadata}};
-    for (const auto& [key, list] : inspected_lists(inspection)) json[key] = *list;
+    for (const auto& [key, list] : inspected_lists(inspection)) json[key] = list;
     Json& files = json["files"] = Json::array();
     for (const PackedFile& file : inspection.files) files.push_back(packed_file_json(file));
     return json;
@@ -66,7 +66,7 @@ std::string inspection_text(const Inspection& inspection) {
     row("arch", inspection.arch);
     for (const auto& [key, value] : inspection.metadata) row(key, value);
     for (const auto& [key, list] : inspected_lists(inspection)) {
-        if (!inspection.metadata.contains(key)) row(key, join(*list, "\n"));
+        if (!inspection.metadata.contains(key)) row(key, join(list, "\n"));
     }
     text += '\n';
     for (const PackedFile& file : inspection.files) {

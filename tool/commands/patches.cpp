@@ -106,8 +106,8 @@ void require_patches_apply(const std::vector<PatchedSource>& sources, bool refre
                                 patch.rejects.string(),
                                 trim(fmt::format("slipway shell {} {}", source.cells.front(), arguments)), refresh)};
             }
-            if (patch.fails && !has(failing, patch.name)) failing.push_back(patch.name);
-            if (patch.is_upstream && !has(upstream, patch.name)) upstream.push_back(patch.name);
+            if (patch.fails) add_once(failing, patch.name);
+            if (patch.is_upstream) add_once(upstream, patch.name);
         }
     }
     if (failing.empty()) return;

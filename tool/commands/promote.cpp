@@ -264,8 +264,9 @@ Strings check_candidate(const Plan& whole, const Plan& part, const fs::path& out
     const CandidateCheck candidate{part};
     refuse_if_any("refusing to promote", candidate.problems, candidate.hints);
     const std::vector<const Plan*> projects = part.projects();
+    const std::vector<const Plan*> whole_projects = whole.projects();
     for (std::size_t i = 0; i < projects.size(); ++i) {
-        if (projects[i]->artifacts.size() < whole.projects()[i]->artifacts.size())
+        if (projects[i]->artifacts.size() < whole_projects[i]->artifacts.size())
             require_one_candidate(*projects[i], projects[i]->out_folder(out));
     }
     return candidate.warnings;

@@ -26,7 +26,7 @@ void Artifact::judge(const Artifact& planned) {
     for (const Verified result : {Verified::failed, Verified::not_run}) {
         Strings reasons;
         for (const auto& [key, test] : tests) {
-            if (test.result == result && !has(reasons, test.reason)) reasons.push_back(test.reason);
+            if (test.result == result) add_once(reasons, test.reason);
         }
         verified = result;
         reason = join(reasons, "\n");

@@ -58,10 +58,8 @@ struct Inspection {
     // The targets are sorted, and have no features such as ":xnack+".
     Strings gpu_targets;
 
-    // The maintainer scripts that it has, as a recipe names them: "pre-install" and so on.
-    Strings scripts;
-    // Their texts, by those names.
-    Variables script_texts;
+    // The text of each maintainer script that it has, as a recipe names them: "pre-install" and so on.
+    Variables scripts;
 
     // Returns the name of the format, or "elf" or "offload-bundle".
     [[nodiscard]] std::string format_name() const;

@@ -113,9 +113,8 @@ Inspection read_deb(const fs::path& file, const VisitEntry& visit) {
         {"preinst", "pre-install"}, {"postinst", "post-install"}, {"prerm", "pre-remove"}, {"postrm", "post-remove"}};
     visit_deb_member(file, "control.tar", [&](const ReadEntry& entry, const ReadBytes& read) {
         if (entry.file.path == "control") describe_deb(MailHeaders{read_text(read)}, result);
-        if (scripts.contains(entry.file.path)) result.script_texts[scripts.at(entry.file.path)] = read_text(read);
+        if (scripts.contains(entry.file.path)) result.scripts[scripts.at(entry.file.path)] = read_text(read);
     });
-    result.scripts = keys_of(result.script_texts);
     visit_deb_member(file, "data.tar", visit);
     return result;
 }

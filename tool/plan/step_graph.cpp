@@ -61,7 +61,7 @@ void StepGraph::name_steps() {
 
 void StepGraph::add_checks_of(std::size_t step, Strings& keys) const {
     const Step& each = plan_.steps[step];
-    if (each.kind() == StepKind::checks && !has(keys, each.verdict_key)) keys.push_back(each.verdict_key);
+    if (each.kind() == StepKind::checks) add_once(keys, each.verdict_key);
     for (const std::size_t need : each.needs) add_checks_of(need, keys);
 }
 

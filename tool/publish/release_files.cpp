@@ -21,9 +21,7 @@ LocalFile index_file(const fs::path& folder, const std::string& name, std::strin
 void refuse_if_any(const std::string& what, const Strings& problems, const Strings& hints) {
     if (problems.empty()) return;
     Strings distinct;
-    for (const std::string& hint : hints) {
-        add_once(distinct, hint);
-    }
+    add_distinct(distinct, hints);
     throw Error{fmt::format("{}:\n  {}", what, join(problems, "\n  ")), join(distinct, "\nhint: ")};
 }
 

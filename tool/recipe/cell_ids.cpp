@@ -64,7 +64,7 @@ Strings default_cell_ids(const Recipe& recipe, const Matrix& matrix, Strings ids
     Strings extras;
     for (const Combination& combination : matrix.combinations) {
         for (const MatrixEntry& entry : combination) {
-            if (!taken.contains(entry.key) && !has(extras, entry.key)) extras.push_back(entry.key);
+            if (!taken.contains(entry.key)) add_once(extras, entry.key);
         }
     }
     for (const std::string& key : extras) {

@@ -227,9 +227,7 @@ Strings Distros::gpu_targets(const Strings& names) const {
                 fmt::format("choose from: {}; or add it in distros/{}.yaml", fmt::join(known, ", "), families_file)};
         }
         const auto family = gpu_families_.find(name);
-        for (const std::string& target : family == gpu_families_.end() ? Strings{name} : family->second) {
-            add_once(targets, target);
-        }
+        add_distinct(targets, family == gpu_families_.end() ? Strings{name} : family->second);
     }
     return targets;
 }

@@ -139,7 +139,7 @@ Strings secret_names(const Recipe& recipe) {
 Strings variables_read_by(const Recipe& recipe) {
     Strings names;
     for_each_name(recipe.root, [&](const Node& /*holder*/, const std::string& name) {
-        if (name.starts_with("env.") && !has(names, name.substr(4))) names.push_back(name.substr(4));
+        if (name.starts_with("env.")) add_once(names, name.substr(4));
     });
     return names;
 }

@@ -22,13 +22,13 @@ bool is_from_repository(const SourceSpec& source, const ReleaseTarget& target, c
 // Promoted files are of their candidate's source, however the checkout has moved on. They were built against its needs,
 // which a later build of one does not change. A recipe with no files follows its needs.
 bool holds_promotion(const Plan& part, const Manifest& manifest, const FindBuilt& find_needed) {
+    if (!part.candidate && !std::ranges::all_of(manifest.artifacts, &Artifact::is_from_promotion)) return false;
     std::vector<NeedPtr> needs;
     for (const Step& step : part.steps) append(needs, step.needed);
     const std::vector<NeededPackage> needed = needed_packages(needs, find_needed, {});
     const auto built =
         std::ranges::find_if(needed, [](const NeededPackage& each) { return !each.artifact.is_from_promotion(); });
     if (manifest.artifacts.empty()) return part.candidate || (!needed.empty() && built == needed.end());
-    if (!part.candidate && !std::ranges::all_of(manifest.artifacts, &Artifact::is_from_promotion)) return false;
     if (built == needed.end()) return true;
     throw Error{fmt::format("refusing to publish: {} was promoted, and the needed {}/{} was built since", part.name,
                             built->need->recipe, built->artifact.file),

@@ -58,7 +58,9 @@ public:
 
     // A pre-install script finds its dependencies ready only because they were installed first, as no user does.
     void install_in_one_command() override {
-        const auto runs_early = [](const ArtifactUnderTest& each) { return has(each.content.scripts, "pre-install"); };
+        const auto runs_early = [](const ArtifactUnderTest& each) {
+            return each.content.scripts.contains("pre-install");
+        };
         if (!lacked_dependencies_ || std::ranges::none_of(artifacts_, runs_early) || !test_.start_again) return;
         test_.record("install in one command", [&] {
             test_.start_again();

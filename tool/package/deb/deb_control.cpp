@@ -45,9 +45,7 @@ Strings deb_depends(const PackageJob& job, const Part& part, const Linkage& link
     append(depends, found.depends);
     depends.insert(depends.end(), of_needs.begin(), of_needs.end());
     if (std::ranges::any_of(part.entries, has_capabilities)) depends.emplace_back("libcap2-bin");
-    for (const std::string& declared : deb_relations(part.component.deb.depends)) {
-        add_once(depends, declared);
-    }
+    add_distinct(depends, deb_relations(part.component.deb.depends));
     return depends;
 }
 

@@ -51,7 +51,7 @@ Strings files_with_version(const Inspection& package, const Version& version, bo
         if (!path.empty() && (std::ranges::any_of(file.mentions, is_not_ours) || has_version(name, version)))
             files.push_back(path);
     }
-    for (const auto& [name, text] : package.script_texts) {
+    for (const auto& [name, text] : package.scripts) {
         if (has_version(text, version)) files.push_back(fmt::format("its {} script", name));
     }
     return files;

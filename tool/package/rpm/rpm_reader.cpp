@@ -23,7 +23,7 @@ Strings rpm_relation_texts(const RpmHeader& header, const RpmRelationTags& tags)
             if ((flags[i] & (2U << bit)) != 0) comparison += rpm_comparison_signs[bit];
         }
         const std::string text = trim(join({names[i], comparison, versions[i]}, " "));
-        if (!text.starts_with("rpmlib(") && !has(texts, text)) texts.push_back(text);
+        if (!text.starts_with("rpmlib(")) add_once(texts, text);
     }
     return texts;
 }
@@ -224,8 +224,7 @@ Inspection read_rpm(const fs::path& file, const VisitEntry& visit) {
         visit(entry, read);
     });
     Inspection result = describe_rpm(headers.main);
-    result.script_texts = scripts_in(headers.main);
-    result.scripts = keys_of(result.script_texts);
+    result.scripts = scripts_in(headers.main);
     return result;
 }
 

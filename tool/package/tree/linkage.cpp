@@ -147,7 +147,7 @@ Linkage linkage_of(const Part& part, const std::vector<Part>& parts, const Packa
     Strings cycle = graph.path_between(name, name);
     std::ranges::sort(cycle);
     const std::string warning = "the components depend on each other: " + join(cycle, "; ");
-    if (!cycle.empty() && !has(warnings, warning)) warnings.push_back(warning);
+    if (!cycle.empty()) add_once(warnings, warning);
     return linkage;
 }
 
