@@ -1,3 +1,5 @@
+#include <future>
+
 #include "harness/project.hpp"
 
 namespace slipway::test {
@@ -26,6 +28,24 @@ build: {cmake: {}}
     CHECK_THAT(log_of_new_image(), !Contains("Unpacking") && Contains("two\n"));
     const Variables packages = project.manifest().images.at(0).packages;
     CHECK((packages.contains("hello") && packages.contains("cmake")));
+}
+
+TEST_CASE("two runs with different caches make an image once, and neither spoils the other's results") {
+    const Project project{fmt::format(R"(
+name: t
+environment: {{distro: debian-12, setup: 'sleep 3; echo {} >/made'}}
+build: {{run: cat /made}}
+)",
+                                      random_name())};
+    const auto build = [](const std::string& name) {
+        return fmt::format("build --out dist/{0} --cache-dir dist/cache-{0}", name);
+    };
+    auto other = std::async(std::launch::async, [&] { return project.run(build("a")); });
+    project.succeeds(build("b"));
+    REQUIRE_THAT(other.get(), ExitedWithZero{});
+    CHECK(read_manifest(project / "dist/a").value().images.at(0).id ==
+          read_manifest(project / "dist/b").value().images.at(0).id);
+    for (const char* name : {"a", "b"}) CHECK_THAT(project.succeeds(build(name)), Contains(" 0 steps run"));
 }
 
 TEST_CASE("a new package does not install a script's compiler again") {

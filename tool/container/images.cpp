@@ -1,6 +1,7 @@
 #include "container/images.hpp"
 
 #include "container/base_images.hpp"
+#include "container/image_lock.hpp"
 #include "container/logins.hpp"
 #include "container/package_managers.hpp"
 #include "container/registry.hpp"
@@ -191,6 +192,7 @@ Image ImageStore::provide_locally(const ImageSpec& spec, bool ask_registry, Log&
     };
     if (const auto id = find(spec)) return offered({*id});
     const FileLock lock{options_.locks / ("image-" + key)};
+    const ImageLock across_caches{engine_, key, log};
     if (const auto id = find(spec)) return offered({*id});
 
     std::optional<RegistrySession> registry;
