@@ -33,7 +33,7 @@ build: {cmake: {}}
 TEST_CASE("two runs with different caches make an image once, and neither spoils the other's results") {
     const Project project{fmt::format(R"(
 name: t
-environment: {{distro: debian-12, setup: 'sleep 3; echo {} >/made'}}
+environment: {{distro: debian-12, setup: 'sleep 3; echo {} >/made; echo set up'}}
 build: {{run: cat /made}}
 )",
                                       random_name())};
@@ -43,6 +43,7 @@ build: {{run: cat /made}}
     auto other = std::async(std::launch::async, [&] { return project.run(build("a")); });
     project.succeeds(build("b"));
     REQUIRE_THAT(other.get(), ExitedWithZero{});
+    CHECK(project.shell("grep -rhx 'set up' dist/[ab]/logs") == "set up\n");
     CHECK(read_manifest(project / "dist/a").value().images.at(0).id ==
           read_manifest(project / "dist/b").value().images.at(0).id);
     for (const char* name : {"a", "b"}) CHECK_THAT(project.succeeds(build(name)), Contains(" 0 steps run"));
