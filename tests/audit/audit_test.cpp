@@ -30,6 +30,29 @@ std::string recipe_that_builds(const std::string& script) {
 
 }  // namespace
 
+TEST_CASE("a wheel may not be for more Pythons than its extension modules are") {
+    const auto finding = [](const std::string& tags, const std::string& requires_python, const Strings& endings) {
+        Inspection content{.format = Format::wheel, .metadata = {{"requires-python", requires_python}}};
+        for (const std::string& ending : endings) content.files.push_back(gpu_file("p/_core." + ending, "x86_64", {}));
+        const std::vector<Finding> findings =
+            audit({.arch = "x86_64"}, {{"p-1-" + tags + "-linux_x86_64.whl", content}});
+        return findings.empty()
+                   ? ""
+                   : (findings.front().is_warning ? "warning: " : "") + split(findings.front().message, ',').front();
+    };
+    const std::string for_311 = "cpython-311-x86_64-linux-gnu.so";
+    CHECK(finding("py3-none", "", {for_311}) == "loads only in Python 3.11");
+    CHECK(finding("cp311-abi3", "", {for_311}) == "loads only in Python 3.11");
+    CHECK(finding("cp314-cp314t", "", {"cpython-314-x86_64-linux-gnu.so"}) == "loads only in Python 3.14");
+    CHECK(finding("py3-none", "", {for_311, "cpython-312-x86_64-linux-gnu.so"}) ==
+          "warning: loads only in Python 3.11");
+    CHECK(finding("py3-none", "==3.11.*", {for_311}).empty());
+    CHECK(finding("cp311-cp311", "", {for_311}).empty());
+    CHECK(finding("cp37-cp37m", "", {"cpython-37m-x86_64-linux-gnu.so"}).empty());
+    CHECK(finding("cp314-cp314t", "", {"cpython-314t-x86_64-linux-gnu.so"}).empty());
+    CHECK(finding("cp39-abi3", "", {"abi3.so"}).empty());
+}
+
 TEST_CASE("GPU code must be for exactly the declared targets") {
     CHECK(open_findings({gpu_file("a.so", "x86_64", {"gfx1030", "gfx90a"})}).empty());
     CHECK(open_findings(

@@ -1,4 +1,4 @@
-#include "harness/project.hpp"
+#include "harness/python_projects.hpp"
 #include "harness/servers.hpp"
 #include "package/inspect.hpp"
 
@@ -7,24 +7,8 @@ namespace {
 
 // A venv with the judges of wheels; empty, after a skip, if PyPI cannot be had.
 std::string wheel_judges() {
-    const fs::path venv = fs::path{SLIPWAY_BINARY}.parent_path() / "wheel-judges";
-    const ProcessResult made = run_process(
-        {.argv = {
-             "bash", "-ec",
-             R"(test -x "$0/bin/patchelf" || { /usr/bin/python3 -m venv "$0"; "$0/bin/pip" install -q auditwheel twine patchelf; })",
-             venv}});
-    if (made.ok()) return "PATH=" + shell_quote((venv / "bin").string()) + ":$PATH\n";
-    skip("PyPI cannot be reached: " + made.err);
-    return {};
-}
-
-void write_extension(const Project& project, const std::string& body) {
-    project.write("src/ext.c", fmt::format(R"(#include <Python.h>
-int helper(void);
-static struct PyModuleDef module = {{PyModuleDef_HEAD_INIT, "ext"}};
-PyMODINIT_FUNC PyInit_ext(void) {{ {} return PyModule_Create(&module); }}
-)",
-                                           body));
+    const std::optional<fs::path> programs = pypi_programs({"auditwheel", "twine", "patchelf", "abi3audit"});
+    return programs ? "PATH=" + shell_quote(programs->string()) + ":$PATH\n" : "";
 }
 
 }  // namespace

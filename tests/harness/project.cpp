@@ -1,6 +1,7 @@
 #include "harness/project.hpp"
 
 #include "harness/containers.hpp"
+#include "init/project_facts.hpp"
 #include "plan/stack.hpp"
 #include "recipe/stack.hpp"
 
@@ -21,7 +22,7 @@ Plan Project::plan(Invocation invocation) const {
     const auto no_tag = [](const auto&...) { return NearestTag{}; };
     invocation.arch = "x86_64";
     invocation.checkout = {nothing, invocation.checkout.last_tag ? invocation.checkout.last_tag : no_tag, nothing,
-                           nothing};
+                           nothing, [](const fs::path& folder) { return read_project(folder, "").version; }};
     return make_stack_plan(read_stack(load_recipe(path()), invocation));
 }
 

@@ -33,6 +33,17 @@ TEST_CASE("pip installs a tree as it was, and its programs are commands") {
     CHECK_THAT(work.run("zipinfo dist/*.whl demo/bin/tool"), Contains("-rwxr-xr-x"));
 }
 
+TEST_CASE("a wheel keeps each name of a library that another of its files uses") {
+    const PackWorkspace work{R"(mkdir bin lib
+echo 'int plug(void) { return 7; }' | cc -shared -fPIC -xc - -Wl,-soname,libplug.so.1 -o lib/libplug.so.1.2.3
+for name in libplug.so libplug.so.1 libplug.so.1.2; do ln -s libplug.so.1.2.3 lib/$name; done
+echo 'set(LOCATION lib/libplug.so.1.2.3)' >lib/plug.cmake
+printf '#include <dlfcn.h>\nint main(void) { return !dlopen("libplug.so", RTLD_NOW); }' | cc -xc - -o bin/tool -Wl,-rpath,'$ORIGIN/../lib')"};
+    CHECK_THAT(work.pack("wheel"), Contains("and so not lib/libplug.so.1.2\n"));
+    CHECK(work.run("pip_in site dist/*.whl >/dev/null; PYTHONPATH=site site/bin/tool; ls site/demo/lib") ==
+          "libplug.so\nlibplug.so.1\nlibplug.so.1.2.3\nplug.cmake\n");
+}
+
 TEST_CASE("a wheel holds a library once, under the name that the loader asks for") {
     const PackWorkspace work{program_tree + "ln -s lib lib64; ln -s demo.h include/alias.h"};
     CHECK_THAT(work.pack("wheel"), Contains("and so not lib/libdemo.so, lib/libdemo.so.1.2, lib64/libdemo.so"));

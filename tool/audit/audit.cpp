@@ -83,6 +83,13 @@ public:
             const std::string problem = beyond_platform(artifact.name, *file.elf, artifact.content.needed);
             if (!problem.empty()) add({"platform", artifact.name, file.path, problem});
         }
+        // Whoever ships a module for each of several Pythons has thought of it.
+        for (const auto& [path, pythons] : modules_for_fewer_pythons(artifact.name, artifact.content)) {
+            add({"platform", artifact.name, path,
+                 fmt::format("loads only in Python {}, but the wheel's tags and 'requires-python' let in others",
+                             join(pythons, ", ")),
+                 pythons.size() > 1});
+        }
     }
 
     // The components of one format hold the GPU code between them.

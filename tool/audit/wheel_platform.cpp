@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "elf/rocm_libraries.hpp"
+#include "model/python.hpp"
 #include "model/version.hpp"
 
 namespace slipway {
@@ -27,8 +28,13 @@ std::string newest_glibcxx(std::uint64_t minor) {
 std::string beyond_platform(const std::string& wheel, const ElfFile& elf, const Strings& external) {
     const std::string tag = split(fs::path{wheel}.stem().string(), '-').back();
     if (tag == "any") return "is machine code, but the wheel claims any platform";
-    if (!tag.starts_with("manylinux_2_")) return {};
-    const std::string minor = split(tag, '_').at(2);
+    // Of several tags, the oldest promises the most.
+    std::string minor;
+    for (const std::string& each : split(tag, '.')) {
+        const std::string its = each.starts_with("manylinux_2_") ? split(each, '_').at(2) : minor;
+        if (minor.empty() || std::is_lt(compare_dotted(its, minor))) minor = its;
+    }
+    if (minor.empty()) return {};
     const Variables newest{{"GLIBC", "2." + minor}, {"GLIBCXX", newest_glibcxx(parse_number(minor).value_or(0))}};
     // A project's wheel has been through auditwheel, which knows the policies in full, and the recipe's exclusions.
     if (!contains(wheel, "-py3-none-")) return {};
@@ -47,6 +53,32 @@ std::string beyond_platform(const std::string& wheel, const ElfFile& elf, const 
             return fmt::format("needs {}, which {} does not promise", soname, tag);
     }
     return {};
+}
+
+std::vector<NarrowModule> modules_for_fewer_pythons(const std::string& wheel, const Inspection& content) {
+    // By a module's path up to the first dot: its files, by the Python that loads each. Any loads those under "".
+    std::map<std::string, Variables> modules;
+    for (const PackedFile& file : content.files) {
+        const fs::path path = file.path;
+        const Strings parts = split(path.filename().string(), '.');
+        if (!file.elf || parts.back() != "so") continue;
+        const std::string digits = parts[1].starts_with("cpython-3") ? words(parts[1].substr(8), "-dmu").front() : "";
+        modules[path.parent_path() / parts[0]][digits.empty() ? "" : "3." + digits.substr(1)] = file.path;
+    }
+    const Strings tags = split(fs::path{wheel}.stem().string(), '-');
+    std::set<std::string> claimed = pythons_of_tags(tags.at(tags.size() - 3), tags.at(tags.size() - 2));
+    // Requires-Python cannot keep out a free-threaded Python.
+    std::erase_if(claimed, [&, is_only_one = claimed.size() == 1](const std::string& python) {
+        return python == "2" || (is_free_threaded(python) && !is_only_one) ||
+               !is_python_allowed(python, content.field("requires-python"));
+    });
+    std::vector<NarrowModule> narrow;
+    for (const auto& [name, files] : modules) {
+        const auto has_module = [&, &own = files](const std::string& python) { return own.contains(python); };
+        if (!files.contains("") && !std::ranges::all_of(claimed, has_module))
+            narrow.push_back({files.begin()->second, keys_of(files)});
+    }
+    return narrow;
 }
 
 }  // namespace slipway

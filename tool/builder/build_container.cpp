@@ -9,8 +9,6 @@ namespace {
 
 const fs::path compiler_launcher = "home/compilers/slipway-launch";
 
-std::string gnu_triplet(const std::string& arch) { return (arch == "ppc64le" ? "powerpc64le" : arch) + "-linux-gnu"; }
-
 Variables toolchain_variables(const Toolchain& toolchain) {
     Variables env{{"PREFIX", toolchain.prefix}};
     // A distro's own hipcc knows where its parts are, and ROCM_PATH would mislead it.
@@ -33,6 +31,8 @@ Variables toolchain_variables(const Toolchain& toolchain) {
 }
 
 }  // namespace
+
+std::string gnu_triplet(const std::string& arch) { return (arch == "ppc64le" ? "powerpc64le" : arch) + "-linux-gnu"; }
 
 void refuse_links_in_workspace(const fs::path& folder) {
     const auto check = [&](const fs::path& name) {

@@ -19,6 +19,9 @@ inline const fs::path facts = "facts";
 inline const fs::path out = "out";
 }  // namespace workspace
 
+// As in "x86_64-linux-gnu".
+std::string gnu_triplet(const std::string& arch);
+
 // A symlink that a script creates points to a different place on the host than in the container. Call this after
 // scripts have run: it throws if there is a symlink where the host reads or writes.
 void refuse_links_in_workspace(const fs::path& folder);
@@ -41,6 +44,8 @@ struct BuildContainer {
     // What lets compilers find the compiler cache, or turns it off.
     Variables compiler_cache;
     BuildNeeds needs;
+    // For `repro`: the build requirements that the first build of a wheel or sdist had.
+    Strings pinned_requirements;
 
     // Uses libfaketime to give later scripts a different date and hour. Returns false if libfaketime is not available.
     bool shift_clock();

@@ -31,10 +31,25 @@ std::string git_user(const fs::path& folder) {
     return name.empty() || address.empty() ? "" : fmt::format("{} <{}>", name, address);
 }
 
+// PyPA's image, if an engine has it already. No registry is asked.
+std::string pypa_distro_at_hand(const ProjectFacts& facts) {
+    if (facts.kind != ProjectKind::python || !facts.has_native_code || facts.uses_rocm) return {};
+    std::string distro = facts.wheels.glibc == "2.17" ? "manylinux2014" : "manylinux_2_28";
+    Mistakes none;
+    const std::string image = Distros{{}, none}.resolve(distro, "none", "").base.reference;
+    // The one that --engine auto takes.
+    const std::string engine = find_program("podman") ? "podman" : "docker";
+    return find_program(engine) &&
+                   run_process({.argv = {engine, "image", "inspect", image}, .timeout = Seconds{20}}).ok()
+               ? distro
+               : "";
+}
+
 // A recipe for what is known so far, kept outside the project.
 struct Draft {
     Draft(const fs::path& folder, ProjectFacts facts, StarterChoices choices) {
         facts.version = "0";
+        facts.wheels.states_version = false;
         choices.source = folder;
         write_file(place / "slipway.yaml", starter_recipe(folder, facts, choices));
         const RecipeFlags flags{.recipe = place.path(), .out = folder / "dist"};
@@ -91,10 +106,17 @@ ExitCode run_init(const InitFlags& flags) {
         throw UsageError{(folder / name).string() + " already exists",
                          "move it away, or see what would be written with --dry-run"};
     }
-    const StarterChoices choices{flags.distro, nearest_tag(folder).value_or(NearestTag{}).tag, git_user(folder)};
+    if (flags.distro.starts_with("manylinux") && facts.kind != ProjectKind::python)
+        throw UsageError{flags.distro + " is for Python projects", "choose debian-12 or debian-13"};
+    const StarterChoices choices{.distro = flags.distro.empty() ? pypa_distro_at_hand(facts) : flags.distro,
+                                 .tag = nearest_tag(folder).value_or(NearestTag{}).tag,
+                                 .maintainer = git_user(folder),
+                                 .has_micromamba = find_program("micromamba").has_value()};
     if (!facts.series.empty()) drop_series_unless_it_applies(folder, facts, choices);
     if (facts.needs_configuring && !flags.no_configure) configure_project(folder, facts, choices);
     if (!flags.version.empty()) facts.version = flags.version;
+    if (!flags.version.empty()) facts.wheels.states_version = false;
+    for (const std::string& text : facts.wheels.unsupported) print_warning(text);
     if (!is_version(facts.version) && choices.tag.empty())
         print_warning("neither the project nor a tag states a version",
                       "write it into the recipe, or pass --set version=VERSION");
@@ -121,7 +143,7 @@ Subcommand init_command() {
               "",
               "Where it is built (default: debian-12, if its Python will do)",
               &flags->distro,
-              {"debian-12", "debian-13"}},
+              {"debian-12", "debian-13", "manylinux_2_28", "manylinux2014"}},
              {"--version", "VERSION", "The version, if the project does not state it", &flags->version},
              {"--no-configure", "", "Only read the project, and start no container", &flags->no_configure},
              {"--dry-run", "", "Only print the recipe", &flags->dry_run}},

@@ -123,7 +123,7 @@ std::vector<PackageOutput> pack_outputs(const PackFlags& flags, const PackageSpe
     // On the command line an archive is named by its extension.
     const Strings archive_kinds{"tar", "tar.gz", "tar.zst", "tar.xz", "zip"};
     Strings known = format_names();
-    std::erase(known, to_text(Format::archive));
+    for (const Format format : {Format::archive, Format::sdist}) std::erase(known, to_text(format));
     append(known, archive_kinds);
     std::vector<PackageOutput> outputs;
     Strings seen;

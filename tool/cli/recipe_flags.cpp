@@ -5,6 +5,7 @@
 #include "cache/cache.hpp"
 #include "commands/promote.hpp"
 #include "distribute/shards.hpp"
+#include "init/project_facts.hpp"
 #include "plan/stack.hpp"
 #include "recipe/stack.hpp"
 #include "remote/checkout.hpp"
@@ -15,19 +16,31 @@
 namespace slipway {
 namespace {
 
-std::uint64_t nightly_date(const std::string& text) {
+// As YYYYMMDDHHMM.
+std::uint64_t nightly_minute(const std::string& text) {
     using namespace std::chrono;
     static const auto start = system_clock::now();
     year_month_day date{floor<days>(start)};
+    const auto today = static_cast<std::uint64_t>(floor<minutes>(start - floor<days>(start)).count());
+    std::uint64_t time = today / 60 * 100 + today % 60;
     if (!text.empty()) {
-        const std::string digits = replace_all(text, "-", "");
-        const auto number = static_cast<unsigned>(digits.size() == 8 ? parse_number(digits).value_or(0) : 0);
+        std::string digits = join(words(text, "-T: "), "");
+        if (digits.size() == 8) digits += "0000";
+        const std::uint64_t whole = digits.size() == 12 ? parse_number(digits).value_or(0) : 0;
+        const auto number = static_cast<unsigned>(whole / 10000);
         date = year{static_cast<int>(number / 10000)} / month{number / 100 % 100} / day{number % 100};
-        if (!date.ok()) throw UsageError{fmt::format("--date '{}' is not a date", text), "write it as 2026-12-25"};
+        time = whole % 10000;
+        if (!date.ok() || time >= 2400 || time % 100 >= 60)
+            throw UsageError{fmt::format("--date '{}' is not a date", text),
+                             "write it as 2026-12-25 or 2026-12-25T14:30"};
     }
-    return static_cast<int>(date.year()) * 10000ULL + static_cast<unsigned>(date.month()) * 100ULL +
-           static_cast<unsigned>(date.day());
+    return (static_cast<int>(date.year()) * 10000ULL + static_cast<unsigned>(date.month()) * 100ULL +
+            static_cast<unsigned>(date.day())) *
+               10000 +
+           time;
 }
+
+std::string version_of_project(const fs::path& folder) { return read_project(folder, "").version; }
 
 Variables parse_inputs(const Strings& assignments) {
     Variables inputs;
@@ -69,7 +82,8 @@ NearestTag last_tag(const fs::path& folder, const std::string& prefix) {
 
 CheckoutFacts checkout_facts() {
     return {once_for_each_checkout(default_tag), once_for_each_checkout(last_tag),
-            once_for_each_checkout(default_repository), once_for_each_checkout(commit_in_repository)};
+            once_for_each_checkout(default_repository), once_for_each_checkout(commit_in_repository),
+            version_of_project};
 }
 
 }  // namespace
@@ -82,7 +96,7 @@ std::vector<Flag> RecipeFlags::flags() {
             {"--set", "INPUT=VALUE", "Set an input of the recipe; may be repeated", &set},
             {"--tag", "TAG", "The release's tag, and the version if that is 'git'", &tag},
             {"--channel", "", "A nightly has a dated version", &channel, {"release", "nightly"}},
-            {"--date", "DATE", "A nightly's date (default: today in UTC)", &date},
+            {"--date", "DATE", "A nightly's date, and perhaps its time (default: now in UTC)", &date},
             {"--json", "", "Print the result as JSON", &json},
             {"--out", "DIR", "The output folder", &out},
             {"--cache-dir", "DIR", "The cache (default: $SLIPWAY_CACHE_DIR, else under $XDG_CACHE_HOME)", &cache_dir},
@@ -117,9 +131,10 @@ Plan RecipeFlags::whole_plan(bool with_signing) const {
                           .environment = environment_variables(),
                           .tag = tag,
                           .channel = channel,
-                          .date = day(),
+                          .date = nightly_minute(date) / 10000,
                           .arch = host_architecture(),
-                          .checkout = checkout_facts()};
+                          .checkout = checkout_facts(),
+                          .time = nightly_minute(date) % 10000};
     if (!candidate.empty()) {
         invocation.candidate_version = [this](const std::string& name) {
             const std::optional<Manifest> manifest = find_release(name, true, candidate).manifest;
@@ -128,8 +143,12 @@ Plan RecipeFlags::whole_plan(bool with_signing) const {
     }
     std::vector<RecipeSettings> recipes = read_stack(load_recipe(recipe), invocation);
     for (RecipeSettings& settings : recipes) {
+        stamps_minutes = stamps_minutes || settings.version.dev == nightly_minute(date);
         if (!with_signing) settings.publish.signing_key.clear();
     }
+    if (channel == "nightly" && !date.empty() && invocation.time != 0 && !stamps_minutes)
+        throw UsageError{"--date has a time, and the recipe dates its nightlies by the day",
+                         "add 'nightly-stamp: minute' to the recipe"};
     Plan plan = make_stack_plan(std::move(recipes));
     if (!candidate.empty()) plan = promotion_plan(std::move(plan), candidate, out);
     if (!durations.empty()) plan.durations = read_durations(durations);
@@ -146,7 +165,7 @@ Plan RecipeFlags::part_of(Plan whole) const {
     return only_shard(part, parse_shard(shard));
 }
 
-std::uint64_t RecipeFlags::day() const { return nightly_date(date); }
+std::uint64_t RecipeFlags::day() const { return nightly_minute(date) / (stamps_minutes ? 1 : 10000); }
 
 Strings RecipeFlags::arguments() const {
     Strings all;

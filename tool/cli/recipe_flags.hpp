@@ -29,6 +29,8 @@ struct RecipeFlags {
     bool dry_run = false;
     // For `promote`: the folder of the candidate.
     std::string candidate;
+    // Whether a recipe of the last plan has the time in its version.
+    mutable bool stamps_minutes = false;
 
     // They point into this object.
     std::vector<Flag> flags();
@@ -41,7 +43,8 @@ struct RecipeFlags {
     [[nodiscard]] Plan part_of(Plan whole) const;
     // The one cell that `pattern` matches.
     static Plan one_cell(const Plan& whole, const std::string& pattern);
-    // Of a nightly: YYYYMMDD. Today is asked once, so that a run over midnight keeps its version.
+    // Of a nightly: YYYYMMDD, and HHMM if a version has it. The clock is asked once, so that a run over midnight keeps
+    // its version.
     [[nodiscard]] std::uint64_t day() const;
     // The recipe and the flags that decide the plan and the place of the work, but not the cells or --out.
     [[nodiscard]] Strings arguments() const;

@@ -77,6 +77,15 @@ std::optional<FirstBuild> first_build(const Plan& project, const fs::path& refer
     return first;
 }
 
+void pin_build_requirements(const Plan& project, const Manifest& manifest, RunOptions& options) {
+    for (const Artifact& artifact : manifest.artifacts) {
+        const StepKind kind = artifact.format == Format::sdist ? StepKind::sdist : StepKind::wheel;
+        const StepRecord* maker = artifact.record ? artifact.record->find(kind) : nullptr;
+        if (maker != nullptr && !artifact.build_requirements.empty())
+            options.pinned_requirements[project.qualified(maker->step)] = artifact.build_requirements;
+    }
+}
+
 void compare_builds(const FirstBuild& first, const RunReport& second, const fs::path& scratch, Reproduction& result) {
     if (!first.manifest.artifacts.empty() && first.manifest.artifacts.front().origin) {
         result.drift.push_back(fmt::format(
@@ -109,6 +118,7 @@ Reproduction reproduce(const Plan& whole, const Plan& part, const fs::path& refe
     std::uintmax_t size = 0;
     for (const Plan* project : projects) {
         firsts.push_back(first_build(*project, reference, !project->is_needed || part.is_stack()));
+        pin_build_requirements(*project, firsts.back().value_or(FirstBuild{}).manifest, options);
         if (!firsts.back() && !project->artifacts.empty())
             reporter.note(fmt::format("{} is built but not compared, since {} has none of its files", project->name,
                                       reference.string()));

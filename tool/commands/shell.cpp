@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "builder/checks.hpp"
-#include "builder/wheel.hpp"
+#include "builder/python/sdist.hpp"
+#include "builder/python/wheel.hpp"
 #include "plan/stack.hpp"
 #include "plan/step_settings.hpp"
 #include "run/run_setup.hpp"
@@ -148,6 +149,7 @@ private:
 
     static Script script_for(const Step& step, const BuildContainer& site) {
         if (const auto* wheel = std::get_if<WheelBuild>(&step.work)) return wheel_script(*wheel, site);
+        if (const auto* sdist = std::get_if<SdistBuild>(&step.work)) return sdist_script(*sdist, site);
         if (const auto* checks = std::get_if<CheckList>(&step.work)) {
             Script script = check_script(*checks, site);
             for (const Check& check : checks->checks) add_variables(check.command, script);

@@ -91,7 +91,7 @@ LastChange last_change(const ImageSpec& spec) {
 }
 
 bool only_installs(const Layer& layer) {
-    return layer.before.empty() && layer.repositories.empty() && layer.python.empty() && layer.script.empty() &&
+    return layer.before.empty() && layer.repositories.empty() && !layer.uses_conda() && layer.script.empty() &&
            layer.packages_by_manager.empty() && layer.files.empty();
 }
 
@@ -242,7 +242,7 @@ std::string ImageStore::add_layer(const ImageSpec& spec, const std::string& tag,
             unpack_prefix(file.path, file.prefix, work / layer_file_place(file));
         }
     }
-    if (const auto micromamba = find_program("micromamba"); micromamba && !layer.python.empty()) {
+    if (const auto micromamba = find_program("micromamba"); micromamba && layer.uses_conda()) {
         request.mounts.push_back({fs::canonical(*micromamba), "/run/slipway/micromamba", true});
     }
     const auto container = engine_.start(request);

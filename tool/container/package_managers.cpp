@@ -58,6 +58,8 @@ fs::path layer_file_place(const LayerFile& file) {
 
 std::string package_functions(PackageManager manager) { return container_asset("downloads") + verbs_of(manager); }
 
+std::string python_package_functions() { return container_asset("python-packages"); }
+
 std::string layer_commands(const Layer& layer) {
     std::string text = layer.before.empty() ? "" : trim(layer.before) + "\n";
     for (const PackageRepository& repository : layer.repositories) {
@@ -77,6 +79,7 @@ std::string layer_commands(const Layer& layer) {
         text += fmt::format("if [[ $manager == {} ]]; then install_packages {}; fi\n", manager, shell_line(packages));
     }
     text += file_commands(layer);
+    if (!layer.sysroot.empty()) text += fmt::format("provide_sysroot {}\n", shell_quote(layer.sysroot));
     if (!layer.python.empty()) text += fmt::format("provide_python {}\n", shell_quote(layer.python));
     if (!layer.script.empty()) text += trim(layer.script) + "\n";
     return text;
@@ -89,7 +92,7 @@ std::string layer_script(const Layer& layer) {
                                   return traits_of(file.format).is_system_package();
                               });
     return (uses_manager ? package_functions(layer.manager) : "") +
-           (layer.python.empty() ? "" : container_asset("conda-python")) + layer_commands(layer);
+           (layer.uses_conda() ? container_asset("conda") : "") + layer_commands(layer);
 }
 
 std::string list_packages_script() {
@@ -123,8 +126,8 @@ std::string containerfile(const ImageSpec& image) {
     if (image.layers.empty()) return text;
 
     std::string functions = package_functions(image.layers.front().manager);
-    if (std::ranges::any_of(image.layers, [](const Layer& layer) { return !layer.python.empty(); })) {
-        functions += "\n" + container_asset("conda-python");
+    if (std::ranges::any_of(image.layers, &Layer::uses_conda)) {
+        functions += "\n" + container_asset("conda");
     }
     text += fmt::format(
         "SHELL [\"bash\", \"-euo\", \"pipefail\", \"-c\"]\nWORKDIR /slipway\n"

@@ -135,6 +135,12 @@ std::vector<CellGroup> cell_groups(const Plan& plan) {
             // The checks of a cell that is not selected go with the steps that wait for them.
             if (position.contains(id)) join_groups(id, step.cells.front());
         }
+        // An install test may take the wheel of another cell.
+        for (const std::size_t need : step.kind() == StepKind::verify ? step.needs : std::vector<std::size_t>{}) {
+            const Step& maker = plan.steps[need];
+            if (!maker.delivers.empty() && position.contains(maker.cells.front()))
+                join_groups(step.cells.front(), maker.cells.front());
+        }
     }
     for (const Cell& cell : plan.cells) {
         for (const CellRef& need : cell.needs) join_groups(cell.id, need.id());

@@ -28,6 +28,10 @@ constexpr std::string_view attestation_steps = R"(      - name: List the files t
           subject-checksums: ${{ runner.temp }}/attested
 )";
 
+constexpr std::string_view upload_client_step = R"(      - name: Install twine
+        run: pipx install 'twine>=6.1'
+)";
+
 // JSON is YAML. GitHub would evaluate an expression even in quotes, and has no way to escape one everywhere.
 std::string workflow_value(const Json& value) {
     std::string text = json_line(value);
@@ -97,9 +101,13 @@ std::string signing_step(const CiSettings& ci) {
 
 std::string publish_head(const CiSettings& ci) {
     const bool writes = ci.writes_to_repository || ci.has_benchmarks;
-    std::string text =
-        writes || ci.attests ? fmt::format("    permissions:\n      contents: {}\n", writes ? "write" : "read") : "";
-    if (ci.attests) text += "      id-token: write\n      attestations: write\n";
+    // With this token an index can trust the workflow itself, and needs no stored secret.
+    const bool proves_identity = ci.attests || ci.uploads_to_pypi;
+    std::string text = writes || proves_identity
+                           ? fmt::format("    permissions:\n      contents: {}\n", writes ? "write" : "read")
+                           : "";
+    if (proves_identity) text += "      id-token: write\n";
+    if (ci.attests) text += "      attestations: write\n";
     if (ci.publishes) text += "    outputs:\n";
     for (const char* name : {"version", "urls", "uris", "release-url"}) {
         if (ci.publishes) text += fmt::format("      {0}: ${{{{ steps.publish.outputs.{0} }}}}\n", name);
@@ -127,6 +135,7 @@ std::string publish_steps(const CiSettings& ci, const std::string& arguments) {
     if (ci.has_benchmarks)
         text += step("Benchmarks", "!cancelled() && " + own_code, {},
                      ci.with_needs ? " --with-needs --benchmarks-only" : " --benchmarks-only");
+    if (ci.uploads_to_pypi) text += upload_client_step;
     if (ci.publishes)
         text += signing_step(ci) +
                 step("Publish", ci.pull_requests == "publish" ? own_code : "github.event_name != 'pull_request'",

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "init/python/wheel_facts.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -60,7 +61,7 @@ struct ProjectFacts {
 
     // For Python: the name of the module, as `import` takes it.
     std::string module;
-    std::string least_python;
+    WheelFacts wheels;
 
     // Notes a dependency under any of its usual names, such as ZLIB, zlib, libz or z.
     void add_need(const std::string& wanted, bool is_required);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "init/python/python_starter.hpp"
+#include "model/python.hpp"
 #include "model/tags.hpp"
 #include "recipe/sections/sections.hpp"
 #include "support/json.hpp"
@@ -31,20 +33,25 @@ std::string starter_version(const ProjectFacts& facts, const std::string& tag) {
     const std::string tags =
         prefix.empty() ? ""
                        : fmt::format("tag-prefix: {}\n", yaml_scalar(prefix + (tag[prefix.size()] == 'v' ? "v" : "")));
+    if (facts.wheels.states_version) return fmt::format("version: project  # now {}\n{}", facts.version, tags);
     if (is_version(facts.version)) return fmt::format("version: {}\n{}", facts.version, tags);
     if (!tag.empty()) return "version: git\n" + tags;
     return "inputs:\n  version: {required: true, description: 'the project states none; or write it into the recipe'}\n"
            "version: ${{ inputs.version }}\n";
 }
 
-std::string starter_environment(const ProjectFacts& facts, const std::string& distro) {
+std::string starter_environment(const ProjectFacts& facts, const std::string& distro, const PythonStarter& python) {
     const bool is_older = distro == "debian-12";
-    std::string text;
-    if (facts.kind == ProjectKind::python && facts.has_native_code) {
-        text += fmt::format("matrix:\n  python: [{}]  # others come from conda-forge, if micromamba is on PATH\n\n",
-                            is_older ? "3.11" : "3.13");
+    std::string text = fmt::format("{}environment:\n  distro: {}\n{}", python.matrix, distro, python.environment);
+    // PyPA's images have the usual tools, and other names for packages.
+    if (!distro.starts_with("debian-")) {
+        Strings names{facts.unknown_needs.begin(), facts.unknown_needs.end()};
+        for (const std::string& package : facts.packages) {
+            if (package.ends_with("-dev")) names.push_back(package);
+        }
+        return names.empty() ? text
+                             : fmt::format("{}  # Add this distro's 'packages' for: {}\n", text, join(names, ", "));
     }
-    text += fmt::format("environment:\n  distro: {}\n", distro);
     if (facts.uses_rocm) text += fmt::format("  rocm: {}\n", is_older ? "5.2" : "5.7");
     if (facts.uses_hip) text += "  gpu: [gfx90a, gfx1030]\n";
     if (is_version(facts.least_cmake) &&
@@ -84,12 +91,6 @@ std::string starter_packager(const ProjectFacts& facts) {
 }
 
 std::string starter_stages(const ProjectFacts& facts) {
-    if (facts.kind == ProjectKind::python) {
-        std::string text =
-            fmt::format("packages:\n  wheel: {{project: .{}}}\n", facts.has_native_code ? "" : ", platform: any");
-        if (facts.module.empty() || !made_of(facts.module, "_")) return text;
-        return fmt::format("{}\nverify:\n  - run: python -c 'import {}'\n", text, facts.module);
-    }
     return fmt::format(
         "{}\npackages:\n{}  deb: {{}}\n  # stgz: {{}}  # an installer; list the libraries that it needs in "
         "'system-requires'\n\n"
@@ -101,7 +102,10 @@ std::string starter_stages(const ProjectFacts& facts) {
 }  // namespace
 
 std::string starter_recipe(const fs::path& folder, const ProjectFacts& facts, const StarterChoices& choices) {
-    const std::string usual_distro = std::is_gt(compare_dotted(facts.least_python, "3.11")) ? "debian-13" : "debian-12";
+    const std::string usual_distro = !is_python_allowed("3.11", facts.wheels.requires_python) &&
+                                             is_python_allowed("3.13", facts.wheels.requires_python)
+                                         ? "debian-13"
+                                         : "debian-12";
     const std::string distro = choices.distro.empty() ? usual_distro : choices.distro;
     std::string text =
         fmt::format("schema: 1\nname: {}\n{}", starter_name(facts, folder), starter_version(facts, choices.tag));
@@ -116,8 +120,11 @@ std::string starter_recipe(const fs::path& folder, const ProjectFacts& facts, co
         return choices.source == "." ? name : json_line(choices.source / name);
     };
     const std::string patches = facts.series.empty() ? "" : ", patches: " + path(facts.series);
-    return fmt::format("{}\nsource: {{path: {}{}}}\n\n{}\n{}\n# publish:\n#   github: {{}}\n", text, path("."), patches,
-                       starter_environment(facts, distro), starter_stages(facts));
+    const bool is_python = facts.kind == ProjectKind::python;
+    const PythonStarter python = is_python ? python_starter(facts, choices, distro) : PythonStarter{};
+    return fmt::format("{}\nsource: {{path: {}{}}}\n\n{}\n{}\n# publish:\n#   github: {{}}\n{}", text, path("."),
+                       patches, starter_environment(facts, distro, python),
+                       is_python ? python.stages : starter_stages(facts), is_python ? "#   pypi: {}\n" : "");
 }
 
 }  // namespace slipway

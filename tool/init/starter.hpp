@@ -13,6 +13,8 @@ struct StarterChoices {
     std::string maintainer;
     // As the recipe is to name the project's folder.
     fs::path source = ".";
+    // Whether conda-forge's Pythons and compiler can be had.
+    bool has_micromamba = false;
 };
 
 // Returns a recipe that builds the project in `folder`. If nothing states its version, that is a required input.

@@ -41,7 +41,7 @@ bool is_portable_file_name(std::string_view name) {
 }
 
 bool is_plain_file_name(std::string_view name) {
-    return is_portable_file_name(replace_all(replace_all(name, "~", "_"), "^", "_"));
+    return is_portable_file_name(replace_all(replace_all(replace_all(name, "~", "_"), "^", "_"), "!", "_"));
 }
 
 }  // namespace slipway

@@ -24,8 +24,8 @@ struct Verdict {
 };
 
 // Where the project's own CPack names the files, a plan has one pattern for all those of a format, such as
-// "*.deb of debian-12".
-inline bool is_file_pattern(std::string_view file) { return file.starts_with('*'); }
+// "*.deb of debian-12". So it has for a wheel whose tags are found by the build.
+inline bool is_file_pattern(std::string_view file) { return contains(file, "*"); }
 
 // The files that such a pattern turned out to stand for.
 struct FileGroup {
@@ -75,10 +75,14 @@ struct Artifact {
     std::optional<Origin> origin;
     // Whether a promotion took it over as it was, because its recipe's version stays.
     bool is_kept = false;
+    // What the isolated build of a wheel or sdist had installed, each as "name==version".
+    Strings build_requirements;
 
     // Its `file` in the plan.
     [[nodiscard]] const std::string& planned_name() const { return group.pattern.empty() ? file : group.pattern; }
-    [[nodiscard]] bool is_source_tarball() const { return record && record->find(StepKind::tarball) != nullptr; }
+    [[nodiscard]] bool is_source_tarball() const {
+        return format == Format::sdist || (record && record->find(StepKind::tarball) != nullptr);
+    }
     [[nodiscard]] bool is_from_promotion() const { return origin || is_kept; }
     // Sets `verified` and `reason` by the tests that `planned` lists, and forgets the others.
     void judge(const Artifact& planned);

@@ -12,6 +12,7 @@ FormatTraits traits_of(Format format) {
         case Format::stgz: return {"stgz", InstalledBy::itself, 0755, false, "", "STGZ", ".sh"};
         case Format::wheel: return {"wheel", InstalledBy::pip, 0644, false, "pip", "", ".whl"};
         case Format::archive: return {"archive", InstalledBy::unpacking, 0644, false, "", "TGZ", ".tar.gz"};
+        case Format::sdist: return {"sdist", InstalledBy::pip, 0644, false, "", "", ".tar.gz"};
     }
     return {};
 }

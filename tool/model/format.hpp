@@ -8,7 +8,7 @@
 
 namespace slipway {
 
-enum class Format : std::uint8_t { deb, rpm, stgz, wheel, archive };
+enum class Format : std::uint8_t { deb, rpm, stgz, wheel, archive, sdist };
 
 // What puts a file of some format on a user's machine.
 enum class InstalledBy : std::uint8_t { package_manager, itself, pip, unpacking };

@@ -16,6 +16,7 @@ Json artifact_json(const Artifact& artifact, RecordWriter& records) {
     if (!artifact.system_requires.empty()) json["system_requires"] = artifact.system_requires;
     if (!artifact.gpu_targets.empty()) json["gpu_targets"] = artifact.gpu_targets;
     if (Json contents = contents_json(artifact.contents); !contents.empty()) json["contents"] = std::move(contents);
+    if (!artifact.build_requirements.empty()) json["build_requirements"] = artifact.build_requirements;
     if (artifact.origin) json["promoted_from"] = origin_json(*artifact.origin);
     if (artifact.is_kept) json["kept_by_promotion"] = true;
     if (!artifact.settings.empty()) json["settings"] = artifact.settings;
@@ -43,6 +44,7 @@ Artifact artifact_from(const Json& json, RecordReader& records) {
                       .record = records.get(json.value("record", "")),
                       .contents = contents_from(json.value("contents", Json::object()))};
     if (json.contains("promoted_from")) artifact.origin = origin_from(json.at("promoted_from"));
+    artifact.build_requirements = json.value("build_requirements", Strings{});
     artifact.is_kept = json.value("kept_by_promotion", false);
     const Json tests = json.value("tests", Json::object());
     for (const auto& [key, test] : tests.items()) {

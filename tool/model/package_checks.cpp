@@ -214,11 +214,14 @@ void check_packages(const PackageSpec& package, const std::vector<PackageOutput>
                 check_revision(package_release(package, output.format), output.format);
                 check_components(package, output.format);
                 break;
-            case Format::stgz: break;
+            case Format::stgz:
+            case Format::sdist: break;
             case Format::wheel: check_wheel(output.wheel); break;
             case Format::archive: check_archive_name(output.file); break;
         }
-        require_that(is_portable_file_name(output.file), output.file, "a file's name",
+        // pip reads the epoch of a version from the name.
+        const std::string name = output.format == Format::wheel ? replace_all(output.file, "!", "_") : output.file;
+        require_that(is_portable_file_name(name), output.file, "a file's name",
                      "use up to 255 of A-Z a-z 0-9 . _ + -, so that every server stores it unchanged");
         require_that(files.insert(output.file).second, output.file, "the name of two files", "rename one of them");
     }

@@ -58,8 +58,11 @@ Strings version_runs(std::string_view text) {
 
 Version Version::parse(std::string_view text) {
     const std::string spelled = lower(text);
-    VersionScanner scanner{spelled};
-    Version version;
+    const std::size_t mark = spelled.find('!');
+    const std::size_t start = spelled.starts_with('v') ? 1 : 0;
+    const auto epoch = mark == std::string::npos ? std::nullopt : parse_number(spelled.substr(start, mark - start));
+    VersionScanner scanner{std::string_view{spelled}.substr(epoch ? mark + 1 : 0)};
+    Version version{.epoch = epoch.value_or(0)};
     for (auto number = scanner.number("v"); number; number = scanner.number(".")) version.release.push_back(*number);
     const std::map<std::string, Strings> stages{
         {"a", {"alpha", "a"}}, {"b", {"beta", "b"}}, {"rc", {"rc", "preview", "pre", "c"}}};
@@ -80,7 +83,7 @@ Version Version::parse(std::string_view text) {
 }
 
 std::string Version::text() const {
-    std::string result = dotted(release);
+    std::string result = (epoch > 0 ? fmt::format("{}!", epoch) : "") + dotted(release);
     if (!stage.empty()) result += fmt::format("{}{}", stage, stage_number);
     if (post) result += fmt::format(".post{}", *post);
     if (dev) result += fmt::format(".dev{}", *dev);
@@ -140,7 +143,7 @@ bool Version::operator<(const Version& other) const {
         // A dev version of the release itself comes before its first alpha, and the release after its last rc.
         const bool is_early_dev = version.stage.empty() && !version.post && version.dev;
         const std::string phase = version.stage.empty() && !is_early_dev ? "z" : version.stage;
-        return std::tuple{numbers, phase, version.stage_number, version.post, !version.dev, version.dev};
+        return std::tuple{version.epoch, numbers, phase, version.stage_number, version.post, !version.dev, version.dev};
     };
     return rank(*this) < rank(other);
 }
@@ -154,7 +157,7 @@ std::weak_ordering compare_dotted(std::string_view a, std::string_view b) {
     const auto rank = [](const Strings& runs, std::size_t index) {
         const std::string run = index < runs.size() ? runs[index] : "0";
         const auto number = parse_number(run);
-        return std::tuple{number.has_value(), number.value_or(0), number ? "" : run};
+        return std::tuple{number.has_value() || run == "t", number.value_or(0), number ? "" : run};
     };
     for (std::size_t i = 0; i < std::max(left.size(), right.size()); ++i) {
         if (const auto order = rank(left, i) <=> rank(right, i); std::is_neq(order)) return order;

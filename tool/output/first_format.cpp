@@ -23,6 +23,12 @@ template <>
 constexpr std::size_t first_field_count<CPackRun> = 3;
 template <>
 constexpr std::size_t first_field_count<Toolchain> = 5;
+template <>
+constexpr std::size_t first_field_count<Version> = 5;
+template <>
+constexpr std::size_t first_field_count<WheelSpec> = 11;
+template <>
+constexpr std::size_t first_field_count<WheelBuild> = 10;
 
 // These follow from keys that a recipe could have then.
 template <class T>
@@ -85,6 +91,11 @@ public:
         for (const VerifyEntry& entry : spec.entries)
             entries.emplace_back(entry.command, entry.install ? entry.install->requirements : Strings{},
                                  entry.needs_gpu, entry.optional);
+        // They did not exist, so no old test can have had them.
+        const auto has_needs = [](const VerifyEntry& entry) {
+            return fingerprint(entry.needs) != fingerprint(TestNeeds{});
+        };
+        if (std::ranges::any_of(spec.entries, has_needs)) return fingerprint(spec).substr(0, 16);
         return fingerprint(step.name, spec.python, entries, spec.host_libraries, spec.leftovers, spec.relocatable,
                            spec.previous.has_value())
             .substr(0, 16);

@@ -71,11 +71,19 @@ void OutputFolder::claim_name(const Artifact& artifact) {
         }
     }
     if (rival == artifact.planned_name()) return;
+    std::string hint =
+        "add to their names with 'packages.label: ${{ cell }}'; or set 'packages.revision', if the project's file "
+        "names have it";
+    if (const Strings tags = split(artifact.file, '-'); !artifact.group.pattern.starts_with('*')) {
+        hint = fmt::format(
+            "to build one wheel for several Pythons, set 'packages.wheel.abi: {}-{}'; else tell them apart in "
+            "'packages.wheel.label', or make the wheel in one of them with 'if'",
+            tags.at(tags.size() - 3), tags.at(tags.size() - 2));
+    }
     throw Error{
         fmt::format("the cells {} and {} make different files named {}", planned_as({.file = rival}).cells.front(),
                     planned_as(artifact).cells.front(), artifact.file),
-        "add to their names with 'packages.label: ${{ cell }}'; or set 'packages.revision', if the project's file "
-        "names have it"};
+        hint};
 }
 
 void OutputFolder::begin_build(const Plan& part) {
@@ -149,6 +157,8 @@ void OutputFolder::deliver(const Artifact& artifact, const fs::path& from) {
     entry.cells = planned.cells;
     if (entry.record) entry.settings = entry.record->settings_digest();
     const std::scoped_lock lock{mutex_};
+    // The wheel of a cell that is not selected is made too, if a test takes it.
+    if (const Artifact* kept = manifest_.find(artifact.file)) put(manifest_.withdrawn, *kept, &Artifact::file);
     const auto old = std::ranges::find(manifest_.withdrawn, artifact.file, &Artifact::file);
     if (old != manifest_.withdrawn.end()) {
         // A test's result belongs to the bytes, and to the packages that were installed with them.

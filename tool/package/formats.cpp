@@ -10,6 +10,8 @@ FormatHandler handler_of(Format format) {
         case Format::stgz: return {prepare_stgz, is_stgz_file, read_stgz, relabel_stgz};
         case Format::wheel: return {prepare_wheel, is_wheel_file, read_wheel, relabel_wheel};
         case Format::archive: return {prepare_archive, is_archive_file, read_archive, copy_package};
+        // Its backend makes it, and it is read as the archive that it is. Nothing in it tells it from a source tarball.
+        case Format::sdist: return {nullptr, is_archive_file, read_archive, relabel_sdist};
     }
     throw_unsupported(format, "writer or reader");
 }

@@ -8,6 +8,7 @@ namespace slipway {
 
 // The functions that write and read one format.
 struct FormatHandler {
+    // Null if it is not made of an installed tree.
     FinishPackage (*prepare)(const PackageJob& job);
     // Returns whether the file has this format. `start` holds its first 512 bytes. The formats are asked in the order
     // of the enumeration, so one that is a special kind of tar or zip must come before `archive`.

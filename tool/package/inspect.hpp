@@ -61,6 +61,10 @@ struct Inspection {
     // The text of each maintainer script that it has, as a recipe names them: "pre-install" and so on.
     Variables scripts;
 
+    // Empty if `metadata` does not have it.
+    [[nodiscard]] std::string field(const std::string& key) const {
+        return metadata.contains(key) ? metadata.at(key) : "";
+    }
     // Returns the name of the format, or "elf" or "offload-bundle".
     [[nodiscard]] std::string format_name() const;
 };

@@ -9,7 +9,11 @@ ImageSpec with_layer(ImageSpec image, const Layer& layer) {
 }
 
 ImageSpec base_image(const Environment& environment) {
-    return with_layer({.base = environment.base, .registry = environment.registry, .timeout = environment.timeout},
+    return with_layer({.base = environment.base,
+                       .registry = environment.registry,
+                       .timeout = environment.timeout,
+                       .is_plain_distro = environment.distro->is_plain &&
+                                          fingerprint(environment.base) == fingerprint(environment.distro->base)},
                       environment.distro->setup);
 }
 
@@ -38,10 +42,20 @@ Layer python_layer(const Distro& distro, const std::string& version, bool for_bu
     return layer;
 }
 
+// The distro's own headers of glibc come first, so that those that the sysroot lacks can be removed.
+Layer sysroot_layer(const Distro& distro, const std::string& glibc) {
+    return {.name = "sysroot" + glibc,
+            .manager = distro.manager,
+            .packages_by_manager = {{"apt", {"libc6-dev"}}, {"dnf", {"glibc-devel"}}, {"zypper", {"glibc-devel"}}},
+            .sysroot = glibc};
+}
+
 Strings needed_tools(const CellSettings& cell) {
     Strings tools;
     const BuildSpec build = cell.build.value_or(BuildSpec{});
-    if (build.cmake || build.meson || build.autotools || cell.packages.wheel) tools.emplace_back("compiler");
+    // An sdist is compiled by its install test.
+    const bool builds_python = !cell.packages.wheels.empty() || !cell.packages.sdists.empty();
+    if (build.cmake || build.meson || build.autotools || builds_python) tools.emplace_back("compiler");
     if (build.cmake && cell.environment.cmake.empty()) tools.emplace_back("cmake");
     // A preset may choose it.
     if (build.cmake && (build.cmake->generator.starts_with("Ninja") || !build.cmake->preset.empty()))
@@ -81,6 +95,7 @@ ImageSpec with_cmake(ImageSpec image, const Distro& distro, const std::string& v
     return with_layer(std::move(image), layer);
 }
 
+// auditwheel 6.4, the last for Python 3.9, refuses an extension that does not link libc.
 ImageSpec with_repair_tools(ImageSpec image, const Distro& distro) {
     const std::string python = python_for_tools(distro);
     Layer layer = python_layer(distro, python, false);
@@ -88,12 +103,24 @@ ImageSpec with_repair_tools(ImageSpec image, const Distro& distro) {
     layer.script = fmt::format(
         "command -v auditwheel && command -v patchelf && exit\n"
         "python{} -m venv /opt/slipway/tools\n"
-        "/opt/slipway/tools/bin/pip install --no-cache-dir auditwheel patchelf",
+        "/opt/slipway/tools/bin/pip install --no-cache-dir 'auditwheel!=6.4.*' patchelf\n"
+        "/opt/slipway/tools/bin/pip install --no-cache-dir --only-binary=:all: uv || echo 'pip will do without uv.'",
         python);
     return with_layer(std::move(image), layer);
 }
 
 }  // namespace
+
+// The venv is made where a test has it, since its scripts name that place.
+ImageSpec with_test_tools(ImageSpec image, const std::string& python) {
+    return with_layer(std::move(image), {.name = "test-tools",
+                                         .script = fmt::format(R"sh(mkdir -p /opt/slipway
+python{0} -m venv /slipway/venv
+cp -a /slipway/venv /opt/slipway/venv
+command -v uv || /slipway/venv/bin/pip install --no-cache-dir --only-binary=:all: --prefix /slipway/uv uv || echo 'pip will do without uv.'
+if [[ -x /slipway/uv/bin/uv ]]; then install -D /slipway/uv/bin/uv /opt/slipway/tools/bin/uv; fi)sh",
+                                                               python)});
+}
 
 ImageSpec build_image(const CellSettings& cell) {
     const Distro& distro = *cell.environment.distro;
@@ -102,6 +129,8 @@ ImageSpec build_image(const CellSettings& cell) {
     for (const std::string& tool : needed_tools(cell)) {
         if (distro.tools.contains(tool)) append(tools, distro.tools.at(tool));
     }
+    const std::string& sysroot = cell.environment.sysroot;
+    if (!sysroot.empty()) std::erase_if(tools, is_compiler);
     // The recipe may ask for a certain version of a tool, as in cmake=3.25.1-1 or cmake-3.20.2.
     const auto is_pinned = [&](const std::string& tool) {
         return std::ranges::any_of(packages.packages, [&](const std::string& package) {
@@ -124,6 +153,7 @@ ImageSpec build_image(const CellSettings& cell) {
     }
 
     ImageSpec image = with_layer(base_image(cell.environment), distro.rocm.build);
+    if (!sysroot.empty()) image = with_layer(std::move(image), sysroot_layer(distro, sysroot));
     image = with_layer(with_repositories(std::move(image), cell.environment), packages);
     if (!cell.environment.cmake.empty()) image = with_cmake(std::move(image), distro, cell.environment.cmake);
     for (const std::string& python : cell.build ? cell.build->pythons : Strings{}) {
@@ -137,9 +167,8 @@ ImageSpec build_image(const CellSettings& cell) {
     return image;
 }
 
-ImageSpec wheel_image(const CellSettings& cell) {
+ImageSpec wheel_image(const CellSettings& cell, const WheelBuild& wheel) {
     const Distro& distro = *cell.environment.distro;
-    const WheelBuild& wheel = cell.packages.wheel.value();
     ImageSpec image = wheel.needs_repair() ? with_repair_tools(build_image(cell), distro) : build_image(cell);
     return with_layer(std::move(image), python_layer(distro, wheel.python, true));
 }

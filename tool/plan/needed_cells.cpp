@@ -15,17 +15,13 @@ const PackageOutput* files_wheel(const CellSettings& cell) {
     return wheel == outputs.end() ? nullptr : &*wheel;
 }
 
-bool makes_wheel(const CellSettings& cell) { return cell.packages.wheel || files_wheel(cell) != nullptr; }
+bool makes_wheel(const CellSettings& cell) { return !cell.packages.wheel_places.empty(); }
 
-std::string python_of(const CellSettings& cell) {
-    return cell.cell.python.empty() ? cell.environment.distro->default_python : cell.cell.python;
-}
+const std::string& python_of(const CellSettings& cell) { return cell.environment.wheel_python(); }
 
 bool has_wheel_for(const CellSettings& cell, const std::string& python) {
-    if (!cell.packages.wheel) return makes_wheel(cell);
-    const WheelBuild& build = *cell.packages.wheel;
-    return build.wheel.abi_tag == "none" || build.python == python ||
-           (build.wheel.abi_tag == "abi3" && std::is_lt(compare_dotted(build.python, python)));
+    return makes_wheel(cell) &&
+           std::ranges::all_of(cell.packages.wheels, [&](const WheelBuild& build) { return build.fits(python); });
 }
 
 // Leaves them as they are if none is preferred.
@@ -99,6 +95,7 @@ std::map<Format, Strings> offered_files(const CellSettings& cell, const std::vec
         const auto output = std::ranges::find(outputs, artifact->file, &PackageOutput::file);
         if (output != outputs.end() && output->component == debug_component) continue;
         if (cell.packages.source && cell.packages.source->file == artifact->file) continue;
+        if (artifact->format == Format::sdist || contains(artifact->file, wheel_symbols_ending)) continue;
         if (artifact->format == Format::archive) {
             const bool is_part = output != outputs.end() && !output->include.empty();
             if (is_part || files.contains(Format::archive)) continue;
@@ -140,7 +137,7 @@ Strings own_files(const NeedPtr& need) { return need ? need->files : Strings{}; 
 // Cells that differ only in their Python have the same native packages.
 const CellOffer& choose_offer(Offers offers, const CellSettings& cell, const NeedSettings& need,
                               const std::string& who) {
-    const std::string python = python_of(cell);
+    const std::string& python = python_of(cell);
     const auto fits_python = [&](const CellOffer* offer) { return has_wheel_for(*offer->settings, python); };
     if (makes_wheel(cell) && std::ranges::none_of(offers, fits_python) &&
         std::ranges::any_of(offers, [](const CellOffer* offer) { return makes_wheel(*offer->settings); })) {

@@ -14,7 +14,7 @@ namespace slipway {
 
 // The settings of each kind of step, in the order of StepKind.
 using Work = std::variant<SourceSpec, ImageSpec, BuildSpec, CheckList, Packaging, CPackRun, WheelBuild, AuditSpec,
-                          Signing, VerifySpec, SourceTarball, WheelSboms, Promotion>;
+                          Signing, VerifySpec, SourceTarball, WheelSboms, Promotion, SdistBuild>;
 
 // One piece of work, done once for all the cells that need it.
 struct Step {

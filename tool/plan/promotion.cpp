@@ -42,9 +42,10 @@ public:
         PromotedFile file{
             .to = planned.file, .format = planned.format, .package_version = planned_version(maker, planned.format)};
         if (const auto* tarball = std::get_if<SourceTarball>(&maker.work)) file.folder = tarball->folder;
+        if (const auto* sdist = std::get_if<SdistBuild>(&maker.work)) file.folder = sdist->folder();
         std::vector<PromotedFile> files;
         for (const Artifact& old :
-             is_file_pattern(planned.file) ? candidate_.built_as(planned.file) : std::vector<Artifact>{}) {
+             is_file_pattern(planned.file) ? candidate_.built_as(old_pattern(planned.file)) : std::vector<Artifact>{}) {
             files.push_back(file);
             files.back().from = old.file;
             files.back().to = renamed(old.file);
@@ -56,6 +57,16 @@ public:
 private:
     [[nodiscard]] std::string renamed(const std::string& name) const {
         return with_version(name, from_, plan_.version.text());
+    }
+
+    // That of a wheel holds the version.
+    [[nodiscard]] std::string old_pattern(const std::string& pattern) const {
+        for (const Artifact& old : candidate_.artifacts) {
+            const std::string& theirs = old.group.pattern;
+            const std::size_t end = std::min(theirs.find(' '), theirs.size());
+            if (renamed(theirs.substr(0, end)) + theirs.substr(end) == pattern) return theirs;
+        }
+        return pattern;
     }
 
     // A name may also hold the channel or the tag. Any other difference, as in a label, means another build.

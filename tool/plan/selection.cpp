@@ -47,11 +47,14 @@ void keep_stages(Plan& plan, bool build, bool verify) {
     std::vector<bool> wanted(plan.steps.size());
     for (std::size_t i = plan.steps.size(); i-- > 0;) {
         const Step& step = plan.steps[i];
-        if (step.traits().stage != Stage::either) wanted[i] = step.traits().stage == Stage::verify ? verify : build;
-        // A promotion keeps these only to know whose commits its candidate has.
-        if (plan.candidate && step.kind() == StepKind::source) wanted[i] = false;
+        // A promotion has sources mainly to know whose commits its candidate has.
+        const bool is_idle = plan.candidate && step.kind() == StepKind::source;
+        if (step.traits().stage != Stage::either && !is_idle)
+            wanted[i] = wanted[i] || (step.traits().stage == Stage::verify ? verify : build);
         for (const std::size_t need : step.needs) {
-            if (wanted[i] && plan.steps[need].traits().stage == Stage::either) wanted[need] = true;
+            const Step& earlier = plan.steps[need];
+            const bool has_tests = step.kind() == StepKind::verify && earlier.kind() == StepKind::source;
+            if (wanted[i] && (earlier.traits().stage == Stage::either || has_tests)) wanted[need] = true;
         }
     }
     keep_steps(plan, wanted);

@@ -15,8 +15,10 @@ void add_cell(Strings& cells, const std::string& id) {
 void StepGraph::share(std::size_t step) {
     if (!sharers_[step].insert(cell_).second) return;
     for (const std::size_t need : plan_.steps[step].needs) {
-        // Checks stay those of the cell that has them, even if another cell's file waits for them.
-        if (!plan_.steps[need].traits().gives_verdict) share(need);
+        // Checks stay those of the cell that has them, even if another cell's file waits for them. So does a wheel that
+        // another cell's install test takes.
+        const bool is_only_tested = plan_.steps[step].kind() == StepKind::verify && !plan_.steps[need].delivers.empty();
+        if (!plan_.steps[need].traits().gives_verdict && !is_only_tested) share(need);
     }
 }
 

@@ -20,6 +20,8 @@ public:
     std::size_t add(Step&& step);
     // `needed` is for its layer of needs, if it has one.
     std::size_t add_image(const ImageSpec& image, const std::vector<NeedPtr>& needed = {});
+    // Makes a step that is there already one of the current cell too.
+    void share(std::size_t step);
     [[nodiscard]] std::string name_of(std::size_t step) const { return plan_.steps[step].name; }
     [[nodiscard]] const std::string& first_cell_of(std::size_t step) const {
         return (*sharers_[step].begin())->cell.id;
@@ -31,7 +33,6 @@ public:
     std::set<int> used_entries;
 
 private:
-    void share(std::size_t step);
     void name_steps();
     void add_checks_of(std::size_t step, Strings& keys) const;
 

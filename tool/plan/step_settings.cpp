@@ -95,8 +95,9 @@ Variables settings_of(VerifySpec verify) {
 
 bool is_in_chain(StepKind step, StepKind need) {
     // An image's settings list all its layers. An install test vouches for the bytes, however they were made.
+    // It needs a source only if it takes tests from it.
     if (step == StepKind::image || traits_of(need).gives_verdict) return false;
-    return step != StepKind::verify || need == StepKind::image;
+    return step != StepKind::verify || need == StepKind::image || need == StepKind::source;
 }
 
 bool is_on_this_machine(const std::string& url) { return url.starts_with('/') || url.starts_with("file://"); }

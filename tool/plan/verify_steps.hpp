@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plan/siblings.hpp"
 #include "plan/step_graph.hpp"
 
 namespace slipway {
@@ -11,12 +12,24 @@ struct Delivery {
     Strings files;
     // The step that delivers them. Unset if the recipe only verifies what others built.
     std::optional<std::size_t> step;
-    // The source's tarball, which no entry of the recipe is meant for.
-    bool is_source = false;
+    // No entry of the recipe is meant for the source's tarball, or for the symbols of a wheel.
+    bool takes_entries = true;
+    // For a wheel or an sdist: the project's name, as `wheel_name` spells it.
+    std::string name;
+    // Its folder in the source, if it has one.
+    std::string project;
+    // For an sdist.
+    bool isolation = true;
+};
+
+// What all install tests of one cell draw on.
+struct TestSetting {
+    const CellSettings& cell;
+    const std::string& machine_arch;
+    const Siblings& siblings;
 };
 
 // A step in the cell's own clean image, and one for each other place that a verify entry's matrix names.
-void add_verify_steps(StepGraph& graph, const CellSettings& cell, const Delivery& delivery,
-                      const std::string& machine_arch);
+void add_verify_steps(StepGraph& graph, const TestSetting& setting, const Delivery& delivery);
 
 }  // namespace slipway

@@ -22,6 +22,7 @@ void for_each_target(const PublishSpec& spec, const Visit& visit) {
     std::ranges::for_each(spec.stores, visit);
     std::ranges::for_each(spec.repositories, visit);
     std::ranges::for_each(spec.branches, visit);
+    std::ranges::for_each(spec.indexes, visit);
     std::ranges::for_each(spec.releases, visit);
 }
 
@@ -59,6 +60,8 @@ public:
         add(&PublishSpec::stores);
         add(&PublishSpec::repositories);
         add(&PublishSpec::branches);
+        // Late, because it takes nothing back.
+        add(&PublishSpec::indexes);
         // Last, because publishing a release is what tells the world.
         add(&PublishSpec::releases);
     }
@@ -74,6 +77,7 @@ private:
         return fmt::format("{} {} {}", target.server, lower(target.repository), target.tag);
     }
     static std::string shared_place(const BranchTarget& /*target*/) { return {}; }
+    static std::string shared_place(const PypiTarget& /*target*/) { return {}; }
     [[nodiscard]] std::string shared_place(const RepositoryTarget& target) const {
         if (!is_filled_by_stack(releases_, target)) return {};
         return fmt::format("{} {}", to_text(target.format), place_of(target.store));

@@ -201,6 +201,8 @@ Distro Distros::resolve(const std::string& name, const std::string& rocm, const 
         distro.pythons[python["version"].text()] = {python["runtime"].texts(), python["packages"].texts()};
         if (distro.default_python.empty()) distro.default_python = python["version"].text();
     }
+    const auto comes_with_image = [](const auto& python) { return python.second.runtime.empty(); };
+    distro.is_plain = !has_own_files_ && std::ranges::none_of(distro.pythons, comes_with_image);
     if (rocm == "none") return distro;
     const std::optional<View> offer = rocm_offer(file, rocm);
     if (!offer) throw UsageError{fmt::format("there is no ROCm {} for {}", rocm, name), rocm_choices(name, rocm)};

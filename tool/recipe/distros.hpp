@@ -44,6 +44,8 @@ struct Distro {
     };
     std::map<std::string, Python> pythons;
     std::string default_python;
+    // Whether its image is known to have no other Python than those.
+    bool is_plain = false;
 };
 
 // The built-in distro files, and those in a `distros` folder beside the recipe.

@@ -44,6 +44,8 @@ struct CheckoutFacts {
     std::function<NearestTag(const fs::path&, const std::string& prefix)> last_tag;
     std::function<std::string(const fs::path&)> repository;
     std::function<std::string(const fs::path&, const std::string& repository)> commit;
+    // The version that the files of the project in that folder state. Empty if they state none.
+    std::function<std::string(const fs::path&)> project_version;
 };
 
 // Everything that a plan depends on besides files.
@@ -63,6 +65,8 @@ struct Invocation {
     // Set for `promote`: the version that the candidate has of the recipe with that name, if any.
     std::function<std::optional<Version>(const std::string&)> candidate_version;
     bool is_needed = false;
+    // The time of a nightly build, as HHMM.
+    std::uint64_t time = 0;
 };
 
 // The values that all cells of a release share.

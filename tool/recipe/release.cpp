@@ -77,6 +77,24 @@ Version version_from_git(const Invocation& invocation, const fs::path& checkout,
     return release.tag.empty() ? version_after(last.tag, last.distance, prefix) : version_of_tag(release.tag, prefix);
 }
 
+// The folder is that of the first Python project, if the recipe has one.
+Version version_from_project(const Node& root, const fs::path& source, const Invocation& invocation) {
+    const Node* packages = root.find("packages");
+    const Node* python =
+        packages == nullptr ? nullptr : packages->find(packages->find("wheel") != nullptr ? "wheel" : "sdist");
+    if (python != nullptr && python->kind == Node::Kind::list)
+        python = python->items.empty() ? nullptr : python->items.data();
+    const Node* project = python == nullptr ? nullptr : python->find("project");
+    const fs::path folder = project == nullptr || project->compiled ? source : source / project->text;
+    const std::string text = fs::is_directory(folder) ? invocation.checkout.project_version(folder) : "";
+    if (text.empty()) {
+        throw UsageError{
+            fmt::format("no version can be read from the project in {}", folder.lexically_normal().string()),
+            "write the version here, or 'git' to take it from the tags"};
+    }
+    return Version::parse(text.substr(0, text.find('+')));
+}
+
 // The checkout may have moved on, so a version that it states for a needed recipe may be of other code.
 Version promoted_version(const ReleaseFacts& release, const Invocation& invocation, bool may_come_from_tag) {
     const Version& stated = release.base_version;
@@ -135,6 +153,10 @@ ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation) {
     }
     release.base_version = version.located([&] {
         if (!version && invocation.default_version) return *invocation.default_version;
+        if (version.text() == "project" && !is_fixed_path)
+            throw UsageError{"'version: project' needs a source in a folder, since a plan fetches nothing",
+                             "write out 'source.path', or the version"};
+        if (version.text() == "project") return version_from_project(recipe.root, checkout, invocation);
         if (version.text() != "git") return Version::parse(version ? version.text() : "0");
         return version_from_git(invocation, checkout, release);
     });
@@ -151,6 +173,8 @@ ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation) {
         values["tag"] = {release.tag = ""};
     release.version = release.base_version;
     if (invocation.channel == "nightly") release.version.dev = invocation.date;
+    if (invocation.channel == "nightly" && root["nightly-stamp"].choice({"day", "minute"}, "day") == "minute")
+        release.version.dev = invocation.date * 10000 + invocation.time;
     values["version"] = {release.version.text()};
     return release;
 }

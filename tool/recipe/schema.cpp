@@ -13,6 +13,7 @@ const Shape& recipe_shape() {
                                               {"name", text(), required},
                                               {"version", text()},
                                               {"tag-prefix", text()},
+                                              {"nightly-stamp", one_of({"day", "minute"})},
                                               {"extends", list(text())},
                                               {"needs", needs_shape()},
                                               {"summary", text()},

@@ -38,7 +38,7 @@ void read_stages(const View& root, CellSettings& cell, RecipeContext& context, M
     });
     mistakes.attempt([&] { cell.checks = read_checks(root, context); });
     mistakes.attempt([&] { cell.cell.runner = root["environment"]["runner"].texts(); });
-    mistakes.attempt([&] { cell.verify = read_verify(root, context); });
+    mistakes.attempt([&] { cell.verify = read_verify(root, cell, context); });
     mistakes.attempt([&] { cell.needs = read_needs(root, context); });
 }
 
@@ -134,6 +134,7 @@ RecipeSettings read_settings(const Recipe& recipe, const Invocation& invocation)
         scope.values["cell"] = {cell.cell.id};
         if (!cell.cell.id.empty()) read_stages(shared.with(scope), cell, own, found);
     });
+    share_wheel_builds(settings.cells);
     mistakes.attempt([&] { settings.publish = read_publish(shared, settings.cells, context); });
     mistakes.throw_if_any();
     return settings;

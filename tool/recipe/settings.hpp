@@ -7,6 +7,7 @@
 #include "model/cell.hpp"
 #include "model/specs/audit_spec.hpp"
 #include "model/specs/publish_spec.hpp"
+#include "model/specs/python_spec.hpp"
 #include "model/specs/source_spec.hpp"
 #include "model/specs/verify_spec.hpp"
 #include "model/stack/need.hpp"
@@ -37,6 +38,11 @@ struct Environment {
     ContainerSettings container;
     // Those of `environment.repositories` that fit the distro.
     std::vector<PackageRepository> repositories;
+    // A glibc version older than the distro's, which conda-forge's compiler builds for. May be empty.
+    std::string sysroot;
+
+    // The Python that the cell's wheels are for. Empty if there is neither a version nor a distro.
+    [[nodiscard]] const std::string& wheel_python() const { return python.empty() ? distro->default_python : python; }
 };
 
 // The `packages` section as one cell sees it.
@@ -45,7 +51,11 @@ struct PackageSettings {
     Packaging packaging;
     // If CPack is the packager: those of the outputs that it makes.
     std::optional<CPackRun> cpack;
-    std::optional<WheelBuild> wheel;
+    // The wheels of PEP 517 projects. Those of installed files are among the outputs.
+    std::vector<WheelBuild> wheels;
+    // For wheels of both kinds, by `wheel_name`: the line and column in the recipe, which give their order.
+    std::map<std::string, std::pair<int, int>> wheel_places;
+    std::vector<SdistBuild> sdists;
     std::optional<SourceTarball> source;
     AuditSpec audit;
     // The part of each VerifySpec that `packages` decides.
@@ -70,6 +80,8 @@ struct VerifySettings {
     std::optional<Environment> elsewhere;
     std::string place;
     int line = 0;
+    // Patterns of project names. If there are any, the entry is only for those wheels and sdists.
+    Strings wheels;
 };
 
 // One entry of `needs` as one cell sees it.

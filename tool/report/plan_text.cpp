@@ -19,7 +19,7 @@ Json cell_json(const Cell& cell) {
 
 Json artifact_json(const Artifact& artifact) {
     Json json = json_object("file", artifact.file, "format", to_text(artifact.format), "cells", artifact.cells);
-    if (is_file_pattern(artifact.file)) json["named_by"] = "project";
+    if (is_file_pattern(artifact.file)) json["named_by"] = artifact.file.starts_with('*') ? "project" : "build";
     return json;
 }
 
@@ -111,6 +111,11 @@ private:
     std::set<std::string> drawn_;
 };
 
+const char* name_note(const std::string& file) {
+    if (file.starts_with('*')) return ": the project will name these files";
+    return is_file_pattern(file) ? ": its tags are known only after the build" : "";
+}
+
 // Takes those of the next project off the front.
 std::span<const StepForecast> take_forecasts(std::span<const StepForecast>& rest, const Plan& project) {
     if (rest.empty()) return {};
@@ -162,8 +167,8 @@ std::string to_text(const Plan& plan, const std::vector<StepForecast>& forecasts
         for (const std::string& file : further_files(*project))
             further += fmt::format("  {}\n", (project->out_folder({}) / file).string());
         for (const Artifact& artifact : project->artifacts)
-            files.push_back(fmt::format("  {}{}\n", (project->out_folder({}) / artifact.file).string(),
-                                        is_file_pattern(artifact.file) ? ": the project will name these files" : ""));
+            files.push_back(
+                fmt::format("  {}{}\n", (project->out_folder({}) / artifact.file).string(), name_note(artifact.file)));
     }
     return printable(fmt::format(
         "{} {}: {}, {}, {}\n{}\nCells\n{}\nSteps\n{}{}{}", plan.name, plan.version.text(),

@@ -84,7 +84,9 @@ private:
         StepRecord then = last;
         std::erase_if(then.inputs.observed,
                       [&](const auto& fact) { return !now.inputs.observed.contains(fact.first); });
-        std::erase_if(then.inputs.files, [](const auto& fact) { return fact.first.starts_with(needed_fact_start); });
+        std::erase_if(then.inputs.files, [](const auto& fact) {
+            return fact.first.starts_with(needed_fact_start) || fact.first.starts_with(sibling_fact(""));
+        });
         const Strings reasons = changes_of_step(then, now);
         if (!reasons.empty()) return summary_of_changes(reasons);
         return fmt::format("'{}' runs first, and may give it other input", earlier);

@@ -65,6 +65,7 @@ public:
         } else {
             record.inputs.files = observer_.project_files(step);
             record.inputs.files.merge(needed_facts(needed_packages(step.needed, find_needed_, {})));
+            if (const auto* verify = std::get_if<VerifySpec>(&step.work)) add_siblings(*verify, record);
         }
         if (step.kind() == StepKind::source) add_first_format_digest(step, record);
         for (const std::size_t need : step.needs) {
@@ -108,6 +109,13 @@ public:
 
 private:
     void warn(const std::string& text) { add_once(warnings, text); }
+
+    void add_siblings(const VerifySpec& spec, StepRecord& record) const {
+        for (const auto& [name, planned_name] : spec.siblings) {
+            for (const Artifact& sibling : manifest_.built_as(planned_name))
+                record.inputs.files[sibling_fact(name)] = sibling.sha256;
+        }
+    }
 
     void add_source(const Step& step, StepRecord& record) {
         const auto& spec = std::get<SourceSpec>(step.work);

@@ -31,7 +31,8 @@ RunContext project_context(const Plan& plan, const Observer& observer, RunSetup&
             .refresh = options.refresh,
             .compiler_cache = options.compiler_cache,
             .shift_clock = options.shift_clock,
-            .stack_out = options.out};
+            .stack_out = options.out,
+            .pinned_requirements = options.pinned_requirements};
 }
 
 }  // namespace

@@ -78,6 +78,7 @@ private:
             Task task{step.needs, duration_cast<Seconds>(place.project->timetable().expected(place.step)).count() + 1};
             if (const auto* image = std::get_if<ImageSpec>(&step.work)) {
                 if (!setup_.machine.uses_host(*image)) setup_.machine.require_engine();
+                require_micromamba(*image, step);
                 // Another recipe's step for the same image would only wait for its lock, in the place of real work.
                 const auto [first, is_new] =
                     first_images.emplace(fingerprint(*image, ids_of(step.needed)), tasks.size());
@@ -86,6 +87,21 @@ private:
             tasks.push_back(std::move(task));
         }
         return tasks;
+    }
+
+    void require_micromamba(const ImageSpec& image, const Step& step) {
+        const std::string wanted = image.taken_from_conda();
+        if (wanted.empty() || setup_.machine.uses_host(image) || !image.registry.repository.empty() ||
+            find_program("micromamba"))
+            return;
+        // An image that is there already may have it.
+        for (ImageSpec part = image; !part.taken_from_conda().empty(); part = part.parent()) {
+            if (setup_.machine.find(part)) return;
+            if (part.layers.back().uses_conda()) break;
+        }
+        throw Error{fmt::format("the cell {} takes {} from conda-forge, and micromamba is not on PATH",
+                                step.cells.front(), wanted),
+                    "install micromamba, or use PyPA's image with 'distro: manylinux_2_28'"};
     }
 
     // Nothing says which recipes of a stack will have work to do.

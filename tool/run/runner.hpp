@@ -26,6 +26,8 @@ struct RunOptions {
     Strings command;
     // If set, this is what retries any cell.
     Strings whole_command;
+    // For `repro`: the build requirements to install, by the qualified id of the step of a wheel or sdist.
+    std::map<std::string, Strings> pinned_requirements;
 };
 
 // Throws if there are artifacts to verify, and no manifest of them.

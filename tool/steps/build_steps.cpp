@@ -2,11 +2,10 @@
 #include "builder/cpack/cpack.hpp"
 #include "builder/native.hpp"
 #include "builder/packaging.hpp"
-#include "builder/wheel.hpp"
 #include "model/relation.hpp"
 #include "model/stack/dependencies.hpp"
 #include "package/deb/dpkg_database.hpp"
-#include "plan/step_settings.hpp"
+#include "steps/compile.hpp"
 #include "steps/compiler_cache.hpp"
 
 namespace slipway {
@@ -14,54 +13,6 @@ namespace {
 
 StepResult result_of(const WrittenPackages& written) {
     return {.artifacts = written.artifacts, .warnings = written.warnings};
-}
-
-// The code does not show it, so this looks at the commands.
-void warn_of_native_code(const StepContext& context, StepResult& result) {
-    constexpr std::size_t lines_searched = 20'000;
-    Strings lines = context.log.tail(lines_searched);
-    for (const auto& [name, value] : portable_settings(context.step.work, {})) lines.push_back(value);
-    const auto asks_for_it = [](const std::string& line) {
-        const bool is_only_probed = line.starts_with("checking ") || contains(line, "supports arguments");
-        return (contains(line, "-march=native") || contains(line, "-mcpu=native")) && !is_only_probed;
-    };
-    if (std::ranges::any_of(lines, asks_for_it)) {
-        result.warnings.emplace_back(
-            "it compiles with -march=native, so its code may not run on another processor, "
-            "and differs from machine to machine; name a level such as -march=x86-64-v2");
-    }
-}
-
-// Runs `work` with the compiler cache. `names_wrappers` tells whether its result has kept a compiler's
-// wrapper or its path, which would not be there without the cache, and which no user has.
-StepResult compile(const StepContext& context, const fs::path& folder, const ContainerWork& work,
-                   const std::function<bool(const StepResult&)>& names_wrappers) {
-    const CompilerCache compiler_cache{context};
-    Workspace workspace = compile_workspace(context, folder);
-    compiler_cache.lend_to(workspace);
-    StepResult result;
-    try {
-        result = in_container(context, workspace, work);
-    } catch (const Error&) {
-        // The next attempt may be on another machine.
-        compiler_cache.share();
-        throw;
-    }
-    warn_of_native_code(context, result);
-    if (!compiler_cache.is_on() || !names_wrappers(result)) {
-        compiler_cache.share();
-        result.compiler_cache = compiler_cache.use();
-        result.had_compiler_cache = compiler_cache.is_on();
-        return result;
-    }
-    context.log.line("The result names the compiler's wrapper, so this runs again without the compiler cache.");
-    context.run.cache.discard(folder);
-    result = in_container(context, compile_workspace(context, folder), work);
-    warn_of_native_code(context, result);
-    result.warnings.emplace_back(
-        "it was built twice, since it installs the compiler or its path, which the compiler cache "
-        "changes; set 'build.compiler-cache: false'");
-    return result;
 }
 
 std::string uncommitted_warning(const std::string& tag, Strings files) {
@@ -157,7 +108,7 @@ PreparedStep prepare(const ImageSpec& planned, const StepContext& context) {
 PreparedStep prepare(const BuildSpec& build, const StepContext& context) {
     return {.inputs = workspace_inputs(context), .run = [&](const fs::path& folder) {
                 StepResult result = compile(
-                    context, folder,
+                    context, [&] { return compile_workspace(context, folder); },
                     [&](const BuildContainer& container) {
                         build_native(build, container);
                         return StepResult{.epoch = container.epoch};
@@ -193,23 +144,6 @@ PreparedStep prepare(const CPackRun& cpack, const StepContext& context) {
                 return in_finished_build(context, folder, [&](const BuildContainer& container) {
                     return result_of(run_cpack(cpack, container));
                 });
-            }};
-}
-
-PreparedStep prepare(const WheelBuild& wheel, const StepContext& context) {
-    return {.inputs = workspace_inputs(context), .run = [&](const fs::path& folder) {
-                const StepResult* build = context.need(StepKind::build);
-                const fs::path stage = build == nullptr ? "" : build->folder / workspace::stage;
-                StepResult result = compile(
-                    context, folder,
-                    [&](const BuildContainer& container) { return result_of(build_wheel(wheel, stage, container)); },
-                    [&](const StepResult& built) {
-                        return package_names_wrappers(folder / workspace::out / built.artifacts.front().file);
-                    });
-                for (const fs::path& path : std::vector<fs::path>{fs::directory_iterator{folder}, {}}) {
-                    if (path.filename() != workspace::out) context.run.cache.discard(path);
-                }
-                return result;
             }};
 }
 

@@ -32,6 +32,7 @@ Variables toolchain_packages(const ImageRecord& image) {
                                "rocm", "comgr", "annobin", "isl",      "mpfr",  "libmpc"};
     Variables packages = image.packages;
     std::erase_if(packages, [](const auto& package) {
+        if (package.first.starts_with("gcc/")) return false;
         // A Python from conda-forge brings libraries of such names.
         return contains(package.first, "/") || package.first.starts_with("libgcc") ||
                std::ranges::none_of(parts, [&](const std::string& part) { return contains(package.first, part); });

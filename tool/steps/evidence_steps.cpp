@@ -33,25 +33,38 @@ PreparedStep prepare(const SourceTarball& tarball, const StepContext& context) {
 PreparedStep prepare(const WheelSboms& sboms, const StepContext& context) {
     const StepResult* audited = context.need(StepKind::audit);
     const StepResult& made = audited != nullptr ? *audited : *context.need(StepKind::promote);
-    const Artifact& wheel = *std::ranges::find(made.artifacts, Format::wheel, &Artifact::format);
-    SbomFacts facts{sboms.name, sboms.version, wheel, cell_of_wheel(wheel, context)};
-    facts.artifact.sha256.clear();
-    facts.artifact.record = made.record;
-    const std::string text = sbom_text(facts);
-    const std::int64_t epoch = facts.cell.source.digest.empty() ? epoch_of(context) : facts.cell.source.epoch;
-    const auto run = [&, text, epoch](const fs::path& folder) {
-        const fs::path file = made.folder / workspace::out / wheel.file;
-        const Artifact written = rewrite_wheel(file, read_wheel_spec(file),
-                                               {.out = folder / workspace::out, .epoch = epoch, .jobs = context.jobs},
-                                               wheel.file, {.files = {{sbom_in_wheel, text}}});
-        StepResult result{.artifacts = {wheel}};
-        result.artifacts.front().size = written.size;
-        result.artifacts.front().sha256 = written.sha256;
+    struct Addition {
+        Artifact wheel;
+        std::string text;
+        std::int64_t epoch;
+    };
+    std::vector<Addition> additions;
+    PreparedStep prepared;
+    for (const Artifact& wheel : made.artifacts) {
+        if (wheel.format != Format::wheel) continue;
+        SbomFacts facts{sboms.name, sboms.version, wheel, cell_of_wheel(wheel, context)};
+        facts.artifact.sha256.clear();
+        facts.artifact.record = made.record;
+        const std::int64_t epoch = facts.cell.source.digest.empty() ? epoch_of(context) : facts.cell.source.epoch;
+        additions.push_back({wheel, sbom_text(facts), epoch});
+        prepared.inputs["the wheel"] += wheel.sha256;
+        prepared.inputs["its SBOM"] += sha256_of(additions.back().text);
+        prepared.inputs["the epoch"] = std::to_string(epoch);
+    }
+    prepared.run = [&, additions](const fs::path& folder) {
+        StepResult result;
+        for (const auto& [wheel, text, epoch] : additions) {
+            const fs::path file = made.folder / workspace::out / wheel.file;
+            const Artifact written = rewrite_wheel(
+                file, read_wheel_spec(file), {.out = folder / workspace::out, .epoch = epoch, .jobs = context.jobs},
+                wheel.file, {.files = {{sbom_in_wheel, text}}});
+            result.artifacts.push_back(wheel);
+            result.artifacts.back().size = written.size;
+            result.artifacts.back().sha256 = written.sha256;
+        }
         return result;
     };
-    return {
-        .inputs = {{"the wheel", wheel.sha256}, {"its SBOM", sha256_of(text)}, {"the epoch", std::to_string(epoch)}},
-        .run = run};
+    return prepared;
 }
 
 }  // namespace slipway

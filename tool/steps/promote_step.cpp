@@ -7,6 +7,7 @@
 #include "package/formats.hpp"
 #include "package/reader.hpp"
 #include "package/relabel/payload.hpp"
+#include "package/wheel/sdist.hpp"
 #include "steps/step_context.hpp"
 #include "steps/workspace.hpp"
 
@@ -95,7 +96,7 @@ private:
                 fmt::format("{} keeps the version {}, which its project gave it", planned.to, file.version));
         if (stays || keeps_own_version) {
             copy_package(file.path, planned.to, relabeling);
-        } else if (planned.folder.empty()) {
+        } else if (planned.folder.empty() || planned.format == Format::sdist) {
             naming_file(file.path, [&] { handler_of(planned.format).relabel(file.path, planned.to, relabeling); });
         } else {
             const TempDir unpacked{context_.run.cache.scratch()};
@@ -110,30 +111,41 @@ private:
     void promote(const CandidateFile& file, const fs::path& out) {
         const PromotedFile& planned = file.planned;
         const bool is_changed = write(file, out);
-        const Inspection now = inspect_file(out / planned.to);
+        const Inspection now = inspect_file(
+            out / planned.to, planned.format == Format::sdist ? search_for_version(promotion_.from) : TextSearch{});
         const bool is_source = !planned.folder.empty();
-        const Variables payload = payload_of(file.content, is_source);
-        if (const Strings changes = changed_values(payload, payload_of(now, is_source)); !changes.empty()) {
+        const auto payload_in = [&](const Inspection& package) {
+            Variables paths = payload_of(package, is_source);
+            if (planned.format == Format::sdist)
+                std::erase_if(paths, [](const auto& path) { return holds_sdist_version(path.first); });
+            return paths;
+        };
+        const Variables payload = payload_in(file.content);
+        if (const Strings changes = changed_values(payload, payload_in(now)); !changes.empty()) {
             throw Error{fmt::format("{} would not install what {} does: {}", planned.to, planned.from,
                                     summary_of_changes(changes)),
                         "report this as a bug in Slipway"};
         }
         context_.log.line(fmt::format("{} has the payload of {}: {} with the same modes and SHA-256", planned.to,
                                       planned.from, counted(payload.size(), "path")));
-        if (const Strings stale = files_with_version(file.content, promotion_.from, is_source);
+        if (const Strings stale =
+                files_with_version(planned.format == Format::sdist ? now : file.content, promotion_.from, is_source);
             is_changed && !stale.empty()) {
             result_.warnings.push_back(fmt::format("{} still has the version {} inside, in {}", planned.to,
                                                    promotion_.from.text(), first_few(stale)));
         }
+        Contents source_contents = file.artifact.contents;
+        if (!source_contents.version.empty()) source_contents.version = promotion_.to.text();
         result_.artifacts.push_back({.file = planned.to,
                                      .format = planned.format,
                                      .size = fs::file_size(out / planned.to),
                                      .sha256 = sha256_of_file(out / planned.to),
                                      .gpu_targets = file.artifact.gpu_targets,
                                      .group = {.prefix = file.artifact.group.prefix},
-                                     .contents = is_source ? Contents{} : contents_of(now),
+                                     .contents = is_source ? source_contents : contents_of(now),
                                      .origin = Origin{planned.from, file.artifact.sha256, manifest_.version,
-                                                      file.content.version, fingerprint(payload)}});
+                                                      file.content.version, fingerprint(payload)},
+                                     .build_requirements = file.artifact.build_requirements});
     }
 
     const Promotion& promotion_;

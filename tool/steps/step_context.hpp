@@ -22,6 +22,8 @@ struct RunContext {
     bool needs_all_files = false;
     // The output folder of the whole run, which is `out` unless this is a needed recipe.
     fs::path stack_out;
+    // As in RunOptions.
+    std::map<std::string, Strings> pinned_requirements;
 };
 
 // All that one step can see while it runs.
@@ -41,6 +43,10 @@ struct StepContext {
     // What it takes from other recipes.
     [[nodiscard]] std::vector<NeededPackage> needed() const {
         return needed_packages(step.needed, run.find_built, run.stack_out);
+    }
+    [[nodiscard]] Strings pinned_requirements() const {
+        const auto found = run.pinned_requirements.find(run.plan.qualified(step.planned_id));
+        return found == run.pinned_requirements.end() ? Strings{} : found->second;
     }
     // For a step that runs scripts, and for an image.
     [[nodiscard]] bool on_host() const {
@@ -85,5 +91,6 @@ PreparedStep prepare(const VerifySpec& planned, const StepContext& context);
 PreparedStep prepare(const SourceTarball& tarball, const StepContext& context);
 PreparedStep prepare(const WheelSboms& sboms, const StepContext& context);
 PreparedStep prepare(const Promotion& promotion, const StepContext& context);
+PreparedStep prepare(const SdistBuild& sdist, const StepContext& context);
 
 }  // namespace slipway

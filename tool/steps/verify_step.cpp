@@ -51,7 +51,7 @@ void lay_out(const VerifyInputs& inputs, bool can_mount, ContainerRequest& reque
 }
 
 StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, bool is_previous_a_guess,
-                     const StepContext& context) {
+                     const Variables& siblings, const StepContext& context) {
     Machine& machine = context.run.machine;
     const TempDir scratch{context.run.cache.scratch()};
     const StepResult* image = context.need(StepKind::image);
@@ -62,6 +62,8 @@ StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, bool is
         .settings = image != nullptr ? with_gpu_if_needed(context.step.container, spec) : ContainerSettings{},
         .disposable = true};
     lay_out(inputs, is_contained, request);
+    if (const StepResult* source = context.need(StepKind::source))
+        request.mounts.push_back({source->folder, verify_folder::source, true});
     const ContainerSettings& settings = request.settings;
     // Nothing that was kept may stand in for the network, and another user could not write to it.
     const bool keeps = is_contained && settings.network != "none" && settings.user.empty();
@@ -77,6 +79,7 @@ StepResult run_tests(const VerifySpec& spec, const VerifyInputs& inputs, bool is
     };
     test.is_previous_a_guess = is_previous_a_guess;
     test.needed = context.needed();
+    test.siblings = siblings;
     if (is_contained) test.start_again = [&] { machine.start_again(*container, request.image); };
     // A mount or a variable could change what a package's scripts do.
     if (keeps && settings.mounts.empty() && settings.env_file.empty()) {
@@ -111,6 +114,15 @@ PreparedStep prepare(const VerifySpec& planned, const StepContext& context) {
         prepared.inputs[file] = built(file).sha256;
         inputs[verify_folder::artifacts / file] = context.run.out / file;
     }
+    Variables siblings;
+    for (const auto& [name, planned_name] : spec.siblings) {
+        const Artifact sibling = planned_name.empty() ? Artifact{} : built(planned_name);
+        siblings[name] = sibling.file;
+        if (planned_name.empty()) continue;
+        prepared.files[sibling_fact(name)] = sibling.sha256;
+        inputs[verify_folder::siblings / sibling.file] = context.run.out / sibling.file;
+    }
+    if (const StepResult* source = context.need(StepKind::source)) prepared.inputs["the source"] = source->digest;
     if (!spec.obstacle.empty()) {
         prepared.always_runs = spec.obstacle;
         prepared.run = [&](const fs::path& /*folder*/) {
@@ -121,6 +133,14 @@ PreparedStep prepare(const VerifySpec& planned, const StepContext& context) {
     if (const StepResult* image = context.need(StepKind::image)) prepared.inputs["the image"] = image->digest;
     prepared.observed["the installer"] = to_text(spec.installer);
     const PreviousFiles previous = previous_files(spec, context);
+    for (const auto& [name, file] : siblings) {
+        if (file.empty()) continue;
+        for (const fs::path& old :
+             previous_files({.format = Format::wheel, .files = {file}, .previous = spec.previous}, context).files) {
+            prepared.observed["the previous release's " + recorded_name(old.filename().string())] = sha256_of_file(old);
+            inputs[verify_folder::previous_siblings / old.filename()] = old;
+        }
+    }
     for (const fs::path& file : previous.files) {
         prepared.observed["the previous release's " + recorded_name(file.filename().string())] = sha256_of_file(file);
         inputs[verify_folder::previous / file.filename()] = file;
@@ -130,8 +150,8 @@ PreparedStep prepare(const VerifySpec& planned, const StepContext& context) {
     const auto installs = [](const VerifyEntry& entry) { return entry.install.has_value(); };
     if (spec.files.empty() || std::ranges::any_of(spec.entries, installs))
         prepared.always_runs = "it tests packages that this release did not build, which can change at any time";
-    prepared.run = [inputs, spec, is_guess = previous.is_guess, &context](const fs::path& /*folder*/) {
-        return run_tests(spec, inputs, is_guess, context);
+    prepared.run = [inputs, spec, siblings, is_guess = previous.is_guess, &context](const fs::path& /*folder*/) {
+        return run_tests(spec, inputs, is_guess, siblings, context);
     };
     return prepared;
 }

@@ -32,6 +32,7 @@ StepResult run_in_container(const StepContext& context, const Workspace& workspa
                                                     .workspace = folder,
                                                     .mounts = workspace.mounts,
                                                     .settings = context.step.container,
+                                                    .downloads = workspace.downloads,
                                                     .base = workspace.base,
                                                     .overlay_scratch = overlay ? context.run.cache.scratch() : "",
                                                     .seen_at = workspace.seen_at});
@@ -50,7 +51,8 @@ StepResult run_in_container(const StepContext& context, const Workspace& workspa
                              .timeout = context.step.timeout,
                              .log = context.log,
                              .compiler_cache = workspace.compiler_cache,
-                             .needs = needs};
+                             .needs = needs,
+                             .pinned_requirements = context.pinned_requirements()};
     // A project may call ccache by itself.
     if (!context.run.compiler_cache) container.compiler_cache = {{"CCACHE_DISABLE", "1"}};
     const bool kept_clock = context.run.shift_clock && !container.shift_clock();

@@ -19,6 +19,8 @@ struct Workspace {
     fs::path seen_at;
     // As in BuildContainer.
     Variables compiler_cache;
+    // As in ContainerRequest.
+    fs::path downloads;
 };
 
 // The warning of a step whose clock could not be shifted.

@@ -145,6 +145,7 @@ bool is_token_variable(std::string_view name) {
                                "GS_SECRET_ACCESS_KEY",
                                "SLIPWAY_CACHE_SECRET_ACCESS_KEY",
                                "SLIPWAY_SIGNING_PASSPHRASE",
+                               "SLIPWAY_PYPI_TOKEN",
                                "SLIPWAY_REGISTRY_PASSWORD"};
     return has(names, name);
 }

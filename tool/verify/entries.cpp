@@ -4,6 +4,7 @@
 #include "support/cancel.hpp"
 #include "support/error.hpp"
 #include "verify/formats.hpp"
+#include "verify/own_tests.hpp"
 
 namespace slipway {
 namespace {
@@ -52,7 +53,12 @@ void install_requirements(const InstallTest& test, const Installation& install, 
 void run_entry_command(InstallTest& test, const VerifyEntry& entry, const Script& base, const std::string& suffix) {
     if (entry.command.script.empty()) return;
     TestResult result{entry.command.name, Verified::not_run, "it needs a GPU, and there is none"};
-    if (!entry.needs_gpu || has_gpu(test)) result = run_command(entry.command, base, test.container, test.log);
+    try {
+        if (!entry.needs_gpu || has_gpu(test))
+            result = run_command(entry.command, with_test_sources(test, entry.needs, base), test.container, test.log);
+    } catch (const Error& error) {
+        result = {entry.command.name, Verified::failed, error.what()};
+    }
     result.name += suffix;
     result.optional = entry.optional;
     test.results.push_back(result);
@@ -93,8 +99,15 @@ Script prepare_entries(const InstallTest& test, const fs::path& prefix) {
     Script script{.env = {{"PREFIX", prefix}, {"PIP_DISABLE_PIP_VERSION_CHECK", "1"}}};
     if (test.spec.python.empty()) return script;
     const fs::path venv = container.inside(venv_folder);
-    const auto make = [&] { test.run({.text = shell_line({"python" + test.spec.python, "-m", "venv", venv})}); };
-    if (test.make_once) {
+    Strings command{"python" + test.spec.python, "-m", "venv", venv};
+    if (test.spec.builds_without_isolation) command.emplace_back("--system-site-packages");
+    const auto make = [&] { test.run({.text = shell_line(command)}); };
+    if (test.spec.builds_without_isolation) {
+        make();
+    } else if (test.spec.any_entry(&TestNeeds::has_requirements) && !container.is_host()) {
+        // Its image has one ready.
+        test.run({.text = shell_line({"cp", "-RP", "--preserve=mode,timestamps", "/opt/slipway/venv", venv})});
+    } else if (test.make_once) {
         test.make_once(venv_folder, make);
     } else {
         make();
@@ -110,9 +123,11 @@ void run_entries(InstallTest& test, const Script& base) {
     bool stopped = false;
     for (const VerifyEntry& entry : test.spec.entries) {
         bool is_ready = !stopped;
-        if (is_ready && entry.install) {
+        if (is_ready) {
             const std::size_t first = test.results.size();
-            is_ready = install_for(test, entry, script, installed);
+            const bool will_run = !entry.needs_gpu || has_gpu(test);
+            is_ready = (!entry.install || install_for(test, entry, script, installed)) &&
+                       (!will_run || install_test_needs(test, entry.needs, script));
             for (std::size_t i = first; i < test.results.size(); ++i) test.results[i].optional = entry.optional;
             stopped = !is_ready && !entry.optional;
         }

@@ -36,6 +36,7 @@ std::unique_ptr<Installed> make_installed(InstallTest& test, const ArtifactsUnde
         case Format::stgz: return make_installer(test, artifacts, base);
         case Format::wheel: return make_wheel(test, artifacts, base);
         case Format::archive: return make_archive(test, artifacts, base);
+        case Format::sdist: return make_sdist(test, artifacts, base);
     }
     throw_unsupported(format, "install test");
 }

@@ -52,6 +52,7 @@ std::unique_ptr<Installed> make_system_package(InstallTest& test, const Artifact
 std::unique_ptr<Installed> make_installer(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base);
 std::unique_ptr<Installed> make_archive(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base);
 std::unique_ptr<Installed> make_wheel(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base);
+std::unique_ptr<Installed> make_sdist(InstallTest& test, const ArtifactsUnderTest& artifacts, const Script& base);
 
 // These return the artifacts' paths and their package names, quoted for a shell.
 std::string file_arguments(const ArtifactsUnderTest& artifacts);

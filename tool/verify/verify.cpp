@@ -47,6 +47,8 @@ std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& t
     const auto prepare = [&] {
         for (const std::string& file : spec.files)
             artifacts.push_back(test.read_artifact(verify_folder::artifacts / file));
+        // Nothing in the file tells an sdist from an archive.
+        if (spec.format == Format::sdist) artifacts.front().content.format = spec.format;
         base = prepare_entries(test, spec.prefix);
     };
     if (!test.record("prepare", prepare)) return test.results;
@@ -62,7 +64,7 @@ std::vector<TestResult> verify_in(const VerifySpec& spec, const TestContainer& t
     run_entries(test, installed->entry_script());
     installed->remove();
     installed->install_in_one_command();
-    if (spec.previous && !is_installed_by(spec.format, InstalledBy::unpacking))
+    if (spec.previous && spec.format != Format::sdist && !is_installed_by(spec.format, InstalledBy::unpacking))
         try_upgrade(test, *installed, artifacts);
     return test.results;
 }

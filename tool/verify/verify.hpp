@@ -11,6 +11,11 @@ namespace slipway {
 namespace verify_folder {
 inline const fs::path artifacts = "artifacts";
 inline const fs::path previous = "previous";
+// The recipe's other wheels, and those of the previous release.
+inline const fs::path siblings = "siblings";
+inline const fs::path previous_siblings = "previous-siblings";
+// The patched source, read-only. Not where the build had it, or a path to there would pass for working.
+inline const fs::path source = "test-source";
 inline fs::path of_need(const NeededPackage& package) {
     return needs_folder({}, package.need->recipe) / package.artifact.file;
 }
@@ -37,6 +42,8 @@ struct TestContainer {
     bool is_previous_a_guess = false;
     // The packages of needed recipes that are on offer. The workspace holds them.
     std::vector<NeededPackage> needed;
+    // As in VerifySpec, but with the names that the files have.
+    Variables siblings;
 };
 
 // Installs the artifacts, checks them, runs the recipe's entries, removes them, and tries the upgrade.

@@ -119,7 +119,8 @@ private:
                 break;
             case Format::stgz:
             case Format::archive: archive(); break;
-            case Format::wheel: throw_unsupported(format_, "CPack generator");
+            case Format::wheel:
+            case Format::sdist: throw_unsupported(format_, "CPack generator");
         }
     }
 

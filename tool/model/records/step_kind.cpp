@@ -14,15 +14,16 @@ StepKindTraits traits_of(StepKind kind) {
         case StepKind::image:   return {"image",   "image",   1,    Stage::either, false,    false,   true};
         case StepKind::build:   return {"build",   "build",   3,    Stage::build,  true,     false,   false};
         case StepKind::checks:  return {"checks",  "checks",  1,    Stage::build,  false,    true,    false};
-        case StepKind::package: return {"package", "package", 3,    Stage::build,  false,    false,   false};
+        case StepKind::package: return {"package", "package", 4,    Stage::build,  false,    false,   false};
         case StepKind::cpack:   return {"cpack",   "package", 2,    Stage::build,  false,    false,   false};
-        case StepKind::wheel:   return {"wheel",   "wheel",   2,    Stage::build,  true,     false,   false};
-        case StepKind::audit:   return {"audit",   "audit",   3,    Stage::build,  false,    false,   false};
+        case StepKind::wheel:   return {"wheel",   "wheel",   3,    Stage::build,  true,     false,   false};
+        case StepKind::audit:   return {"audit",   "audit",   4,    Stage::build,  false,    false,   false};
         case StepKind::sign:    return {"sign",    "sign",    2,    Stage::build,  false,    false,   false};
         case StepKind::verify:  return {"verify",  "verify",  2,    Stage::verify, false,    true,    false};
         case StepKind::tarball: return {"tarball", "tarball", 1,    Stage::build,  false,    false,   false};
-        case StepKind::sbom:    return {"sbom",    "sbom",    1,    Stage::build,  false,    false,   false};
+        case StepKind::sbom:    return {"sbom",    "sbom",    2,    Stage::build,  false,    false,   false};
         case StepKind::promote: return {"promote", "promote", 1,    Stage::build,  false,    false,   false};
+        case StepKind::sdist:   return {"sdist",   "sdist",   1,    Stage::build,  false,    false,   false};
     }
     // clang-format on
     return {};

@@ -19,7 +19,8 @@ enum class StepKind : std::uint8_t {
     verify,
     tarball,
     sbom,
-    promote
+    promote,
+    sdist
 };
 
 // Which commands run a kind of step: `build`, `verify`, or whichever of them needs it.

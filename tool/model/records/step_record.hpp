@@ -62,6 +62,8 @@ inline constexpr int migrated_revision = 0;
 inline constexpr const char* commit_name = "commit";
 std::string patch_fact(std::size_t index, const std::string& name);
 std::string archive_fact(std::size_t index);
+// Among the `files` of an install test: the digest of the recipe's wheel of that name, which it was offered.
+inline std::string sibling_fact(const std::string& name) { return "the wheel of " + name; }
 // Among the `observed` of a source.
 inline constexpr const char* tags_name = "the list of tags";
 // Among the `notes` of a source: its folder or repository.

@@ -103,25 +103,4 @@ struct CPackRun {
     }
 };
 
-// A wheel of a PEP 517 project.
-struct WheelBuild {
-    Toolchain toolchain;
-    std::string project;
-    std::string python;
-    bool isolation = true;
-    Variables config_settings;
-    WheelSpec wheel;
-    // The recipe's version before a nightly's date is added; the project may state either.
-    Version base_version;
-    // The glibc version of the distro, if known.
-    std::string glibc;
-    // Sonames that a repair leaves out of the wheel, besides ROCm's.
-    Strings exclude;
-    bool bundle_rocm = false;
-    SLIPWAY_FIELDS(toolchain, project, python, isolation, config_settings, wheel, base_version, glibc, exclude,
-                   bundle_rocm)
-
-    [[nodiscard]] bool needs_repair() const { return wheel.platform_tag.starts_with("manylinux"); }
-};
-
 }  // namespace slipway

@@ -2,6 +2,21 @@
 
 namespace slipway {
 
+std::string ImageSpec::taken_from_conda() const {
+    bool may_have_pythons = !is_plain_distro;
+    for (const Layer& layer : layers) {
+        if (!layer.sysroot.empty()) return "the compiler for glibc " + layer.sysroot;
+        if (!layer.python.empty() && !may_have_pythons) return "Python " + layer.python;
+        const auto names_a_python = [](const std::string& package) {
+            return package.starts_with("python3") && package.size() > 7 && package[7] != '-';
+        };
+        may_have_pythons =
+            may_have_pythons || (layer.name == recipe_layer &&
+                                 (!layer.script.empty() || std::ranges::any_of(layer.packages, names_a_python)));
+    }
+    return {};
+}
+
 std::string ImageSpec::name() const {
     // A reference's last part, without its digest.
     const std::string reference = split(split(base.reference, '@').front(), '/').back();

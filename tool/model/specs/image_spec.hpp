@@ -56,11 +56,15 @@ struct Layer {
     Strings toolchain;
     // Of the layer `needs_layer`. They are known only once they are built, so a plan has none.
     std::vector<LayerFile> files;
-    SLIPWAY_FIELDS(name, manager, before, repositories, packages, packages_by_manager, python, script, toolchain, files)
+    // A glibc version: conda-forge's compiler for it becomes the image's.
+    std::string sysroot;
+    SLIPWAY_FIELDS(name, manager, before, repositories, packages, packages_by_manager, python, script, toolchain, files,
+                   sysroot)
 
+    [[nodiscard]] bool uses_conda() const { return !python.empty() || !sysroot.empty(); }
     [[nodiscard]] bool empty() const {
         return before.empty() && repositories.empty() && packages.empty() && packages_by_manager.empty() &&
-               python.empty() && script.empty() && files.empty();
+               !uses_conda() && script.empty() && files.empty();
     }
 };
 
@@ -103,11 +107,17 @@ struct ImageSpec {
     std::vector<Layer> layers;
     Registry registry;
     Seconds timeout = std::chrono::hours{1};
-    SLIPWAY_FIELDS(base, layers, registry, timeout)
+    // Whether the base is known to have no Python but its distro's.
+    bool is_plain_distro = false;
+    SLIPWAY_FIELDS(base, layers, registry, timeout, is_plain_distro)
 
     // The same image without its last layer.
-    [[nodiscard]] ImageSpec parent() const { return {base, {layers.begin(), layers.end() - 1}, registry, timeout}; }
+    [[nodiscard]] ImageSpec parent() const {
+        return {base, {layers.begin(), layers.end() - 1}, registry, timeout, is_plain_distro};
+    }
     [[nodiscard]] bool has_needs() const { return !layers.empty() && layers.back().name == needs_layer; }
+    // What it will certainly take from conda-forge, as in "Python 3.12". Empty if nothing.
+    [[nodiscard]] std::string taken_from_conda() const;
     // As in "bookworm+rocm5.2+packages".
     [[nodiscard]] std::string name() const;
 };

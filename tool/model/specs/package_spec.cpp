@@ -51,7 +51,8 @@ SystemPackageRules system_package_rules(Format format) {
         case Format::rpm: return {"-debuginfo", "-devel", ".", false, &Component::rpm};
         case Format::stgz:
         case Format::wheel:
-        case Format::archive: break;
+        case Format::archive:
+        case Format::sdist: break;
     }
     throw_unsupported(format, "system packages");
 }
@@ -62,7 +63,7 @@ std::string release_in_file_name(const PackageSpec& package, Format format) {
 
 // A pre-release has its `~` only inside the package, because GitHub would store it as a dot in a file name.
 PackageOutput default_output(const PackageSpec& package, Format format, const std::string& component) {
-    const std::string version = package.version.text();
+    const std::string version = package.version.without_epoch().text();
     const auto named = [&](const std::string& stem) {
         return PackageOutput{
             .format = format, .file = stem + std::string{traits_of(format).extension}, .component = component};
@@ -82,6 +83,7 @@ PackageOutput default_output(const PackageSpec& package, Format format, const st
             return wheel_output({.name = package.name,
                                  .version = package.version,
                                  .platform_tag = package.arch == "noarch" ? "any" : "linux_" + package.arch});
+        case Format::sdist: break;
     }
     throw_unsupported(format, "default file name");
 }
@@ -141,8 +143,9 @@ std::string file_name(const PackageSpec& package, Format format) {
 }
 
 std::string file_name(const WheelSpec& wheel) {
-    return fmt::format("{}-{}-{}-{}-{}.whl", wheel_name(wheel.name), wheel_version(wheel), wheel.python_tag,
-                       wheel.abi_tag, wheel.platform_tag);
+    return fmt::format("{}-{}-{}{}-{}-{}.whl", wheel_name(wheel.name), wheel_version(wheel),
+                       wheel.build_tag.empty() ? "" : wheel.build_tag + "-", wheel.python_tag, wheel.abi_tag,
+                       wheel.platform_tag);
 }
 
 std::vector<Component> all_components(const PackageSpec& package) {

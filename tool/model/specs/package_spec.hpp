@@ -171,8 +171,10 @@ struct WheelSpec {
     Strings requirements;
     std::map<std::string, Strings> extras;
     std::string requires_python;
+    // The optional number after the version in its name.
+    std::string build_tag;
     SLIPWAY_FIELDS(name, version, label, python_tag, abi_tag, platform_tag, folder, console_scripts, requirements,
-                   extras, requires_python)
+                   extras, requires_python, build_tag)
 };
 
 // One file to write from the tree.

@@ -24,6 +24,27 @@ Strings drop_checks(PublishSpec& spec) {
     return warnings;
 }
 
+bool PypiTarget::takes(const std::string& file, std::optional<Format> format) const {
+    const auto matches = [&](const std::string& pattern) {
+        return glob_match(pattern, file.substr(0, file.find(' ')));
+    };
+    return is_installed_by(format, InstalledBy::pip) && (files.empty() || std::ranges::any_of(files, matches));
+}
+
+std::optional<std::pair<std::string, std::string>> pypi_objection_to_name(const std::string& file) {
+    const std::string name = file.substr(0, file.find(' '));
+    const Strings parts = split(name, '-');
+    if (!name.ends_with(".whl") || parts.size() < 5) return std::nullopt;
+    const std::string other_index = "; for an index that takes it, set 'strict: false' in 'publish.pypi'";
+    if (contains(parts[1], "+"))
+        return {{fmt::format("{} has the local version +{}", name, split(parts[1], '+').back()),
+                 "set 'packages.wheel.label' to ''" + other_index}};
+    // Such wheels for 32-bit Arm are let in.
+    if (parts.back().starts_with("linux_") && !parts.back().starts_with("linux_armv"))
+        return {{fmt::format("{} has a plain linux tag", name), "set 'packages.wheel.platform: auto'" + other_index}};
+    return std::nullopt;
+}
+
 std::string place_of(const StoreTarget& target) {
     return target.endpoint + " " + without_final_slashes(target.location);
 }

@@ -44,6 +44,23 @@ struct RepositoryTarget {
     StoreTarget store;
 };
 
+// PyPI, or another index that takes uploads as it does.
+struct PypiTarget {
+    // Where files are sent. Empty means the upload client's default.
+    std::string url;
+    // Where they are listed. Empty means that it follows from `url`.
+    std::string index_url;
+    // Patterns of the names of the wheels and sdists that go there. Empty means all.
+    Strings files;
+    // Whether what PyPI would refuse is refused.
+    bool is_strict = true;
+
+    [[nodiscard]] bool takes(const std::string& file, std::optional<Format> format) const;
+};
+
+// What PyPI has against a wheel of that name, and the fix. Nothing for a good one, or for an sdist.
+std::optional<std::pair<std::string, std::string>> pypi_objection_to_name(const std::string& file);
+
 struct BranchTarget {
     // A URL, a path or OWNER/NAME. Empty means the `origin` of the recipe's checkout.
     std::string repository;
@@ -114,6 +131,7 @@ struct PublishSpec {
     // The recipe's, for an SBOM.
     std::string license;
     std::vector<fs::path> extra_files;
+    std::vector<PypiTarget> indexes;
 };
 
 // For a promoted release, on which no checks run. Returns a warning for each branch that would take their files.

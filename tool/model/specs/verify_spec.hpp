@@ -21,12 +21,34 @@ struct Installation {
     SLIPWAY_FIELDS(requirements, index_url, find_links, files, retries, retry_wait)
 };
 
+// What a project's own tests need besides the artifact.
+struct TestNeeds {
+    // Patterns of paths in the patched source. "." is all of it.
+    Strings sources;
+    // As pip reads them, or "-r FILE" for a file of the source.
+    Strings requirements;
+    // Of the wheel.
+    Strings extras;
+    // The dependency groups of the project's pyproject.toml.
+    Strings groups;
+    // The distro's.
+    Layer packages;
+    SLIPWAY_FIELDS(sources, requirements, extras, groups, packages)
+
+    [[nodiscard]] bool has_requirements() const { return !requirements.empty() || !groups.empty(); }
+    [[nodiscard]] bool reads_source() const {
+        const auto is_file = [](const std::string& requirement) { return requirement.starts_with('-'); };
+        return !sources.empty() || !groups.empty() || std::ranges::any_of(requirements, is_file);
+    }
+};
+
 struct VerifyEntry {
     NamedScript command;
     std::optional<Installation> install;
     bool needs_gpu = false;
     bool optional = false;
-    SLIPWAY_FIELDS(command, install, needs_gpu, optional)
+    TestNeeds needs;
+    SLIPWAY_FIELDS(command, install, needs_gpu, optional, needs)
 };
 
 // Where the release before this one is, for the upgrade test: a folder, or a GitHub repository and tag.
@@ -62,8 +84,19 @@ struct VerifySpec {
     std::optional<PreviousRelease> previous;
     // Why this cannot run here, if the plan already knows.
     std::string obstacle;
+    // The folder of the Python project in the source, if an entry has `groups`.
+    std::string project;
+    // For an sdist: whether pip builds it with the image's own backend.
+    bool builds_without_isolation = false;
+    // The recipe's other wheels, by project name: the planned name of the one that pip may take. Empty if there is
+    // none.
+    Variables siblings;
     SLIPWAY_FIELDS(format, files, prefix, installer, python, entries, system_requires, host_libraries, leftovers,
-                   relocatable, previous, obstacle)
+                   relocatable, previous, obstacle, project, builds_without_isolation, siblings)
+
+    [[nodiscard]] bool any_entry(bool (TestNeeds::*is_so)() const) const {
+        return std::ranges::any_of(entries, [&](const VerifyEntry& entry) { return (entry.needs.*is_so)(); });
+    }
 };
 
 }  // namespace slipway

@@ -6,6 +6,7 @@
 #include "model/stack/dependencies.hpp"
 #include "package/reader.hpp"
 #include "package/tree/bytes.hpp"
+#include "package/wheel/sdist.hpp"
 #include "package/wheel/wheel_rewrite.hpp"
 #include "support/error.hpp"
 
@@ -90,6 +91,14 @@ void relabel_wheel(const fs::path& file, const std::string& name, const Relabeli
     };
     // The SBOM is of the old version. A later step adds the new one.
     rewrite_wheel(file, spec, relabeling.options, name, {.files = {{sbom_in_wheel, ""}}, .metadata = edit});
+}
+
+// If the project would still build the old version, the install test finds that out.
+void relabel_sdist(const fs::path& file, const std::string& name, const Relabeling& relabeling) {
+    const TempDir scratch;
+    unpack_sdist(file, scratch / "project", relabeling.options.epoch);
+    set_sdist_version(scratch / "project", relabeling.to);
+    write_sdist(scratch / "project", name.substr(0, name.rfind(".tar.gz")), relabeling.options);
 }
 
 void copy_package(const fs::path& file, const std::string& name, const Relabeling& relabeling) {

@@ -80,6 +80,35 @@ std::set<std::string> paths_the_loader_tries(const std::vector<WheelFile>& files
 
 bool is_shared_library(const Entry& entry) { return entry.elf() != nullptr && !entry.elf()->soname.empty(); }
 
+// Those of the libraries' names that another file holds as text, as for dlopen or in a CMake package's files.
+std::set<std::string> names_in_use(const std::vector<WheelFile>& files, const std::vector<const WheelFile*>& spare) {
+    std::set<std::string> used;
+    std::set<const Content*> searched;
+    for (const WheelFile& file : spare.empty() ? std::vector<WheelFile>{} : files) {
+        // Documents and the records of libtool only talk of libraries.
+        const bool may_load = file.entry->elf() != nullptr || (file.entry->mode & 0111U) != 0 ||
+                              has(words(".py .cmake .json .conf"), fs::path{file.name}.extension().string());
+        if (!may_load || file.name.ends_with(".la") || !searched.insert(file.entry->content).second) continue;
+        std::string text;
+        const auto search = [&](std::string_view block) {
+            constexpr std::size_t longest_name = 256;
+            text.erase(0, text.size() - std::min(text.size(), longest_name)).append(block);
+            for (std::size_t at = text.find(".so"); at != std::string::npos; at = text.find(".so", at + 1)) {
+                const std::size_t end = text.find_first_not_of(".0123456789", at + 3);
+                for (const WheelFile* library : spare) {
+                    const std::string_view name = path_below(library->name, parent_of(library->name));
+                    if (end != std::string::npos && library->entry != file.entry &&
+                        std::string_view{text}.substr(0, end).ends_with(name))
+                        used.insert(library->name);
+                }
+            }
+        };
+        ContentReader{*file.entry->content}.read(search);
+        search("\n");
+    }
+    return used;
+}
+
 void keep_one_name_per_library(const PackageJob& job, std::vector<WheelFile>& files) {
     const std::set<std::string> tried = paths_the_loader_tries(files);
     const auto preference = [&](const WheelFile& file) {
@@ -93,12 +122,20 @@ void keep_one_name_per_library(const PackageJob& job, std::vector<WheelFile>& fi
         WheelFile& chosen = best.try_emplace(file.entry, file).first->second;
         if (preference(file) > preference(chosen)) chosen = file;
     }
+    const auto is_spare = [&](const WheelFile& file) {
+        return is_shared_library(*file.entry) && best.at(file.entry).name != file.name && !tried.contains(file.name);
+    };
+    std::vector<const WheelFile*> spare;
+    for (const WheelFile& file : files) {
+        // The loader finds the one that is kept by its soname.
+        if (is_spare(file) && fs::path{file.name}.filename() != file.entry->elf()->soname) spare.push_back(&file);
+    }
+    const std::set<std::string> used = names_in_use(files, spare);
     Strings dropped;
     std::erase_if(files, [&](const WheelFile& file) {
-        const bool is_spare =
-            is_shared_library(*file.entry) && best.at(file.entry).name != file.name && !tried.contains(file.name);
-        if (is_spare) dropped.emplace_back(path_below(file.name, job.prefix()));
-        return is_spare;
+        if (!is_spare(file) || used.contains(file.name)) return false;
+        dropped.emplace_back(path_below(file.name, job.prefix()));
+        return true;
     });
     if (!dropped.empty()) {
         job.warn("holds each library once, under the name that the loader asks for, and so not " + join(dropped, ", "));

@@ -16,14 +16,14 @@ std::string rewritten_metadata(const std::string& text, const WheelSpec& spec) {
     headers.set("Version", wheel_version(spec));
     if (!spec.requires_python.empty()) headers.set("Requires-Python", spec.requires_python);
     headers.merge(wheel_requirement_lines(spec));
-    return headers.text();
+    return headers.fields() == MailHeaders{text}.fields() ? text : headers.text();
 }
 
 std::string rewritten_tags(const std::string& text, const WheelSpec& spec) {
     MailHeaders headers{text};
     headers.erase("Tag");
-    // The new file name has no build tag.
     headers.erase("Build");
+    if (!spec.build_tag.empty()) headers.set("Build", spec.build_tag);
     headers.merge(wheel_tag_lines(spec));
     return headers.text();
 }
@@ -88,7 +88,8 @@ WheelSpec read_wheel_spec(const fs::path& wheel) {
                    .label = version[1],
                    .python_tag = join(tags[0], "."),
                    .abi_tag = join(tags[1], "."),
-                   .platform_tag = join(tags[2], ".")};
+                   .platform_tag = join(tags[2], "."),
+                   .build_tag = MailHeaders{info.wheel}.first("Build")};
     naming_file(wheel, [&] { spec.version = Version::parse(version[0]); });
     return spec;
 }
@@ -100,6 +101,7 @@ Artifact rewrite_wheel(const fs::path& wheel, const WheelSpec& spec, const Write
     const TempDir unpacked;
     unpack_package(wheel, unpacked.path());
     Tree tree{unpacked.path(), ""};
+    if (edits.contents) edits.contents(tree);
     ChunkStore chunk_store{tree, std::nullopt};
     const WheelArchive archive{renamed_wheel_files(tree, old_info, spec, edits), spec, chunk_store};
     chunk_store.fill(options.out, options.jobs);

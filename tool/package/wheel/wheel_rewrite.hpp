@@ -1,5 +1,6 @@
 #pragma once
 
+#include "package/tree/tree.hpp"
 #include "package/write.hpp"
 
 namespace slipway {
@@ -12,6 +13,8 @@ struct WheelEdits {
     Variables files;
     // If set, changes the text of METADATA.
     std::function<std::string(const std::string&)> metadata;
+    // If set, may replace the content of the other files.
+    std::function<void(Tree&)> contents;
 };
 
 // Writes another tool's wheel again as `options.out / file` (by default `file_name(spec)`), reproducibly, with the

@@ -14,7 +14,8 @@ void update_index(Format format, StoreUpdate& store, const RepositoryFolder& fol
         case Format::rpm: return update_rpm_index(store, folder, key);
         case Format::wheel: return update_pip_index(store, folder);
         case Format::stgz:
-        case Format::archive: break;
+        case Format::archive:
+        case Format::sdist: break;
     }
     throw_unsupported(format, "repository");
 }
@@ -65,7 +66,8 @@ Strings listed_packages(Format format, StoreUpdate& store, const std::string& fo
         case Format::rpm: return listed_for_rpm(store, folder);
         case Format::wheel: return listed_for_pip(store, folder);
         case Format::stgz:
-        case Format::archive: break;
+        case Format::archive:
+        case Format::sdist: break;
     }
     throw_unsupported(format, "repository");
 }

@@ -91,6 +91,9 @@ Toolchain read_toolchain(const View& root, const Environment& environment, const
     if (environment.rocm != "none" && toolchain.rocm_prefix.empty()) toolchain.rocm_prefix = "/opt/rocm";
     if (environment.arch != context.invocation.arch && environment.arch != "noarch")
         toolchain.cross_arch = environment.arch;
+    if (!toolchain.cross_arch.empty() && !environment.sysroot.empty())
+        root["environment"]["sysroot"].fail("the compiler of a 'sysroot' does not cross-compile",
+                                            "build this cell on a machine of its architecture");
     return toolchain;
 }
 
@@ -99,7 +102,8 @@ Seconds read_build_timeout(const View& root) { return root["build"]["timeout"].d
 std::string read_build_network(const View& root, const PackageSettings& packages) {
     const View view = root["build"]["network"];
     std::string network = view.choice({"none", "host"}, "");
-    if (network == "none" && packages.wheel && packages.wheel->isolation) {
+    if (network == "none" && (std::ranges::any_of(packages.wheels, &WheelBuild::isolation) ||
+                              std::ranges::any_of(packages.sdists, &SdistBuild::isolation))) {
         view.fail("a wheel's isolated build downloads its requirements",
                   "put them into the image with 'environment.setup', and set 'packages.wheel.isolation: false'");
     }
@@ -111,7 +115,9 @@ std::optional<BuildSpec> read_build(const View& root, const Toolchain& toolchain
     Strings given{"cmake", "meson", "autotools", "run"};
     std::erase_if(given, [&](const std::string& key) { return !section[key]; });
     if (given.empty()) {
-        if (section && !root["packages"]["wheel"]["project"] && !root["checks"]) {
+        const auto has_project = [](const View& wheel) { return static_cast<bool>(wheel["project"]); };
+        if (section && std::ranges::none_of(root["packages"]["wheel"].items(), has_project) &&
+            !root["packages"]["sdist"] && !root["checks"]) {
             section.fail("'build' needs one of 'cmake', 'meson', 'autotools' and 'run'",
                          "add 'cmake: {}' for a CMake project");
         }

@@ -107,7 +107,8 @@ CiSettings read_own_ci(const Recipe& recipe) {
         .has_benchmarks = has_key(root.find("checks"), {"benchmark"}),
         .signs = root.find("sign") != nullptr,
         .with_needs = section["with-needs"].flag(),
-        .attests = asks_for_attestation(root)};
+        .attests = asks_for_attestation(root),
+        .uploads_to_pypi = has_key(publish, {"pypi"})};
     if (ci.nightly == "none") ci.nightly.clear();
     if (!ci.nightly.empty() && (words(ci.nightly).size() != 5 || !made_of(ci.nightly, " *,/-"))) {
         section["nightly"].fail(fmt::format("'{}' is not a schedule", ci.nightly),
@@ -119,6 +120,7 @@ CiSettings read_own_ci(const Recipe& recipe) {
     if (has_key(root.find("environment"), {"registry"}))
         append(ci.build_secrets, {"SLIPWAY_REGISTRY_USER", "SLIPWAY_REGISTRY_PASSWORD"});
     if (has_key(publish, {"gitea"})) ci.publish_secrets.emplace_back("GITEA_TOKEN");
+    if (ci.uploads_to_pypi) append(ci.publish_secrets, {"SLIPWAY_PYPI_TOKEN", "SLIPWAY_PYPI_USER"});
     for (Strings* list : {&ci.build_secrets, &ci.publish_secrets}) {
         if (ci.signs) list->emplace_back("SLIPWAY_SIGNING_PASSPHRASE");
     }
@@ -146,6 +148,7 @@ void add_needs(const Recipe& recipe, bool are_published, std::set<fs::path>& see
             ci.writes_to_repository = ci.writes_to_repository || theirs.writes_to_repository;
             ci.has_benchmarks = ci.has_benchmarks || theirs.has_benchmarks;
             ci.attests = ci.attests || theirs.attests;
+            ci.uploads_to_pypi = ci.uploads_to_pypi || theirs.uploads_to_pypi;
         }
         add_needs(need, are_published, seen, ci);
     }

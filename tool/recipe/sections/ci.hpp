@@ -41,6 +41,8 @@ struct CiSettings {
     bool with_needs = false;
     // Whether that job adds GitHub's own attestation.
     bool attests = false;
+    // Whether it uploads to a Python index.
+    bool uploads_to_pypi = false;
 };
 
 Shape ci_shape();

@@ -1,3 +1,4 @@
+#include "model/python.hpp"
 #include "recipe/sections/sections.hpp"
 #include "support/web/url.hpp"
 
@@ -73,18 +74,14 @@ Strings package_names(const View& list) {
     return names;
 }
 
-Layer package_layer(const View& list, const std::string& name, PackageManager manager) {
-    Layer layer{.name = name, .manager = manager};
-    if (!list.is(Node::Kind::map)) {
-        layer.packages = package_names(list);
-    } else if (manager != PackageManager::found) {
-        layer.packages = package_names(list[to_text(manager)]);
-    } else {
-        for (const View& each : list.entries()) {
-            if (!each.texts().empty()) layer.packages_by_manager[each.key()] = package_names(each);
-        }
-    }
-    return layer;
+// Nothing is gained where the distro's own glibc is that old, as in PyPA's images.
+std::string sysroot_version(const View& view, const Environment& environment) {
+    if (view.text().empty()) return {};
+    std::string version = view.choice(sysroot_versions, "");
+    const std::string& glibc = environment.distro->glibc;
+    if (!glibc.empty() && std::is_lteq(compare_dotted(glibc, version))) return {};
+    if (environment.base.empty()) view.fail("'sysroot' needs an image to put its compiler in", "add a 'distro'");
+    return version;
 }
 
 Dockerfile read_dockerfile(const View& view, RecipeContext& context) {
@@ -190,11 +187,12 @@ std::vector<PackageRepository> read_repositories(const View& list, const Distro&
 }
 
 void add_python_names(const std::string& python, Scope& scope) {
-    const std::string minor = python.empty() ? "" : python.substr(2);
+    const std::string minor = python.empty() ? "" : words(python, ".t").back();
     scope.values["python"] = {python};
     scope.values["python.major"] = {python.substr(0, 1)};
     scope.values["python.minor"] = {minor};
-    scope.values["python.tag"] = {python.empty() ? "" : "cp3" + minor};
+    scope.values["python.tag"] = {python.empty() ? "" : python_tag_of(python)};
+    scope.values["python.abi"] = {python.empty() ? "" : abi_tag_of(python)};
 }
 
 void add_gpu_names(const Strings& targets, Scope& scope) {
@@ -208,6 +206,20 @@ void add_gpu_names(const Strings& targets, Scope& scope) {
 }
 
 }  // namespace
+
+Layer read_package_list(const View& list, const std::string& name, PackageManager manager) {
+    Layer layer{.name = name, .manager = manager};
+    if (!list.is(Node::Kind::map)) {
+        layer.packages = package_names(list);
+    } else if (manager != PackageManager::found) {
+        layer.packages = package_names(list[to_text(manager)]);
+    } else {
+        for (const View& each : list.entries()) {
+            if (!each.texts().empty()) layer.packages_by_manager[each.key()] = package_names(each);
+        }
+    }
+    return layer;
+}
 
 Shape package_list_shape() {
     using namespace shapes;
@@ -239,6 +251,7 @@ Shape environment_shape() {
                                             {"key", text()},
                                             {"trusted", flag()}}))},
          {"cmake", text()},
+         {"sysroot", text()},
          {"setup", text()},
          {"mirror", text()},
          {"image", text()},
@@ -281,10 +294,11 @@ Environment read_environment(const View& root, Scope& scope, const Combination& 
     environment.base = find_entry(overrides, "distro") != nullptr ? environment.distro->base
                                                                   : read_base(section, *environment.distro, context);
     if (const MatrixEntry* image = find_entry(overrides, "image")) environment.base = {.reference = image->label};
-    environment.packages = package_layer(section["packages"], "packages", manager);
+    environment.packages = read_package_list(section["packages"], "packages", manager);
     environment.packages.script = section["setup"].script();
     environment.cmake = cmake_version(section["cmake"]);
-    environment.system_requires = package_layer(root["packages"]["system-requires"], "requires", manager);
+    environment.sysroot = sysroot_version(section["sysroot"], environment);
+    environment.system_requires = read_package_list(root["packages"]["system-requires"], "requires", manager);
     environment.registry = read_registry(section["registry"]);
     environment.timeout = section["timeout"].duration(std::chrono::hours{1});
     environment.container = read_container(section["container"], context);

@@ -83,6 +83,7 @@ PackageSpec read_package(const View& root, const CellSettings& cell, const Relea
                         .section = section["section"].text(),
                         .private_libraries = read_private_libraries(section["private-libraries"]),
                         .host_libraries = section["host-libraries"].texts()};
+    if (!section["epoch"] && release.version.epoch > 0) package.epoch = std::to_string(release.version.epoch);
     section["epoch"].located([&] { check_epoch(package.epoch); });
     std::ranges::transform(section["files"].items(), std::back_inserter(package.files), read_file_rule);
     section["label"].located([&] { check_label(package.label); });
@@ -142,14 +143,15 @@ void add_format(const View& section, Format format, const Distro& distro, Packag
         case Format::archive:
             for (const View& item : view.items()) add_outputs(item, format, packaging);
             break;
-        // `read_wheel` reads it after the others, because a wheel may need a build of its own.
-        case Format::wheel: break;
+        // These are read after the others, because they may need a build of their own.
+        case Format::wheel:
+        case Format::sdist: break;
     }
 }
 
 SourceTarball read_source_tarball(const View& view, const CellSettings& cell, const ReleaseFacts& release) {
     if (!cell.source) view.fail("there is no source to make a tarball of", "add a 'source' section");
-    const std::string folder = fmt::format("{}-{}", release.name, release.version.text());
+    const std::string folder = fmt::format("{}-{}", release.name, release.version.without_epoch().text());
     PackageOutput output{.format = Format::archive, .file = folder + ".tar.gz"};
     rename(output, view["file"]);
     if (output.file.ends_with(".zip"))
@@ -209,6 +211,7 @@ Shape format_shape(Format format) {
         case Format::stgz: return conditional(joined(fields, {{"relocatable", flag()}}));
         case Format::wheel: return wheel_shape();
         case Format::archive: return list(conditional(fields));
+        case Format::sdist: return sdist_shape();
     }
     throw_unsupported(format, "schema");
 }
@@ -265,7 +268,8 @@ PackageSettings read_packages(const View& root, const CellSettings& cell, Recipe
     packaging.license_file = path_in_source(section["license-file"], "");
     packaging.changelog_file = path_in_source(section["changelog"], "");
     for (const Format format : all_formats()) add_format(section, format, *cell.environment.distro, packaging);
-    if (section["wheel"]) read_wheel(section["wheel"], cell, context, settings);
+    for (const View& item : section["sdist"].items()) settings.sdists.push_back(read_sdist(item, cell, context));
+    for (const View& item : section["wheel"].items()) read_wheel(item, cell, context, settings);
     if (section["source"]) settings.source = read_source_tarball(section["source"], cell, context.release);
     settings.cpack = read_cpack(root, cell, context, packaging);
 

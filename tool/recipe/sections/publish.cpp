@@ -112,6 +112,18 @@ BranchTarget read_branch(const View& view, const RecipeContext& context) {
     return target;
 }
 
+PypiTarget read_pypi(const View& view, const RecipeContext& context) {
+    const Node* packages = context.recipe.root.find("packages");
+    if (packages == nullptr || packages->find("sdist") == nullptr) require_format(view, Format::wheel, context);
+    // A URL that an unset input leaves empty must not send the release to the client's default.
+    const View url = main_value(view, "url");
+    if (url && url.text().empty()) url.fail("'url' is empty", "give the target an 'if', or leave 'url' out for PyPI");
+    return {.url = read_web_address(url).empty() ? "" : url.text(),
+            .index_url = read_web_address(view["index-url"]),
+            .files = view["files"].texts(),
+            .is_strict = view["strict"].flag(true)};
+}
+
 AttestSpec read_attest(const View& view) {
     if (view.is(Node::Kind::scalar)) return {view.flag(), view.flag(), view.flag()};
     return {view["sbom"].flag(), view["provenance"].flag(), view && view["manifest"].flag(true)};
@@ -152,15 +164,17 @@ std::vector<Field> publishing_fields() {
     const auto short_or = [](std::vector<Field> fields) {
         return list(either(text(), conditional(std::move(fields))));
     };
-    append(targets, {{"gitea", list(conditional(release))},
-                     {"folder", short_or({{"path", text(), required}})},
-                     {"bucket", short_or({{"url", text(), required}, {"endpoint", text()}, {"region", text()}})},
-                     {"branch", list(conditional({{"name", text(), required},
-                                                  {"from", text(), required},
-                                                  {"folder", text()},
-                                                  {"into", text()},
-                                                  {"repository", text()}}))},
-                     {"install-script", either(flag(), conditional({{"url", text()}}))}});
+    append(targets,
+           {{"gitea", list(conditional(release))},
+            {"folder", short_or({{"path", text(), required}})},
+            {"bucket", short_or({{"url", text(), required}, {"endpoint", text()}, {"region", text()}})},
+            {"branch", list(conditional({{"name", text(), required},
+                                         {"from", text(), required},
+                                         {"folder", text()},
+                                         {"into", text()},
+                                         {"repository", text()}}))},
+            {"pypi", short_or({{"url", text()}, {"index-url", text()}, {"files", texts()}, {"strict", flag()}})},
+            {"install-script", either(flag(), conditional({{"url", text()}}))}});
     for (const Format format : all_formats()) {
         const std::string key{traits_of(format).repository};
         if (key.empty()) continue;
@@ -202,6 +216,7 @@ PublishSpec read_publish(const View& root, const std::vector<CellSettings>& cell
     each("folder", [&](const View& view) { spec.stores.push_back(read_folder(main_value(view, "path"), context)); });
     each("bucket", [&](const View& view) { spec.stores.push_back(read_bucket(view)); });
     each("extra-files", [&](const View& view) { add_extra_files(view, context, spec.extra_files); });
+    each("pypi", [&](const View& view) { spec.indexes.push_back(read_pypi(view, context)); });
     each("branch", [&](const View& view) { spec.branches.push_back(read_branch(view, context)); });
     for (const Format format : all_formats()) {
         const std::string key{traits_of(format).repository};

@@ -96,11 +96,16 @@ std::string python_version(const std::string& text, const View& place) {
     for (const std::string_view prefix : {"python", "cp", "py"}) {
         if (digits.starts_with(prefix)) digits.erase(0, prefix.size());
     }
+    const bool is_threaded = digits.ends_with('t');
+    if (is_threaded) digits.pop_back();
     const std::string minor = digits.substr(std::min<std::size_t>(digits.starts_with("3.") ? 2 : 1, digits.size()));
     if (!digits.starts_with('3') || !parse_number(minor) || minor.size() > 2) {
-        place.fail(fmt::format("'{}' is not a Python version", text), "write it as 3.12, 312 or cp312");
+        place.fail(fmt::format("'{}' is not a Python version", text),
+                   "write it as 3.12, 312 or cp312, and a free-threaded one as 3.14t");
     }
-    return "3." + minor;
+    if (is_threaded && parse_number(minor) < 13U)
+        place.fail(fmt::format("there is no free-threaded Python 3.{}", minor), "the first is 3.13t");
+    return "3." + minor + (is_threaded ? "t" : "");
 }
 
 std::vector<Field> command_fields(bool needs_run) {

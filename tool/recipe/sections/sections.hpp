@@ -40,11 +40,12 @@ private:
 
 // Reads a path relative to the source, and fails if it leads outside the source.
 std::string path_in_source(const View& view, const std::string& fallback);
-// Normalises a Python version: "310" and "cp310" both become "3.10".
+// Normalises a Python version: "310" and "cp310" both become "3.10", and "cp314t" becomes "3.14t".
 std::string python_version(const std::string& text, const View& place);
 
 // The schema of a list of distro packages, which may differ by package manager.
 Shape package_list_shape();
+Layer read_package_list(const View& list, const std::string& name, PackageManager manager);
 Shape environment_shape();
 // This also adds the resolved names to `scope`, which must be the scope of `root`. The keys of `overrides` are axes of
 // a verify entry's matrix, which take precedence over the recipe's `environment`.
@@ -77,8 +78,13 @@ std::optional<CPackRun> read_cpack(const View& root, const CellSettings& cell, c
                                    const Packaging& packaging);
 
 Shape wheel_shape();
-// Reads the settings for the wheel of a PEP 517 project, or for a wheel of the installed files.
+// Reads one item of `packages.wheel`: the wheel of a PEP 517 project, or a wheel of the installed files.
 void read_wheel(const View& view, const CellSettings& cell, const RecipeContext& context, PackageSettings& packages);
+// Where one wheel is for the Pythons of several cells, gives all of them the build with the oldest.
+void share_wheel_builds(std::vector<CellSettings>& cells);
+
+Shape sdist_shape();
+SdistBuild read_sdist(const View& view, const CellSettings& cell, const RecipeContext& context);
 
 // The keys that a check and a verify entry have in common.
 std::vector<Field> command_fields(bool needs_run);
@@ -88,7 +94,7 @@ Shape checks_shape();
 std::vector<CheckSettings> read_checks(const View& root, RecipeContext& context);
 
 Shape verify_shape();
-std::vector<VerifySettings> read_verify(const View& root, RecipeContext& context);
+std::vector<VerifySettings> read_verify(const View& root, const CellSettings& cell, RecipeContext& context);
 
 // Adds the other axes to `ids`, which hold the distro, ROCm and Python of each combination.
 Strings default_cell_ids(const Recipe& recipe, const Matrix& matrix, Strings ids);

@@ -1,5 +1,6 @@
 #include "model/package_checks.hpp"
-#include "recipe/sections/sections.hpp"
+#include "model/python.hpp"
+#include "recipe/sections/backend.hpp"
 
 namespace slipway {
 namespace {
@@ -7,18 +8,22 @@ namespace {
 std::string platform_tag(const View& view, const Environment& environment) {
     static const Variables old_names{{"manylinux1", "2_5"}, {"manylinux2010", "2_12"}, {"manylinux2014", "2_17"}};
     const std::string suffix = "_" + environment.arch;
-    const std::string& glibc = environment.distro->glibc;
+    if (environment.arch == "noarch" && !view) return "any";
+    const std::string& glibc = environment.sysroot.empty() ? environment.distro->glibc : environment.sysroot;
     std::string platform = view.text(glibc.empty() ? "" : "manylinux_" + replace_all(glibc, ".", "_"));
     if (platform.empty()) {
         view.fail("the wheel's platform cannot be told without a distro",
-                  "set 'platform' to a policy such as manylinux_2_28, or to 'linux' for no repair");
+                  "set 'platform' to 'auto', to a policy such as manylinux_2_28, or to 'linux' for no repair");
     }
-    if (platform == "any") return platform;
+    if (platform == "any" || platform == auto_tag) return platform;
+    if (environment.arch == "noarch") view.fail("a wheel for 'noarch' is for any platform", "remove 'platform'");
+    if (platform.starts_with("musllinux"))
+        view.fail("musllinux wheels are not supported", "write auto, or a policy such as manylinux_2_28");
     if (platform.ends_with(suffix)) platform.resize(platform.size() - suffix.size());
     if (old_names.contains(platform)) platform = "manylinux_" + old_names.at(platform);
     if (platform != "linux" && !(platform.starts_with("manylinux_2_") && parse_number(platform.substr(12)))) {
         view.fail(fmt::format("'{}' is not a wheel platform for {}", view.text(), environment.arch),
-                  "write linux, any, or a policy such as manylinux_2_28");
+                  "write auto, linux, any, or a policy such as manylinux_2_28");
     }
     // pip before 20.3, which a venv of Python 3.7 may have, knows only the old names.
     for (const auto& [name, glibc_tag] : old_names) {
@@ -27,12 +32,31 @@ std::string platform_tag(const View& view, const Environment& environment) {
     return platform + suffix;
 }
 
-void set_python_tags(const View& view, const std::string& python, WheelSpec& wheel) {
-    const std::string abi =
-        view["abi"].choice({"cpython", "abi3", "none"}, wheel.platform_tag == "any" ? "none" : "cpython");
-    if (abi == "none") return;
-    wheel.python_tag = "cp" + replace_all(python, ".", "");
-    wheel.abi_tag = abi == "abi3" ? abi : wheel.python_tag + (std::is_lt(compare_dotted(python, "3.8")) ? "m" : "");
+// A Python that the stated tags are not for, such as a free-threaded one for abi3, gets whatever the project makes.
+void set_stated_tags(const View& view, WheelBuild& build) {
+    const Strings tags = split(view.text(), '-');
+    const std::set<std::string> pythons =
+        tags.size() == 2 ? pythons_of_tags(tags[0], tags[1]) : std::set<std::string>{};
+    if (pythons.empty()) {
+        view.fail(fmt::format("'{}' is not an ABI", view.text()),
+                  "write auto, cpython, abi3, none, or the project's own tags, such as cp39-abi3 or py3-none");
+    }
+    build.states_tags = pythons.contains(build.python);
+    build.wheel.python_tag = build.states_tags ? tags[0] : auto_tag;
+    build.wheel.abi_tag = build.states_tags ? tags[1] : auto_tag;
+}
+
+void set_python_tags(const View& view, WheelBuild& build) {
+    WheelSpec& wheel = build.wheel;
+    const std::string abi = view.text(wheel.platform_tag == "any" ? "none" : "cpython");
+    if (abi == auto_tag) {
+        wheel.python_tag = wheel.abi_tag = auto_tag;
+    } else if (abi == "cpython" || abi == "abi3") {
+        wheel.python_tag = python_tag_of(build.python);
+        wheel.abi_tag = abi == "abi3" && !is_free_threaded(build.python) ? abi : abi_tag_of(build.python);
+    } else if (abi != "none") {
+        set_stated_tags(view, build);
+    }
 }
 
 void refuse_keys(const View& view, const Strings& keys, const std::string& reason) {
@@ -41,30 +65,33 @@ void refuse_keys(const View& view, const Strings& keys, const std::string& reaso
     }
 }
 
-WheelBuild read_project(const View& view, const CellSettings& cell, const ReleaseFacts& release,
-                        const WheelSpec& wheel) {
+// A cell may leave its sdist out with `if`, as a nightly does. Its wheel is then built from the source.
+bool is_from_sdist(const View& view, const WheelBuild& build, const PackageSettings& packages, const Recipe& recipe) {
+    if (!view.flag()) return false;
+    if (std::ranges::count(packages.sdists, build.project, &SdistBuild::project) > 0) return true;
+    if (packages.sdists.empty() && recipe.root.find("packages")->find("sdist") != nullptr) return false;
+    view.fail(fmt::format("there is no sdist of the project '{}'", build.project),
+              fmt::format("add 'sdist: {{project: {}}}' under 'packages'", build.project));
+}
+
+WheelBuild read_project_wheel(const View& view, const CellSettings& cell, const RecipeContext& context,
+                              const PackageSettings& packages, const WheelSpec& wheel) {
     refuse_keys(view, {"folder", "scripts", "requires-python", "include"}, "is the Python project's to say");
     const Environment& environment = cell.environment;
-    WheelBuild build{.toolchain = cell.toolchain,
-                     .project = path_in_source(view["project"], "."),
-                     .python = environment.python.empty() ? environment.distro->default_python : environment.python,
-                     .isolation = view["isolation"].flag(true),
-                     .config_settings = view["config-settings"].table(),
-                     .wheel = wheel,
-                     .base_version = release.base_version,
-                     .glibc = environment.distro->glibc,
-                     .exclude = view["exclude"].texts(),
-                     .bundle_rocm = view["bundle-rocm"].flag()};
-    for (const auto& [name, value] : view["env"].variables()) build.toolchain.env[name] = value;
-    if (build.python.empty())
-        view.fail("a wheel needs a Python version", "add a 'python' axis, or set 'environment.python'");
-    if (!cell.source) view.fail("a wheel of a project needs a 'source'", "add 'source: {path: .}'");
+    auto build = read_backend<WheelBuild>(view, cell, context);
+    build.wheel = wheel;
+    build.glibc = environment.distro->glibc;
+    build.sysroot = environment.sysroot;
+    build.exclude = view["exclude"].texts();
+    build.bundle_rocm = view["bundle-rocm"].flag();
+    build.from_sdist = is_from_sdist(view["from-sdist"], build, packages, context.recipe);
+    build.debug_symbols = packages.packaging.package.debug_symbols && wheel.platform_tag != "any";
     if (!cell.toolchain.cross_arch.empty() && wheel.platform_tag != "any") {
         view.fail(fmt::format("a Python project cannot be cross-built for {}", environment.arch),
                   "build this cell on a machine of that architecture, or leave the wheel out with 'if'");
     }
     if (!build.needs_repair()) refuse_keys(view, {"exclude", "bundle-rocm"}, "applies only to a manylinux wheel");
-    set_python_tags(view, build.python, build.wheel);
+    set_python_tags(view["abi"], build);
     return build;
 }
 
@@ -72,23 +99,19 @@ WheelBuild read_project(const View& view, const CellSettings& cell, const Releas
 
 Shape wheel_shape() {
     using namespace shapes;
-    return conditional({{"file", text()},
-                        {"project", text()},
-                        {"name", text()},
-                        {"platform", text()},
-                        {"label", text()},
-                        {"abi", one_of({"cpython", "abi3", "none"})},
-                        {"isolation", flag()},
-                        {"config-settings", table(text())},
-                        {"env", table(text())},
-                        {"include", texts()},
-                        {"exclude", texts()},
-                        {"bundle-rocm", flag()},
-                        {"folder", text()},
-                        {"scripts", table(text())},
-                        {"requires", texts()},
-                        {"extras", table(texts())},
-                        {"requires-python", text()}});
+    return list(conditional(joined(backend_fields(), {{"file", text()},
+                                                      {"platform", text()},
+                                                      {"label", text()},
+                                                      {"abi", text()},
+                                                      {"from-sdist", flag()},
+                                                      {"include", texts()},
+                                                      {"exclude", texts()},
+                                                      {"bundle-rocm", flag()},
+                                                      {"folder", text()},
+                                                      {"scripts", table(text())},
+                                                      {"requires", texts()},
+                                                      {"extras", table(texts())},
+                                                      {"requires-python", text()}})));
 }
 
 void read_wheel(const View& view, const CellSettings& cell, const RecipeContext& context, PackageSettings& packages) {
@@ -100,19 +123,30 @@ void read_wheel(const View& view, const CellSettings& cell, const RecipeContext&
                     .label = view["label"] ? view["label"].text() : default_label,
                     // auditwheel does not run on a wheel of the installed files, so it gets a manylinux tag only on
                     // request.
-                    .platform_tag = is_project || view["platform"] ? platform_tag(view["platform"], environment)
-                                                                   : "linux_" + environment.arch,
+                    .platform_tag = is_project || view["platform"] || environment.arch == "noarch"
+                                        ? platform_tag(view["platform"], environment)
+                                        : "linux_" + environment.arch,
                     .folder = view["folder"].text(),
                     .console_scripts = view["scripts"].table(),
                     .requirements = view["requires"].texts(),
                     .requires_python = view["requires-python"].text()};
     for (const View& extra : view["extras"].entries()) wheel.extras[extra.key()] = extra.texts();
     if (is_project) {
-        packages.wheel = read_project(view, cell, context.release, wheel);
-        wheel = packages.wheel->wheel;
+        wheel = packages.wheels.emplace_back(read_project_wheel(view, cell, context, packages, wheel)).wheel;
     } else {
-        refuse_keys(view, {"abi", "isolation", "config-settings", "env", "bundle-rocm"}, "needs a 'project'");
+        refuse_keys(view,
+                    {"abi", "isolation", "config-settings", "env", "export", "bundle-rocm", "before-build",
+                     "constraints", "from-sdist"},
+                    "needs a 'project'");
+        if (wheel.platform_tag == auto_tag)
+            view["platform"].fail("'auto' needs a 'project', since a wheel of installed files is not repaired",
+                                  "write a policy such as manylinux_2_28, which the audit then checks");
     }
+    if (!packages.wheel_places.emplace(wheel_name(wheel.name), std::pair{view.location().line, view.location().column})
+             .second)
+        view.fail(fmt::format("two wheels of one cell are named '{}'", wheel.name), "give each its 'name', or an 'if'");
+    if (view["file"] && is_project && packages.wheels.back().is_named_by_build())
+        view["file"].fail("the build decides this wheel's name", "remove 'file'");
     view.located([&] { check_wheel(wheel); });
     if (view["file"] && view["file"].text() != file_name(wheel)) {
         view["file"].fail("pip reads a wheel's name, so this one must be " + file_name(wheel),
@@ -122,6 +156,25 @@ void read_wheel(const View& view, const CellSettings& cell, const RecipeContext&
     PackageOutput& output = packages.packaging.outputs.emplace_back(wheel_output(wheel));
     output.include = view["include"].texts();
     output.exclude = view["exclude"].texts();
+}
+
+void share_wheel_builds(std::vector<CellSettings>& cells) {
+    std::map<std::string, std::vector<WheelBuild*>> alike;
+    for (CellSettings& cell : cells) {
+        for (WheelBuild& build : cell.packages.wheels) {
+            if (!build.states_tags && build.wheel.abi_tag != "none") continue;
+            WheelBuild for_any = build;
+            for_any.python.clear();
+            alike[fingerprint(for_any, cell.cell.distro, cell.cell.rocm, cell.cell.arch)].push_back(&build);
+        }
+    }
+    const auto is_older = [](const WheelBuild* a, const WheelBuild* b) {
+        return std::is_lt(compare_dotted(a->python, b->python));
+    };
+    for (const auto& [key, builds] : alike) {
+        const std::string oldest = std::ranges::min(builds, is_older)->python;
+        for (WheelBuild* build : builds) build->python = oldest;
+    }
 }
 
 }  // namespace slipway

@@ -14,7 +14,7 @@ namespace {
 
 // A layer of the distro's packages asks no Python index.
 bool may_use_an_index(const Layer& layer) {
-    return !layer.python.empty() || (layer.name == recipe_layer && !layer.script.empty()) ||
+    return layer.uses_conda() || (layer.name == recipe_layer && !layer.script.empty()) ||
            contains(layer.before + layer.script, "pip");
 }
 

@@ -74,7 +74,7 @@ private:
         set(CURLOPT_NOSIGNAL, 1L);
         set(CURLOPT_PROTOCOLS_STR, "http,https,file");
         set(CURLOPT_REDIR_PROTOCOLS_STR, request_.url.starts_with("https:") ? "https" : "http,https");
-        set(CURLOPT_FOLLOWLOCATION, request_.aws ? 0L : 1L);
+        set(CURLOPT_FOLLOWLOCATION, request_.aws || !request_.follows_redirects ? 0L : 1L);
         set(CURLOPT_POSTREDIR, static_cast<long>(CURL_REDIR_POST_ALL));
         set(CURLOPT_MAXREDIRS, 10L);
         set(CURLOPT_CONNECTTIMEOUT, std::min<long>(30, request_.patience.count()));

@@ -41,6 +41,7 @@ struct HttpRequest {
     long least_speed = 1;
     // The second half of a change must still be sent after Ctrl-C.
     bool cancellable = true;
+    bool follows_redirects = true;
 };
 
 struct HttpResponse {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
-#include "init/project_facts.hpp"
+#include "init/python/python_files.hpp"
+#include "model/version.hpp"
 #include "support/encoding.hpp"
 #include "support/error.hpp"
 
@@ -80,7 +80,15 @@ bool is_python_package(const fs::path& folder) {
 // Finds the Python package that has the project's name, or else the only package. Returns an empty path if there is
 // neither.
 fs::path find_module(const fs::path& folder, const std::string& name) {
-    const std::string usual = lower(replace_all(name, "-", "_"));
+    std::string usual = lower(replace_all(name, "-", "_"));
+    // As PyYAML has the package yaml.
+    const auto has_package = [&](const std::string& package) {
+        return std::ranges::any_of(Strings{"src", "lib", "."}, [&](const std::string& parent) {
+            return is_python_package(folder / parent / package);
+        });
+    };
+    if (usual.starts_with("py") && !has_package(usual) && usual.size() > 2 && has_package(usual.substr(2)))
+        usual.erase(0, 2);
     std::vector<fs::path> packages;
     for (const fs::path& parent : {folder / "src", folder / "lib", folder}) {
         for (const fs::path& file : {parent / usual / "__init__.py", parent / (usual + ".py")}) {
@@ -93,6 +101,17 @@ fs::path find_module(const fs::path& folder, const std::string& name) {
         }
     }
     return packages.size() == 1 ? packages.front() : "";
+}
+
+// From classifiers such as "Programming Language :: Python :: 3.13", in any of the files.
+std::string newest_classified_python(const std::string& text) {
+    constexpr std::string_view start = "Programming Language :: Python :: 3.";
+    std::uint64_t newest = 0;
+    for (std::size_t at = text.find(start); at != std::string::npos; at = text.find(start, at + 1)) {
+        const std::string rest = text.substr(at + start.size(), 3);
+        newest = std::max(newest, parse_number(rest.substr(0, rest.find_first_not_of("0123456789"))).value_or(0));
+    }
+    return newest == 0 ? "" : fmt::format("3.{}", newest);
 }
 
 }  // namespace
@@ -121,12 +140,11 @@ std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool is
     };
     ProjectFacts facts = cmake_project_facts(folder).value_or(ProjectFacts{});
     facts.needs_configuring = false;
-    if (has_cmake) facts.packages.insert("cmake");
     facts.name = stated("name", "Name");
-    for (const std::string& bound : words(
-             stated("requires-python", "Requires-Python") + "," + stated("python_requires", "Requires-Python"), ",")) {
-        if (trim(bound).starts_with(">=")) facts.least_python = trim(trim(bound).substr(2));
-    }
+    WheelFacts& wheels = facts.wheels;
+    wheels.requires_python = stated("requires-python", "Requires-Python");
+    if (wheels.requires_python.empty()) wheels.requires_python = stated("python_requires", "Requires-Python");
+    wheels.newest_python = newest_classified_python(text_if_any(folder / "pyproject.toml") + settings + setup);
     const fs::path module = find_module(folder, facts.name);
     facts.module = module.filename() == "__init__.py" ? module.parent_path().filename() : module.stem();
     for (const std::string& version :
@@ -134,11 +152,13 @@ std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool is
         facts.version = version;
         if (!version.empty()) break;
     }
-    const std::string backend = pyproject["build-system"]["build-backend"].value_or(std::string{});
-    facts.has_native_code = contains(setup, "ext_modules") || contains(setup, "cffi_modules") ||
-                            contains(setup, "skbuild") || contains(backend, "scikit_build") ||
-                            contains(backend, "meson") || contains(backend, "maturin") ||
-                            pyproject["tool"]["setuptools"]["ext-modules"];
+    if (const std::size_t plus = facts.version.find('+'); plus != std::string::npos) {
+        wheels.label = facts.version.substr(plus + 1);
+        facts.version.resize(plus);
+    }
+    wheels.states_version = is_version(facts.version);
+    add_build_facts(folder, pyproject, facts);
+    import_cibuildwheel(pyproject, facts);
     return facts;
 }
 

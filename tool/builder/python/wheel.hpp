@@ -1,6 +1,6 @@
 #pragma once
 
-#include "builder/build_container.hpp"
+#include "builder/python/backend.hpp"
 #include "package/write.hpp"
 
 namespace slipway {

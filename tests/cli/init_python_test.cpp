@@ -1,0 +1,167 @@
+#include "harness/project.hpp"
+
+namespace slipway::test {
+namespace {
+
+const std::string project_table = "[project]\nname = 'demo'\nversion = '1.0'\nrequires-python = '>=3.10'\n";
+
+// With no engine to ask for images, and with or without a micromamba, which `init` only looks for.
+class Initialised : public Project {
+public:
+    explicit Initialised(const Variables& files, bool has_micromamba = true, const std::string& flags = "") {
+        fs::remove(*this / "slipway.yaml");
+        for (const auto& [name, text] : files) write(name, text);
+        if (has_micromamba) write_file(*this / ".bin/micromamba", "", 0755);
+        said = succeeds("init --no-configure " + flags, {{"PATH", *this / ".bin"}});
+        recipe = read_file(*this / "slipway.yaml");
+        planned = plan();
+    }
+
+    template <class Spec>
+    [[nodiscard]] const Spec& spec_of(const std::string& python, const std::string& name) const {
+        const auto step = std::ranges::find_if(planned.steps, [&](const Step& each) {
+            return each.name == name && has(each.cells, "debian-12-py" + python);
+        });
+        REQUIRE(step != planned.steps.end());
+        return std::get<Spec>(step->work);
+    }
+    [[nodiscard]] Strings pythons() const {
+        Strings all;
+        for (const Cell& cell : planned.cells) all.push_back(cell.python);
+        return all;
+    }
+
+    std::string said;
+    std::string recipe;
+    Plan planned;
+};
+
+Strings selected(const std::string& options) {
+    return Initialised{{{"pyproject.toml", project_table + "[tool.cibuildwheel]\n" + options}}}.pythons();
+}
+
+}  // namespace
+
+TEST_CASE("init takes the Pythons that cibuildwheel would build for") {
+    CHECK(selected("") == words("3.10 3.11 3.12 3.13 3.14 3.14t 3.15"));
+    CHECK(selected("build = 'cp3{9,10,12}-* pp*'") == words("3.10 3.12"));
+    CHECK(selected("skip = ['cp31{0..3}-*', '*t-*', '*-win32']") == words("3.14 3.15"));
+    CHECK(selected("enable = ['cpython-freethreading']\nbuild = 'cp313*'") == words("3.13 3.13t"));
+    CHECK(selected("build = '*'\n[tool.cibuildwheel.linux]\nbuild = 'cp312-*'") == words("3.12"));
+    CHECK(selected("build = 'cp313-musllinux*'") == words("3.13"));
+    CHECK(selected("# Programming Language :: Python :: 3.11") == words("3.10 3.11"));
+}
+
+TEST_CASE("init carries over cibuildwheel's environment, hooks, tests and overrides, and says what it cannot") {
+    const Initialised project{{{"pyproject.toml", project_table + R"toml(
+[tool.cibuildwheel]
+build = "cp31{0,1,2}-* pp311-*"
+enable = ["pypy"]
+before-all = ["yum install -y zlib-devel odd-devel && ./fetch.sh"]
+before-build = "python {package}/generate.py"
+environment = {ZED = "a: #b", PATH = "$PATH:/opt/$ZED", PIP_CONSTRAINT = "pins.txt", ODD = "${{ x }}"}
+environment-pass = ["OUTER"]
+config-settings = "setup-args=-Da=1 setup-args='-Db=two words' dir={project}/x"
+test-command = "pytest {project}/tests && python -c 'open(\"{wheel}\")'"
+test-requires = "pytest>=8 -r tests/needs.txt"
+test-extras = "a,b"
+test-groups = ["dev"]
+test-environment = {MODE = "ci"}
+before-test = "pip install ./plugin"
+test-skip = "cp310-*"
+manylinux-x86_64-image = "manylinux2014"
+manylinux-aarch64-image = "manylinux2014"
+dependency-versions = "latest"
+[tool.cibuildwheel.linux]
+repair-wheel-command = "auditwheel repair --exclude libcuda.so.1 --exclude=libx.so -w {dest_dir} {wheel}"
+[tool.cibuildwheel.windows]
+before-build = "never"
+[[tool.cibuildwheel.overrides]]
+select = "cp312-*"
+inherit.environment = "append"
+environment = "NEW='$5' ZED=c"
+test-command = "python check.py"
+test-sources = ["check.py"]
+)toml"}}};
+    INFO(project.recipe);
+    const auto& old = project.spec_of<WheelBuild>("3.11", "wheel");
+    CHECK(old.toolchain.env == Variables{{"CIBUILDWHEEL", "1"}, {"OUTER", ""}, {"ZED", "a: #b"}});
+    CHECK(old.setup.exports == Strings{"PATH=$PATH:/opt/$ZED", "ODD=$ {{ x }}"});
+    CHECK(old.setup.constraints == "pins.txt");
+    CHECK(old.setup.before_build == "(\n./fetch.sh\n)\npython $SOURCE_DIR/generate.py\n");
+    CHECK(old.setup.config_lists.at("setup-args") == Strings{"-Da=1", "-Db=two words"});
+    CHECK(old.config_settings == Variables{{"dir", "$SOURCE_DIR/x"}});
+    CHECK(old.exclude == Strings{"libcuda.so.1", "libx.so"});
+    CHECK(old.sysroot == "2.17");
+    const auto& overridden = project.spec_of<WheelBuild>("3.12", "wheel");
+    CHECK(overridden.toolchain.env.at("ZED") == "c");
+    CHECK(overridden.setup.exports.back() == "NEW=\\$5");
+
+    CHECK(project.spec_of<VerifySpec>("3.10", "verify-wheel").entries.empty());
+    const std::vector<VerifyEntry>& entries = project.spec_of<VerifySpec>("3.11", "verify-wheel").entries;
+    REQUIRE(entries.size() == 2);
+    CHECK(entries[0].command.script == "export MODE=\"ci\"\ncd \"$SOURCE_DIR\"\npip install ./plugin\n");
+    CHECK(entries[1].command.script ==
+          "export MODE=\"ci\"\npytest $SOURCE_DIR/tests && python -c 'open(\"'\"$WHEEL\"'\")'\n");
+    CHECK(fingerprint(entries[1].needs) ==
+          fingerprint(TestNeeds{{"."}, {"pytest>=8", "-r tests/needs.txt"}, {"a", "b"}, {"dev"}}));
+    CHECK(project.spec_of<VerifySpec>("3.12", "verify-wheel").entries.back().needs.sources == Strings{"check.py"});
+
+    CHECK_THAT(project.recipe, Contains("packages: [zlib1g-dev]") && Contains("add their packages: odd") &&
+                                   Contains("# - dependency-versions:") && Contains("# - before-all:") &&
+                                   !Contains("never"));
+    CHECK_THAT(project.said, Contains("warning: wheels for musllinux, PyPy, macOS, Windows are not supported"));
+}
+
+TEST_CASE("of a table that is only for musllinux, init takes the tests and not the build's settings") {
+    const Initialised project{
+        {{"pyproject.toml", project_table + "[tool.cibuildwheel]\nbuild = 'cp313-musllinux*'\ntest-command = "
+                                            "'check'\nenvironment = {CXXFLAGS = '-static'}"}}};
+    CHECK_THAT(project.recipe,
+               Contains("run: check") && !Contains("-static") && Contains("written for musllinux alone"));
+}
+
+TEST_CASE("init writes the tags that the project declares") {
+    const auto name = [](const std::string& pyproject, const std::string& setup) {
+        return split(Initialised{{{"pyproject.toml", pyproject + project_table}, {"setup.py", setup}}}
+                         .planned.artifacts.at(0)
+                         .file,
+                     ' ')
+            .front();
+    };
+    const std::string scikit = "[build-system]\nbuild-backend = 'scikit_build_core.build'\n[tool.scikit-build]\n";
+    CHECK(name("", "o = {'bdist_wheel': {'py_limited_api': 'cp36'}}\nsetup(ext_modules=x)") ==
+          "demo-1.0-cp36-abi3-manylinux*.whl");
+    CHECK(name("", "setup(ext_modules=x, options={'bdist_wheel': {'py_limited_api': tag}})") == "demo-1.0-*-*-*.whl");
+    CHECK(name(scikit + "wheel.py-api = 'cp310.cp315t'\n", "") == "demo-1.0-cp310-abi3-manylinux*.whl");
+    CHECK(name(scikit + "wheel.py-api = 'py3'\n", "") == "demo-1.0-py3-none-*.whl");
+    CHECK(name("[build-system]\nbuild-backend = 'mesonpy'\n[tool.meson-python]\nlimited-api = true\n", "") ==
+          "demo-1.0-cp311-abi3-manylinux*.whl");
+    CHECK(name("[build-system]\nrequires = ['Cython']\nbuild-backend = 'own'\n", "") ==
+          "demo-1.0-cp311-cp311-manylinux*.whl");
+}
+
+TEST_CASE("init leaves CMake and pybind11 to an isolated build, and finds the project's tests") {
+    const Initialised project{{{"pyproject.toml", "[build-system]\nrequires = ['scikit-build-core', 'pybind11']\n" +
+                                                      project_table + "[dependency-groups]\ntest = []\n"},
+                               {"CMakeLists.txt",
+                                "cmake_minimum_required(VERSION 3.30)\nproject(demo)\nfind_package(pybind11 "
+                                "REQUIRED)\nfind_package(ZLIB REQUIRED)"},
+                               {"tests/unit/test_a.py", ""}}};
+    CHECK_THAT(project.recipe, Contains("packages: [zlib1g-dev]\n") && !Contains("cmake") &&
+                                   Contains("sdist: {project: .}") &&
+                                   Contains("- run: python -m pytest tests\n    sources: [tests, pyproject.toml]\n    "
+                                            "requires: [pytest]\n    groups: [test]"));
+}
+
+TEST_CASE("init offers only what this machine can build, or PyPA's image when asked") {
+    const Variables files{{"pyproject.toml", project_table + "[tool.cibuildwheel]\n"}};
+    const Initialised plain{files, false};
+    CHECK(plain.pythons() == Strings{"3.11"});
+    CHECK_THAT(plain.recipe, Contains("# sysroot: 2.28") && Contains("once micromamba is on PATH"));
+    const Initialised pypa{files, false, "--distro manylinux_2_28"};
+    CHECK(pypa.pythons().size() == 8);
+    CHECK_THAT(pypa.recipe, !Contains("sysroot"));
+}
+
+}  // namespace slipway::test
