@@ -154,6 +154,16 @@ TEST_CASE("init leaves CMake and pybind11 to an isolated build, and finds the pr
                                             "requires: [pytest]\n    groups: [test]"));
 }
 
+TEST_CASE("pinned test requirements get a compiler, or only the oldest Python if the table has no command") {
+    const std::string table = project_table + "[tool.cibuildwheel]\n";
+    CHECK_THAT((Initialised{{{"pyproject.toml", table + "test-command = 'x'\ntest-requires = 'coverage==7'"}}}.recipe),
+               Contains("packages: [gcc, libc6-dev]"));
+    CHECK_THAT(
+        (Initialised{{{"pyproject.toml", table}, {"tests/test_a.py", ""}, {"requirements/test.txt", "coverage==7"}}}
+             .recipe),
+        Contains("- if: python == '3.10'\n    run: python -m pytest tests") && !Contains("gcc"));
+}
+
 TEST_CASE("init offers only what this machine can build, or PyPA's image when asked") {
     const Variables files{{"pyproject.toml", project_table + "[tool.cibuildwheel]\n"}};
     const Initialised plain{files, false};

@@ -10,12 +10,14 @@ namespace {
 // Far enough ahead to tell a tag for one Python from a tag for all later ones.
 constexpr std::uint64_t last_python_minor = 40;
 
-bool takes_tag(const std::string& python, std::uint64_t minor, const std::string& tag, const std::string& abi) {
-    const std::optional<std::uint64_t> least = tag.size() > 3 ? parse_number(tag.substr(3)) : std::nullopt;
-    if (tag.starts_with("py3")) return abi == "none" && (tag == "py3" || (least && *least <= minor));
-    if (!tag.starts_with("cp3") || !least) return false;
-    if (abi == "abi3" || abi == "abi3t") return *least <= minor && is_free_threaded(python) == (abi == "abi3t");
-    return *least == minor && (abi == "none" || abi == abi_tag_of(python));
+bool takes_tag(const std::string& python, const std::string& tag, const std::string& abi) {
+    if (tag == "py3") return abi == "none";
+    if (tag.size() <= 3 || !parse_number(tag.substr(3))) return false;
+    const std::weak_ordering order = compare_dotted(python.substr(0, python.find('t')), "3." + tag.substr(3));
+    if (tag.starts_with("py3")) return abi == "none" && std::is_gteq(order);
+    if (!tag.starts_with("cp3")) return false;
+    if (abi == "abi3" || abi == "abi3t") return std::is_gteq(order) && is_free_threaded(python) == (abi == "abi3t");
+    return std::is_eq(order) && (abi == "none" || abi == abi_tag_of(python));
 }
 
 bool meets_clause(const std::string& version, const std::string& clause) {
@@ -52,17 +54,22 @@ std::string abi_tag_of(const std::string& python) {
     return python_tag_of(python) + (has_malloc_flag ? "m" : "");
 }
 
+bool takes_tags(const std::string& python, const std::string& python_tag, const std::string& abi_tag) {
+    for (const std::string& tag : split(python_tag, '.')) {
+        for (const std::string& abi : split(abi_tag, '.')) {
+            if (takes_tag(python, tag, abi)) return true;
+        }
+    }
+    return false;
+}
+
 std::set<std::string> pythons_of_tags(const std::string& python_tag, const std::string& abi_tag) {
     std::set<std::string> pythons;
-    for (const std::string& tag : split(python_tag, '.')) {
-        if (tag.starts_with("py2")) pythons.emplace("2");
-        for (const std::string& abi : split(abi_tag, '.')) {
-            for (std::uint64_t minor = 0; minor <= last_python_minor; ++minor) {
-                for (const char* ending : {"", "t"}) {
-                    const std::string python = fmt::format("3.{}{}", minor, ending);
-                    if (takes_tag(python, minor, tag, abi)) pythons.insert(python);
-                }
-            }
+    if (contains(python_tag, "py2")) pythons.emplace("2");
+    for (std::uint64_t minor = 0; minor <= last_python_minor; ++minor) {
+        for (const char* ending : {"", "t"}) {
+            const std::string python = fmt::format("3.{}{}", minor, ending);
+            if (takes_tags(python, python_tag, abi_tag)) pythons.insert(python);
         }
     }
     return pythons;

@@ -13,8 +13,9 @@ std::string python_tag_of(const std::string& python);
 // "cp37m", "cp314" or "cp314t".
 std::string abi_tag_of(const std::string& python);
 
-// The Pythons on which pip installs a wheel with these tags, each of which may be several joined by dots.
-// All of Python 2 is "2".
+// Whether pip installs a wheel with these tags there. Each may be several joined by dots.
+bool takes_tags(const std::string& python, const std::string& python_tag, const std::string& abi_tag);
+// All the Pythons for which that holds. All of Python 2 is "2".
 std::set<std::string> pythons_of_tags(const std::string& python_tag, const std::string& abi_tag);
 // Whether a Requires-Python such as ">=3.9, !=3.10.*" lets in some release of that Python.
 bool is_python_allowed(const std::string& python, const std::string& requires_python);

@@ -185,14 +185,18 @@ private:
             return !each.tests.empty() &&
                    (!each.tests.back().sources.empty() || contains(each.tests.back().run, "test"));
         });
+        // Nothing says that the project runs them on a Python that is newer than its pins.
+        TestFacts found = wheels_.own_tests;
+        const bool is_pinned = std::exchange(found.may_compile, false);
         ByPython tests{recipes_.size()};
         for (const PythonRecipe& recipe : recipes_) {
             if (!facts_.module.empty() && made_of(facts_.module, "_"))
                 tests.add(fmt::format("run: python -c 'import {}'\n", facts_.module), recipe.python);
             for (const TestFacts& test : recipe.tests)
                 tests.add(test_lines(test, was_imported, is_pypa_), recipe.python);
-            if (!runs_own_tests && !recipe.skips_tests && !wheels_.own_tests.run.empty())
-                tests.add(test_lines(wheels_.own_tests, false, is_pypa_), recipe.python);
+            if (runs_own_tests || recipe.skips_tests || found.run.empty()) continue;
+            if (!is_pinned || &recipe == &recipes_.front())
+                tests.add(test_lines(found, false, is_pypa_), recipe.python);
         }
         std::string text;
         for (const std::string& item : tests.items()) text += list_item(item, "  ");

@@ -5,7 +5,7 @@
 namespace slipway {
 
 bool WheelBuild::fits(const std::string& other_python) const {
-    return python == other_python || pythons_of_tags(wheel.python_tag, wheel.abi_tag).contains(other_python);
+    return python == other_python || takes_tags(other_python, wheel.python_tag, wheel.abi_tag);
 }
 
 std::string WheelBuild::planned_name() const {

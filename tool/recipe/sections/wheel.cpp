@@ -35,13 +35,11 @@ std::string platform_tag(const View& view, const Environment& environment) {
 // A Python that the stated tags are not for, such as a free-threaded one for abi3, gets whatever the project makes.
 void set_stated_tags(const View& view, WheelBuild& build) {
     const Strings tags = split(view.text(), '-');
-    const std::set<std::string> pythons =
-        tags.size() == 2 ? pythons_of_tags(tags[0], tags[1]) : std::set<std::string>{};
-    if (pythons.empty()) {
+    build.states_tags = tags.size() == 2 && takes_tags(build.python, tags[0], tags[1]);
+    if (!build.states_tags && (tags.size() != 2 || pythons_of_tags(tags[0], tags[1]).empty())) {
         view.fail(fmt::format("'{}' is not an ABI", view.text()),
                   "write auto, cpython, abi3, none, or the project's own tags, such as cp39-abi3 or py3-none");
     }
-    build.states_tags = pythons.contains(build.python);
     build.wheel.python_tag = build.states_tags ? tags[0] : auto_tag;
     build.wheel.abi_tag = build.states_tags ? tags[1] : auto_tag;
 }
