@@ -85,10 +85,13 @@ test-sources = ["check.py"]
 )toml"}}};
     INFO(project.recipe);
     const auto& old = project.spec_of<WheelBuild>("3.11", "wheel");
-    CHECK(old.toolchain.env == Variables{{"CIBUILDWHEEL", "1"}, {"OUTER", ""}, {"ZED", "a: #b"}});
+    CHECK(old.toolchain.env == Variables{{"CIBUILDWHEEL", "1"}, {"ZED", "a: #b"}});
+    const Plan passed = project.plan({.environment = {{"OUTER", "0"}}});
+    CHECK(std::get<WheelBuild>(std::ranges::find(passed.steps, "wheel", &Step::name)->work).toolchain.env.at("OUTER") ==
+          "0");
     CHECK(old.setup.exports == Strings{"PATH=$PATH:/opt/$ZED", "ODD=$ {{ x }}"});
     CHECK(old.setup.constraints == "pins.txt");
-    CHECK(old.setup.before_build == "(\n./fetch.sh\n)\npython $SOURCE_DIR/generate.py\n");
+    CHECK(old.setup.before_build == "(\n./fetch.sh\n) &&\npython $SOURCE_DIR/generate.py\n");
     CHECK(old.setup.config_lists.at("setup-args") == Strings{"-Da=1", "-Db=two words"});
     CHECK(old.config_settings == Variables{{"dir", "$SOURCE_DIR/x"}});
     CHECK(old.exclude == Strings{"libcuda.so.1", "libx.so"});
@@ -99,18 +102,68 @@ test-sources = ["check.py"]
 
     CHECK(project.spec_of<VerifySpec>("3.10", "verify-wheel").entries.empty());
     const std::vector<VerifyEntry>& entries = project.spec_of<VerifySpec>("3.11", "verify-wheel").entries;
-    REQUIRE(entries.size() == 2);
-    CHECK(entries[0].command.script == "export MODE=\"ci\"\ncd \"$SOURCE_DIR\"\npip install ./plugin\n");
-    CHECK(entries[1].command.script ==
-          "export MODE=\"ci\"\npytest $SOURCE_DIR/tests && python -c 'open(\"'\"$WHEEL\"'\")'\n");
-    CHECK(fingerprint(entries[1].needs) ==
-          fingerprint(TestNeeds{{"."}, {"pytest>=8", "-r tests/needs.txt"}, {"a", "b"}, {"dev"}}));
-    CHECK(project.spec_of<VerifySpec>("3.12", "verify-wheel").entries.back().needs.sources == Strings{"check.py"});
+    REQUIRE(entries.size() == 1);
+    CHECK(entries[0].command.script ==
+          "export MODE=\"ci\"\n(\ncd \"$SOURCE_DIR\"\npip install ./plugin\n)\n"
+          "pytest $SOURCE_DIR/tests && python -c 'open(\"'\"$WHEEL\"'\")'\n");
+    const TestNeeds& needs = entries[0].needs;
+    CHECK(std::vector{needs.sources, needs.requirements, needs.extras, needs.groups, needs.packages.packages} ==
+          std::vector{Strings{"."}, Strings{"pytest>=8", "-r tests/needs.txt"}, words("a b"), words("dev"),
+                      words("gcc libc6-dev")});
+    CHECK_THAT(project.spec_of<VerifySpec>("3.12", "verify-wheel").entries.back().command.script,
+               Contains("cp -R --parents check.py"));
 
     CHECK_THAT(project.recipe, Contains("packages: [zlib1g-dev]") && Contains("add their packages: odd") &&
                                    Contains("# - dependency-versions:") && Contains("# - before-all:") &&
                                    !Contains("never"));
     CHECK_THAT(project.said, Contains("warning: wheels for musllinux, PyPy, macOS, Windows are not supported"));
+}
+
+TEST_CASE("imported commands fail and see each other's files as they do under cibuildwheel") {
+    const auto passes = [](const std::string& options) {
+        const Initialised project{
+            {{"pyproject.toml", project_table + "[tool.cibuildwheel]\n" + options}, {"source/t", ""}}};
+        const std::string script = project.spec_of<VerifySpec>("3.11", "verify-wheel").entries.at(0).command.script;
+        fs::create_directory(project / "empty");
+        return run_process({.argv = {"bash", "-euo", "pipefail", "-c", script},
+                            .env = {{"SOURCE_DIR", project / "source"}},
+                            .folder = project / "empty"})
+            .ok();
+    };
+    CHECK_FALSE(passes("test-command = ['false && true', 'true']"));
+    CHECK_FALSE(passes("before-test = ['false && true', 'true']\ntest-command = 'true'"));
+    CHECK(passes(
+        "before-test = 'touch made'\ntest-environment = {P = '{project}/made'}\ntest-command = 'cat $P {project}/t'"));
+    CHECK(passes("before-test = 'touch made'\ntest-sources = ['made', 't']\ntest-command = 'cat made t'"));
+}
+
+TEST_CASE("init takes a frontend's settings, and comments on the rest of it and of the repair") {
+    const auto recipe = [](const std::string& options) {
+        return Initialised{{{"pyproject.toml", project_table + "[tool.cibuildwheel]\n" + options}}}.recipe;
+    };
+    CHECK_THAT(
+        recipe("build-frontend = {name = 'build', args = ['-Ca=-Db=c', '-C', 'd=e', '--config-setting=f=g', '--odd']}"),
+        Contains("a: \"-Db=c\"\n      d: e\n      f: g\n") && Contains("# - build-frontend: `--odd`"));
+    CHECK_THAT(recipe("build-frontend = 'pip; args: --no-build-isolation'"), Contains("isolation: false"));
+    CHECK_THAT(recipe("repair-wheel-command = ''"), Contains("platform: linux"));
+    CHECK_THAT(recipe("repair-wheel-command = 'auditwheel repair --plat x {wheel}'"),
+               Contains("# - repair-wheel-command"));
+    CHECK_THAT(recipe("environment = {AUDITWHEEL_PLAT = 'manylinux2014_${AUDITWHEEL_ARCH}'}"),
+               Contains("sysroot: 2.17") && !Contains("AUDITWHEEL"));
+}
+
+TEST_CASE("init finds a version that lies in a file of its own") {
+    const auto version = [](const std::string& table, const std::string& file, const std::string& text) {
+        return Initialised{
+            {{"pyproject.toml", table + "[project]\nname = 'demo'\n"}, {"demo/__init__.py", ""}, {file, text}}}
+            .planned.version.text();
+    };
+    CHECK(version("", "demo/_version.py", "__version__ = '1.2'") == "1.2");
+    CHECK(version("[tool.hatch.version]\npath = 'v.py'\n", "v.py", "VERSION = '1.3'") == "1.3");
+    CHECK(version("[tool.scikit-build.metadata.version]\ninput = 'v.h'\n", "v.h",
+                  "#define V_MAJOR 2\n#define V_MINOR 1\n#define V_PATCH 0") == "2.1.0");
+    CHECK(version("[build-system]\nrequires = ['meson-python']\n", "meson.build", "project('demo', version: '1.4')") ==
+          "1.4");
 }
 
 TEST_CASE("of a table that is only for musllinux, init takes the tests and not the build's settings") {

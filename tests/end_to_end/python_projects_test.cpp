@@ -43,6 +43,8 @@ packages:
     CHECK(has(seen["files"].get<Strings>(), "generated"));
     // Not even pip and setuptools.
     CHECK(seen["installed"].empty());
+    project.edit("slipway.yaml", "$UNSET", "$(cat absent) $(true)");
+    CHECK_THAT(project.fails("build"), Contains("absent: No such file"));
 }
 
 TEST_CASE("build requirements are the newest allowed, can be pinned, are recorded, and are reused by repro") {
@@ -215,7 +217,52 @@ TEST_CASE("what an entry asks for and the project lacks is named", "[slow]") {
     CHECK_THAT(project.fails("release"), Contains(message));
 }
 
-TEST_CASE("tests of another source do not count, and tests that replace the wheel are reported", "[slow]") {
+TEST_CASE("neither a test's requirement nor its command can put another version in the wheel's place", "[slow]") {
+    const Project project{
+        pure_recipe("packages: {wheel: {project: ., platform: any}}\nverify: {run: 'true', requires: demo>=9}")};
+    write_python_project(project, "src", "demo");
+    add_to_index(project, "demo", "9");
+    const FileServer index{project / "index"};
+    CHECK_THAT(project.fails("release", with_index(index)), Contains("install what the tests need"));
+    project.edit("slipway.yaml", "run: 'true', requires: demo>=9", "run: pip install demo==9");
+    CHECK_THAT(project.fails("release", with_index(index)), Contains("the tests installed another demo in its place"));
+}
+
+TEST_CASE("a pin on a sibling follows a nightly and its promotion", "[slow]") {
+    const Project project{pure_recipe(R"(
+packages:
+  wheel:
+    - {name: core, project: core, platform: any}
+    - {name: plug, project: plug, platform: any}
+)")};
+    write_python_project(project, "src/core", "core");
+    write_python_project(project, "src/plug", "plug",
+                         "version = '1.0'\ndependencies = ['Core (==1.0.0)']\noptional-dependencies = {x = "
+                         "['core>=1.0,<1.0.5', 'other==1.0']}");
+    const auto pins = [&](const std::string& folder) {
+        return project.shell("unzip -p " + folder +
+                             "/plug*.whl '*/METADATA' | sed -n 's/;.*//; s/^Requires-Dist: //p'");
+    };
+    project.succeeds("release --channel nightly --date 2026-12-25");
+    CHECK(pins("dist") == "Core (==1.0.dev20261225)\ncore>=1.0.dev20261225,<1.0.5\nother==1.0\n");
+    project.succeeds("promote dist --tag v1.0 --out final");
+    CHECK(pins("final") == "Core (==1.0)\ncore>=1.0,<1.0.5\nother==1.0\n");
+}
+
+TEST_CASE("repro builds with the true clock what fails under another", "[slow]") {
+    const Project project{R"sh(
+name: demo
+version: 1.0
+source: {path: src, epoch: 1700000000}
+environment: {distro: debian-12}
+packages: {wheel: {project: ., platform: any, before-build: 'test -z "${FAKETIME-}"'}}
+)sh"};
+    write_python_project(project, "src", "demo");
+    project.succeeds("build");
+    CHECK_THAT(project.succeeds("repro"), Contains("identical") && !Contains("clock (+25"));
+}
+
+TEST_CASE("tests of another source do not count, and tests that change the wheel's files are reported", "[slow]") {
     const Project project{pure_recipe(R"(
 packages: {wheel: {project: ., platform: any}}
 verify: {run: bash check, sources: check}

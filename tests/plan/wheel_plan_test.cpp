@@ -77,7 +77,7 @@ TEST_CASE("a sysroot sets the platform, unless the distro is that old") {
     project.edit("slipway.yaml", "debian-13", "manylinux_2_28");
     CHECK_THAT(project.succeeds("plan"), !Contains("sysroot"));
     project.edit("slipway.yaml", "2.28", "2.29");
-    CHECK_THAT(project.refusal(), Contains("2.17"));
+    CHECK_THAT(project.refusal(), Contains("did you mean '2.28'?"));
 }
 
 TEST_CASE("without micromamba, a cell that needs it stops the run before any work") {

@@ -153,6 +153,10 @@ esac)",
         "for program in /usr/bin/*; do echo \"$program\"; done | grep -vE '/(twine|uv)$' | xargs -d '\\n' ln -sft bin");
     Variables env{{"PATH", project / "bin"}};
     CHECK_THAT(project.fails("release", env), Contains("there are no credentials") && !Contains("started"));
+    CHECK_THAT(
+        project.fails("release",
+                      {{"PATH", project / "bin"}, {"UV_PUBLISH_URL", pages.url()}, {"UV_PUBLISH_TOKEN", "private"}}),
+        Contains("UV_PUBLISH_URL names an index"));
     env.insert({{"ACTIONS_ID_TOKEN_REQUEST_URL", pages.url()}, {"ACTIONS_ID_TOKEN_REQUEST_TOKEN", "of-the-job"}});
     CHECK_THAT(project.succeeds("release", env), Contains("does not list my_demo-1.0-py3-none-any.whl yet"));
     CHECK_THAT(

@@ -215,7 +215,9 @@ std::string first_format_plan_digest(const Plan& plan) {
         for (const std::string& file : plan.steps[index].delivers) settings[file] = hashes.artifact(index);
     }
     Hash hash;
-    hash.update(fingerprint("0.1.0", plan.name, plan.version, plan.tag, plan.channel, plan.inputs));
+    const Version& now = plan.version;
+    const auto version = std::tie(now.release, now.stage, now.stage_number, now.post, now.dev);
+    hash.update(fingerprint("0.1.0", plan.name, version, plan.tag, plan.channel, plan.inputs));
     for (const Cell& cell : plan.cells) hash.update(fingerprint(cell.id, cell.runner));
     for (const Artifact& artifact : plan.artifacts) hash.update(fingerprint(artifact.file, settings[artifact.file]));
     for (const Step& step : plan.steps) {

@@ -68,6 +68,12 @@ private:
                 changes.push_back(
                     {names_provided(contents_of(file.content), format), file.content.version, file.version});
         }
+        // The recipe's other wheels are promoted by steps of their own.
+        for (const Artifact& wheel : manifest_.artifacts) {
+            if (format == Format::wheel && wheel.format == format && !wheel.contents.name.empty())
+                changes.push_back(
+                    {names_provided(wheel.contents, format), wheel.contents.version, promotion_.to.text()});
+        }
         for (const NeededPackage& package : context_.needed()) {
             const Artifact& need = package.artifact;
             if (need.format == format && need.origin)

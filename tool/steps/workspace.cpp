@@ -55,7 +55,7 @@ StepResult run_in_container(const StepContext& context, const Workspace& workspa
                              .pinned_requirements = context.pinned_requirements()};
     // A project may call ccache by itself.
     if (!context.run.compiler_cache) container.compiler_cache = {{"CCACHE_DISABLE", "1"}};
-    const bool kept_clock = context.run.shift_clock && !container.shift_clock();
+    const bool kept_clock = context.run.shift_clock && (workspace.keeps_clock || !container.shift_clock());
     StepResult result = work(container);
     result.had_overlay = is_overlay;
     if (kept_clock) result.warnings.push_back(clock_not_shifted);
@@ -75,6 +75,20 @@ bool failed_to_rename(const StepContext& context, const Workspace& workspace) {
     if (workspace.base.empty() || is_copied_view(workspace.folder)) return false;
     return std::ranges::any_of(context.log.tail(lines_searched),
                                [](const std::string& line) { return contains(line, "ross-device link"); });
+}
+
+StepResult run_in_any_view(const StepContext& context, const Workspace& workspace, const ContainerWork& work) {
+    if (!allows_overlay(context)) return run_in_view(context, workspace, false, work);
+    try {
+        StepResult result = run_in_view(context, workspace, true, work);
+        const bool has_failed = std::ranges::count(result.tests, Verified::failed, &TestResult::result) > 0;
+        if (!has_failed || !failed_to_rename(context, workspace)) return result;
+    } catch (const Error&) {
+        if (!failed_to_rename(context, workspace)) throw;
+    }
+    context.log.line("An overlay cannot rename a folder that it started with, so this runs again in a copy.");
+    context.run.cache.discard(workspace.folder);
+    return run_in_view(context, workspace, false, work);
 }
 
 // In the user namespace that a user other than root needs for it, sudo does not work.
@@ -144,17 +158,19 @@ std::string host_folder_of(const StepContext& context, const std::string& key) {
 }
 
 StepResult in_container(const StepContext& context, const Workspace& workspace, const ContainerWork& work) {
-    if (!allows_overlay(context)) return run_in_view(context, workspace, false, work);
+    if (!context.run.shift_clock) return run_in_any_view(context, workspace, work);
     try {
-        StepResult result = run_in_view(context, workspace, true, work);
-        const bool has_failed = std::ranges::count(result.tests, Verified::failed, &TestResult::result) > 0;
-        if (!has_failed || !failed_to_rename(context, workspace)) return result;
+        return run_in_any_view(context, workspace, work);
     } catch (const Error&) {
-        if (!failed_to_rename(context, workspace)) throw;
+        // As that of Debian 12 breaks Python's time.sleep.
+        context.log.line("libfaketime may be at fault, so this runs again with the true clock.");
     }
-    context.log.line("An overlay cannot rename a folder that it started with, so this runs again in a copy.");
     context.run.cache.discard(workspace.folder);
-    return run_in_view(context, workspace, false, work);
+    Workspace again = workspace;
+    // On the host, this copies the native build in again.
+    if (context.step.kind() == StepKind::wheel) compile_workspace(context, workspace.folder);
+    again.keeps_clock = true;
+    return run_in_any_view(context, again, work);
 }
 
 StepResult in_finished_build(const StepContext& context, const fs::path& output, const ContainerWork& work) {

@@ -21,10 +21,13 @@ struct Workspace {
     Variables compiler_cache;
     // As in ContainerRequest.
     fs::path downloads;
+    // Whether its scripts see the true time, even if the run shifts the clock.
+    bool keeps_clock = false;
 };
 
 // The warning of a step whose clock could not be shifted.
-inline const std::string clock_not_shifted = "libfaketime cannot be had here, so the clock was not shifted";
+inline const std::string clock_not_shifted =
+    "libfaketime cannot be had here, or the step fails under it, so the clock was not shifted";
 
 // For the record of a step that sees all of its needs' outputs.
 Variables workspace_inputs(const StepContext& context);

@@ -26,6 +26,7 @@ public:
             Script ask = base_;
             ask.text = R"(python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')";
             site_packages_ = trim(test_.container.output_of(ask));
+            record_ = installed_record();
         };
         if (!test_.record("install", install)) return false;
         test_.record("pip check", [&] { pip("check"); });
@@ -34,7 +35,7 @@ public:
     }
 
     void remove() override {
-        warn_if_replaced();
+        check_still_installed();
         test_.record("remove", [&] {
             pip("uninstall --yes " + name_arguments(artifacts_));
             Strings paths;
@@ -105,13 +106,28 @@ private:
         if (!test_.spec.builds_without_isolation) base_.env["PIP_BUILD_CONSTRAINT"] = base_.env["PIP_CONSTRAINT"];
     }
 
-    // As a test's own `pip install .` does.
-    void warn_if_replaced() const {
-        if (!test_.spec.any_entry(&TestNeeds::reads_source)) return;
+    // Differs between two installs unless both are of one wheel. Empty if the project is not installed.
+    [[nodiscard]] std::string installed_record() const {
+        return test_.container.output_of(
+            {.text = fmt::format("shopt -s nocaseglob nullglob\ncat /dev/null {}/{}-*.dist-info/RECORD",
+                                 shell_quote(site_packages_.string()),
+                                 replace_all(wheel_name(artifacts_.front().content.name), "_", "[._]"))});
+    }
+
+    // A test may install the project again, from its source or from an index.
+    void check_still_installed() {
+        if (test_.spec.entries.empty()) return;
         try {
             compare_installed(test_, installed_files(), site_packages_);
         } catch (const Error& error) {
-            test_.warn(fmt::format("the tests may not have run against the wheel, since after them {}", error.what()));
+            const std::string record = installed_record();
+            if (record.empty() || record == record_)
+                return test_.warn(
+                    fmt::format("the tests may not have run against the wheel, since after them {}", error.what()));
+            test_.record("the wheel after the tests", [&] {
+                throw Error{fmt::format("the tests installed another {} in its place", artifacts_.front().content.name),
+                            "let them use the one that is installed"};
+            });
         }
     }
 
@@ -151,6 +167,7 @@ private:
     }
 
     fs::path site_packages_;
+    std::string record_;
 };
 
 // pip builds a wheel of it, as it does for a user, and that wheel is tested.

@@ -28,11 +28,14 @@ Strings requirement_arguments(const InstallTest& test, const TestNeeds& needs) {
     return arguments;
 }
 
+Inspection wheel_under_test(const InstallTest& test, const Script& script) {
+    return test.read_artifact(fs::path{script.env.at("WHEEL")}.lexically_relative(test.container.inside("."))).content;
+}
+
 // pip only warns of an extra that does not exist.
 void install_extras(const InstallTest& test, const Strings& extras, Script script) {
     const fs::path wheel = script.env.at("WHEEL");
-    const Strings known =
-        words(test.read_artifact(wheel.lexically_relative(test.container.inside("."))).content.field("extras"));
+    const Strings known = words(wheel_under_test(test, script).field("extras"));
     for (const std::string& extra : extras) {
         if (std::ranges::count(known, pip_name(extra), pip_name) == 0)
             throw Error{fmt::format("the wheel has no extra '{}'", extra),
@@ -46,7 +49,14 @@ void install_extras(const InstallTest& test, const Strings& extras, Script scrip
 void install_requirements_of(const InstallTest& test, const TestNeeds& needs, Script script) {
     const Strings arguments = requirement_arguments(test, needs);
     if (arguments.empty()) return;
-    script.text = python_package_functions() + "install_requirements " + shell_line(arguments);
+    script.text = python_package_functions() + "install_requirements ";
+    // Or a requirement that wants another version of the project would get that from the index.
+    if (script.env.contains("WHEEL")) {
+        const Inspection wheel = wheel_under_test(test, script);
+        script.text +=
+            fmt::format("-c {} ", test.write_for_script("own.txt", fmt::format("{}=={}\n", wheel.name, wheel.version)));
+    }
+    script.text += shell_line(arguments);
     try {
         test.run(script);
     } catch (const Error& error) {

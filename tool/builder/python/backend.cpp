@@ -23,11 +23,44 @@ std::string with_own_variables(std::string text, const Variables& env) {
     return text;
 }
 
-// In a here-document, quotes stay as they are, and variables and commands are expanded.
+// The end of the $(...) or ${...} that starts there.
+std::size_t end_of_expansion(const std::string& text, std::size_t start) {
+    int depth = 0;
+    char quote = 0;
+    for (std::size_t at = start + 1; at < text.size(); ++at) {
+        const char c = text[at];
+        if (c == '\\' && quote != '\'') {
+            ++at;
+        } else if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
+            quote = c == quote ? '\0' : c;
+        } else if (quote == 0 && contains("(){}", {&c, 1})) {
+            depth += c == '(' || c == '{' ? 1 : -1;
+            if (depth == 0) return at + 1;
+        }
+    }
+    return text.size();
+}
+
+// The value is read as between double quotes, except that those are plain text. Each $(...) gets an assignment of its
+// own, because only the last of an assignment can fail it.
 std::string export_command(const std::string& assignment) {
     const std::size_t equals = assignment.find('=');
-    return fmt::format("\nexport {}=\"$(cat <<SLIPWAY_END\n{}\nSLIPWAY_END\n)\"", assignment.substr(0, equals),
-                       assignment.substr(equals + 1));
+    std::string command = "\nslipway_value=\"";
+    for (std::size_t at = equals + 1; at < assignment.size();) {
+        const std::string next = assignment.substr(at, 2);
+        if (next == "$(" || next == "${") {
+            const std::size_t end = end_of_expansion(assignment, at);
+            command += assignment.substr(at, end - at) + "\"\nslipway_value+=\"";
+            at = end;
+        } else if (next == "\\$" || next == "\\`") {
+            command += next;
+            at += next.size();
+        } else {
+            command += (next[0] == '"' || next[0] == '\\' ? "\\" : "") + next.substr(0, 1);
+            ++at;
+        }
+    }
+    return fmt::format("{}\"\nexport {}=\"$slipway_value\"", command, assignment.substr(0, equals));
 }
 
 bool is_for_installers(const std::string& variable) {

@@ -50,10 +50,10 @@ std::string platform_in_name(const fs::path& wheel, const WheelBuild& build) {
 
 // The archive unpacks into usr/lib/debug/.build-id, where debuggers look.
 void write_with_symbols_apart(const fs::path& wheel, const WheelSpec& spec, const WriteOptions& options,
-                              WrittenPackages& written) {
+                              WheelEdits edits, WrittenPackages& written) {
     const TempDir symbols;
     fs::create_directory(symbols / "usr");
-    const auto strip = [&](Tree& tree) {
+    edits.contents = [&](Tree& tree) {
         for (const Entry* entry : split_debug_symbols(tree, host_architecture(), options.jobs, written.warnings)) {
             if (entry->type == EntryType::folder) fs::create_directories(symbols / entry->path);
             if (entry->type == EntryType::file) fs::copy_file(entry->content->source(), symbols / entry->path);
@@ -61,7 +61,7 @@ void write_with_symbols_apart(const fs::path& wheel, const WheelSpec& spec, cons
         }
     };
     fs::permissions(symbols / "usr", static_cast<fs::perms>(0755));
-    written.artifacts.push_back(rewrite_wheel(wheel, spec, options, {}, {.contents = strip}));
+    written.artifacts.push_back(rewrite_wheel(wheel, spec, options, {}, edits));
     written.artifacts.push_back(
         write_source_tarball(symbols / "usr", {wheel_symbols_name(file_name(spec)), "usr"}, options));
 }
@@ -111,10 +111,13 @@ WrittenPackages build_wheel(const WheelBuild& build, const fs::path& stage, cons
         require_holders(spec, inspect_file(wheel).needed, build_container.needs.artifacts());
     const WriteOptions options{
         .out = build_container.folder / workspace::out, .epoch = build_container.epoch, .jobs = build_container.jobs};
+    const WheelEdits edits{.metadata = [&](const std::string& text) {
+        return with_pins_moved(text, build.siblings, build.base_version, spec.version);
+    }};
     if (build.debug_symbols) {
-        write_with_symbols_apart(wheel, spec, options, written);
+        write_with_symbols_apart(wheel, spec, options, edits, written);
     } else {
-        written.artifacts = {rewrite_wheel(wheel, spec, options)};
+        written.artifacts = {rewrite_wheel(wheel, spec, options, {}, edits)};
     }
     written.artifacts.front().build_requirements = made.requirements;
     return written;

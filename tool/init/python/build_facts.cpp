@@ -64,7 +64,10 @@ void add_abi(const fs::path& folder, const toml::table& pyproject, ProjectFacts&
 // An isolated build brings its own, and Debian's would be found first.
 void add_build_packages(const fs::path& folder, const std::string& system, const Strings& files, ProjectFacts& facts) {
     const bool brings_cmake = contains(system, "scikit-build-core") || contains(system, "cmake");
-    if (fs::exists(folder / "CMakeLists.txt") && !brings_cmake) facts.packages.insert("cmake");
+    const bool calls_cmake =
+        has(files, "CMakeLists.txt") ||
+        (any_matches(files, "*/CMakeLists.txt") && contains(lower(text_if_any(folder / "setup.py")), "cmake"));
+    if (calls_cmake && !brings_cmake) facts.packages.insert("cmake");
     if (brings_cmake) facts.least_cmake.clear();
     if (contains(system, "pybind11")) facts.packages.erase("pybind11-dev");
     facts.packages.erase("python3-dev");

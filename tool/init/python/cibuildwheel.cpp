@@ -37,6 +37,12 @@ std::string with_variables(const std::string& command) {
     return text;
 }
 
+// As cibuildwheel joins them. On lines of their own, bash -e would pass over an item like `false && x`.
+std::string one_after_another(Strings commands) {
+    for (std::string& command : commands) command = trim(command);
+    return join(commands, " &&\n");
+}
+
 class CibuildwheelImport {
 public:
     CibuildwheelImport(const toml::table& table, ProjectFacts& facts)
@@ -127,7 +133,7 @@ private:
             note(fmt::format("archs {}: add an 'arch' axis, and give each its 'environment.runner'", join(archs, " ")));
     }
 
-    static void take_environment(const CibuildwheelOptions& options, PythonRecipe& recipe) {
+    void take_environment(const CibuildwheelOptions& options, PythonRecipe& recipe) {
         // Some projects fall back to pure Python unless they see it.
         recipe.env = {{"CIBUILDWHEEL", "1"}};
         for (const auto& [name, given] : options.pairs("environment")) {
@@ -135,7 +141,11 @@ private:
                 replace_all(replace_all(given, "{project}", "$SOURCE_DIR"), "{package}", "$SOURCE_DIR");
             const bool expands = value.find_first_of("$`") != std::string::npos;
             const auto is_it = [&, &own = name](const auto& variable) { return variable.first == own; };
-            if (name.ends_with("_CONSTRAINT") && !expands && words(value).size() == 1 && !contains(value, "://")) {
+            if (name.starts_with("AUDITWHEEL_")) {
+                if (name != "AUDITWHEEL_PLAT")
+                    note(fmt::format("{}: Slipway runs auditwheel with its own settings", name));
+            } else if (name.ends_with("_CONSTRAINT") && !expands && words(value).size() == 1 &&
+                       !contains(value, "://")) {
                 recipe.constraints = value.starts_with("/project/") ? value.substr(9) : value;
             } else if (const auto earlier = std::ranges::find_if(recipe.exports, is_it);
                        earlier != recipe.exports.end()) {
@@ -189,33 +199,62 @@ private:
                 "before-all: it now runs before each build. Move it to 'environment.setup' or 'build.run' to run it "
                 "once");
             // cibuildwheel gives each a shell of its own.
-            if (!options.items("before-build").empty()) commands = {"(\n" + join(commands, "\n") + "\n)"};
+            if (!options.items("before-build").empty()) commands = {"(\n" + one_after_another(commands) + "\n)"};
         }
         for (const std::string& item : options.items("before-build")) commands.push_back(trim(item));
-        recipe.before_build = with_variables(join(commands, "\n"));
+        recipe.before_build = with_variables(one_after_another(commands));
         for (const auto& [name, value] : options.pairs("config-settings"))
             recipe.config_settings[name].push_back(
                 replace_all(replace_all(value, "{project}", "$SOURCE_DIR"), "{package}", "$SOURCE_DIR"));
-        std::string frontend = join(options.items("build-frontend"), " ");
-        for (const auto& [name, value] : options.pairs("build-frontend")) frontend += " " + value;
-        recipe.isolation = !contains(frontend, "--no-isolation") && !contains(frontend, "--no-build-isolation");
-        if (!recipe.isolation) recipe.constraints.clear();
+        take_frontend(options, recipe);
+    }
+
+    void take_frontend(const CibuildwheelOptions& options, PythonRecipe& recipe) {
+        Strings arguments;
+        for (const std::string& text : options.items("build-frontend")) {
+            if (contains(text, "args:")) append(arguments, shell_words(text.substr(text.find("args:") + 5)));
+        }
+        for (const auto& [name, value] : options.pairs("build-frontend")) {
+            if (name == "args") arguments.push_back(value);
+        }
+        Strings others;
+        for (std::size_t i = 0; i < arguments.size(); ++i) {
+            const std::string& argument = arguments[i];
+            const std::string flag = argument.starts_with("-C") ? "-C" : split(argument, '=').front();
+            if (flag == "-C" || flag == "--config-setting" || flag == "--config-settings") {
+                std::string setting = argument.substr(std::min(flag.size() + (flag == "-C" ? 0 : 1), argument.size()));
+                if (setting.empty() && i + 1 < arguments.size()) setting = arguments[++i];
+                const std::size_t equals = std::min(setting.find('='), setting.size());
+                recipe.config_settings[setting.substr(0, equals)].push_back(
+                    setting.substr(std::min(equals + 1, setting.size())));
+            } else if (flag == "--no-isolation" || flag == "--no-build-isolation" || flag == "-n") {
+                recipe.isolation = false;
+                recipe.constraints.clear();
+            } else {
+                others.push_back(argument);
+            }
+        }
+        if (!others.empty())
+            note(fmt::format("build-frontend: `{}` has no frontend to go to. A file of pins goes into 'constraints'",
+                             join(others, " ")));
     }
 
     void take_repair(const CibuildwheelOptions& options, PythonRecipe& recipe) {
+        recipe.repairs = !has(options.keys(), "repair-wheel-command") || !options.items("repair-wheel-command").empty();
         for (const std::string& command : options.items("repair-wheel-command")) {
             const Strings parts = shell_words(replace_all(command, "--exclude=", "--exclude "));
             for (std::size_t i = 0; i + 1 < parts.size(); ++i) {
                 if (parts[i] == "--exclude") recipe.exclude.push_back(parts[i + 1]);
             }
-            if (!command.starts_with("auditwheel repair") || contains(command, "&&") || contains(command, "--strip"))
+            if (!command.starts_with("auditwheel repair") || contains(command, "&&") || contains(command, "--strip") ||
+                contains(command, "--plat"))
                 note(fmt::format("repair-wheel-command: Slipway runs auditwheel itself, in place of `{}`", command));
         }
     }
 
     void take_tests(const CibuildwheelOptions& options, PythonRecipe& recipe) {
         recipe.skips_tests = is_selected(all_.items("test-skip"), identifier_of(recipe.python));
-        const std::string command = trim(join(options.items("test-command"), "\n"));
+        const std::string command = one_after_another(options.items("test-command"));
         if (command.empty() || recipe.skips_tests) return;
         // A Makefile was written for the build image, and may well install the project again from its source.
         if (has(words(command), "make")) {
@@ -227,10 +266,7 @@ private:
         std::string exports;
         for (const auto& [name, value] : options.pairs("test-environment"))
             exports += fmt::format("export {}=\"{}\"\n", name, replace_all(value, "\"", "\\\""));
-        if (const std::string before = join(options.items("before-test"), "\n"); !before.empty())
-            recipe.tests.push_back(
-                {.run = exports + "cd \"$SOURCE_DIR\"\n" + with_variables(before), .sources = {"."}});
-        TestFacts test{.run = exports + with_variables(command),
+        TestFacts test{.run = with_variables(command),
                        .sources = options.list("test-sources"),
                        .extras = words(join(options.items("test-extras"), ","), ", "),
                        .groups = options.list("test-groups")};
@@ -251,16 +287,33 @@ private:
         for (const std::string& word : words(has(test.sources, ".") ? "" : test.run, " \n\"'=")) {
             if (word.starts_with("$SOURCE_DIR/")) add_once(test.sources, word.substr(12));
         }
+        if (const std::string before = one_after_another(options.items("before-test")); !before.empty()) {
+            // It runs in the whole source, and the tests may need what it makes there.
+            const std::string copy =
+                test.sources.empty() || has(test.sources, ".")
+                    ? ""
+                    : fmt::format("cd \"$SOURCE_DIR\"\ncp -R --parents {} \"$start\"\n", shell_line(test.sources));
+            test.run = fmt::format("{}(\ncd \"$SOURCE_DIR\"\n{}\n){}\n{}", copy.empty() ? "" : "start=$PWD\n",
+                                   with_variables(before), copy.empty() ? "" : "\n(\n" + copy + ")", test.run);
+            test.sources = {"."};
+        }
+        test.run.insert(0, with_variables(exports));
+        if (test.sources.empty() && contains(test.run, "SOURCE_DIR")) test.sources = {"."};
         recipe.tests.push_back(test);
     }
 
     void take_image(const CibuildwheelOptions& options, bool is_first) {
         const std::string key = fmt::format("manylinux-{}-image", host_architecture());
-        const std::string image = join(options.items(key), "");
+        std::string image = join(options.items(key), "");
+        for (const auto& [name, value] : options.pairs("environment")) {
+            if (name == "AUDITWHEEL_PLAT") image += " " + value;
+        }
         std::string glibc = contains(image, "manylinux_2_34") ? "2.34" : "2.28";
-        if (contains(image, "manylinux2014")) glibc = "2.17";
+        const bool is_older = contains(image, "manylinux1") || contains(image, "manylinux2010");
+        if (is_older || contains(image, "manylinux2014") || contains(image, "manylinux_2_17")) glibc = "2.17";
+        if (is_older) note(fmt::format("{}: the oldest compiler here is for manylinux2014", key));
         if (contains(image, "/") && !contains(image, "/pypa/"))
-            note(fmt::format("{}: to build in {}, name it as 'environment.image'", key, image));
+            note(fmt::format("{}: to build in {}, name it as 'environment.image'", key, words(image).front()));
         // The oldest is true of all.
         if (is_first || glibc < wheels_.glibc) wheels_.glibc = glibc;
     }

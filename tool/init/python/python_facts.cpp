@@ -103,6 +103,37 @@ fs::path find_module(const fs::path& folder, const std::string& name) {
     return packages.size() == 1 ? packages.front() : "";
 }
 
+// Where a backend is told to look, and else the usual files. With a version from git, those are left by an earlier
+// build.
+std::string version_in_files(const fs::path& folder, const toml::table& pyproject, const fs::path& module) {
+    const std::string backends = join(toml_strings(pyproject["build-system"]["requires"]), " ");
+    if (contains(backends, "scm") || contains(backends, "vcs") || contains(backends, "versioneer")) return {};
+    const auto tool = pyproject["tool"];
+    std::vector<fs::path> files;
+    for (const auto named : {tool["hatch"]["version"]["path"], tool["scikit-build"]["metadata"]["version"]["input"],
+                             tool["pdm"]["version"]["path"]}) {
+        for (const std::string& name : toml_strings(named)) files.push_back(folder / name);
+    }
+    for (const char* name : {"_version.py", "version.py", "__version__.py", "__about__.py"}) {
+        if (!module.empty()) files.push_back(module.parent_path() / name);
+    }
+    for (const fs::path& file : files) {
+        const std::string text = text_if_any(file);
+        for (const char* name : {"__version__", "VERSION"}) {
+            if (std::string version = literal(line_value(text, name)); !version.empty()) return version;
+        }
+        // As in a C header's "#define X_VERSION_MAJOR 2".
+        const Strings all = words(text);
+        Strings numbers;
+        for (const char* part : {"MAJOR", "MINOR", "PATCH"}) {
+            const auto name = std::ranges::find_if(all, [&](const std::string& word) { return contains(word, part); });
+            if (name != all.end() && name + 1 != all.end() && parse_number(*(name + 1))) numbers.push_back(*(name + 1));
+        }
+        if (numbers.size() == 3) return join(numbers, ".");
+    }
+    return contains(backends, "meson") ? meson_project_facts(folder).value_or(ProjectFacts{}).version : "";
+}
+
 // From classifiers such as "Programming Language :: Python :: 3.13", in any of the files.
 std::string newest_classified_python(const std::string& text) {
     constexpr std::string_view start = "Programming Language :: Python :: 3.";
@@ -148,7 +179,8 @@ std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool is
     const fs::path module = find_module(folder, facts.name);
     facts.module = module.filename() == "__init__.py" ? module.parent_path().filename() : module.stem();
     for (const std::string& version :
-         {stated("version", "Version"), literal(line_value(text_if_any(module), "__version__")), facts.version}) {
+         {stated("version", "Version"), literal(line_value(text_if_any(module), "__version__")),
+          version_in_files(folder, pyproject, module), facts.version}) {
         facts.version = version;
         if (!version.empty()) break;
     }

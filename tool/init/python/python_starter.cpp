@@ -44,7 +44,7 @@ std::string build_lines(const PythonRecipe& recipe) {
     std::string env = variable_lines(recipe.env);
     for (const std::string& name : recipe.passed) {
         if (made_of(name, "_") && !contains("\n" + env, "\n" + name + ":"))
-            env += fmt::format("{0}: ${{{{ env.{0} }}}}\n", name);
+            env += fmt::format("{0}: {{value: '${{{{ env.{0} }}}}', if: env.{0} != ''}}\n", name);
     }
     std::string settings;
     for (const auto& [name, values] : recipe.config_settings)
@@ -157,16 +157,21 @@ private:
     [[nodiscard]] std::string packages() const {
         const std::string abi =
             wheels_.is_abi3_from_builder ? python_tag_of(recipes_.front().python) + "-abi3" : wheels_.abi;
-        const std::string head = fmt::format("project: .\nplatform: {}\n{}{}", facts_.has_native_code ? "auto" : "any",
-                                             script_lines("abi", abi), script_lines("label", wheels_.label));
+        const auto head = [&](const PythonRecipe& recipe) {
+            const char* native = recipe.repairs ? "auto" : "linux";
+            return fmt::format("project: .\nplatform: {}\n{}{}", facts_.has_native_code ? native : "any",
+                               script_lines("abi", abi), script_lines("label", wheels_.label));
+        };
         const Strings tags = split(abi + "-", '-');
         const std::set<std::string> sharing = pythons_of_tags(tags[0], tags[1]);
         ByPython wheels{recipes_.size()};
         // As in cibuildwheel, a wheel for several Pythons is built with the settings of the first.
         const auto first =
             std::ranges::find_if(recipes_, [&](const PythonRecipe& each) { return sharing.contains(each.python); });
-        for (const PythonRecipe& recipe : recipes_)
-            wheels.add(head + build_lines(sharing.contains(recipe.python) ? *first : recipe), recipe.python);
+        for (const PythonRecipe& recipe : recipes_) {
+            const PythonRecipe& builder = sharing.contains(recipe.python) ? *first : recipe;
+            wheels.add(head(builder) + build_lines(builder), recipe.python);
+        }
         std::string text = "packages:\n  wheel:\n";
         const Strings items = wheels.items();
         for (const std::string& item : items)

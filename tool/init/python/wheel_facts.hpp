@@ -27,6 +27,7 @@ struct PythonRecipe {
     std::string before_build;
     std::string constraints;
     bool isolation = true;
+    bool repairs = true;
     Strings exclude;
     std::vector<TestFacts> tests;
     // Whether the project says not to test it.

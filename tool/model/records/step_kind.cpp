@@ -19,10 +19,10 @@ StepKindTraits traits_of(StepKind kind) {
         case StepKind::wheel:   return {"wheel",   "wheel",   3,    Stage::build,  true,     false,   false};
         case StepKind::audit:   return {"audit",   "audit",   4,    Stage::build,  false,    false,   false};
         case StepKind::sign:    return {"sign",    "sign",    2,    Stage::build,  false,    false,   false};
-        case StepKind::verify:  return {"verify",  "verify",  2,    Stage::verify, false,    true,    false};
+        case StepKind::verify:  return {"verify",  "verify",  3,    Stage::verify, false,    true,    false};
         case StepKind::tarball: return {"tarball", "tarball", 1,    Stage::build,  false,    false,   false};
         case StepKind::sbom:    return {"sbom",    "sbom",    2,    Stage::build,  false,    false,   false};
-        case StepKind::promote: return {"promote", "promote", 1,    Stage::build,  false,    false,   false};
+        case StepKind::promote: return {"promote", "promote", 2,    Stage::build,  false,    false,   false};
         case StepKind::sdist:   return {"sdist",   "sdist",   1,    Stage::build,  false,    false,   false};
     }
     // clang-format on

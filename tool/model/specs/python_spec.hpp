@@ -48,8 +48,10 @@ struct WheelBuild {
     bool states_tags = false;
     bool from_sdist = false;
     bool debug_symbols = false;
+    // The names of the recipe's other wheels. Set only for a nightly, whose pins on them must get its version.
+    Strings siblings;
     SLIPWAY_FIELDS(toolchain, project, python, isolation, config_settings, wheel, base_version, glibc, exclude,
-                   bundle_rocm, setup, sysroot, states_tags, from_sdist, debug_symbols)
+                   bundle_rocm, setup, sysroot, states_tags, from_sdist, debug_symbols, siblings)
 
     [[nodiscard]] bool needs_repair() const {
         return wheel.platform_tag == auto_tag || wheel.platform_tag.starts_with("manylinux");

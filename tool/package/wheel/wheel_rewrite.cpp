@@ -1,6 +1,7 @@
 #include "package/wheel/wheel_rewrite.hpp"
 
 #include "model/package_checks.hpp"
+#include "model/stack/dependencies.hpp"
 #include "package/inspect.hpp"
 #include "package/mail_headers.hpp"
 #include "package/reader.hpp"
@@ -72,6 +73,27 @@ WheelInfo wheel_info_of(const fs::path& wheel) {
 }
 
 }  // namespace
+
+std::string with_pins_moved(const std::string& metadata, const Strings& names, const Version& from, const Version& to) {
+    constexpr std::string_view field = "Requires-Dist:";
+    Strings lines = split(metadata, '\n');
+    for (std::string& line : lines) {
+        if (line.empty()) break;
+        const std::string requirement =
+            line.starts_with(field) ? trim(split(line, ';').front().substr(field.size())) : "";
+        if (requirement.empty() || !has(names, names_in_relation(requirement, Format::wheel).front())) continue;
+        for (std::size_t at = line.find('='); at < line.find(';'); at = line.find('=', at + 1)) {
+            const std::size_t start = line.find_first_not_of("= ", at);
+            if (start == std::string::npos || !contains("=>~", line.substr(at - 1, 1))) continue;
+            const std::string stated = line.substr(start, line.find_first_of(",;)+ ", start) - start);
+            Mistakes not_a_version;
+            not_a_version.attempt([&] {
+                if (Version::parse(stated).equals(from)) line.replace(start, stated.size(), to.text());
+            });
+        }
+    }
+    return join(lines, "\n");
+}
 
 WheelSpec read_wheel_spec(const fs::path& wheel) {
     const WheelInfo info = wheel_info_of(wheel);

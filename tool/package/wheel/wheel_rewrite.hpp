@@ -8,6 +8,9 @@ namespace slipway {
 // Returns the name, version, label and tags that a wheel's METADATA and WHEEL declare. Several tags are joined by dots.
 WheelSpec read_wheel_spec(const fs::path& wheel);
 
+// The text of METADATA with `to` wherever a requirement on one of these projects asks for at least, or exactly, `from`.
+std::string with_pins_moved(const std::string& metadata, const Strings& names, const Version& from, const Version& to);
+
 struct WheelEdits {
     // By their path in the .dist-info folder: files to add or replace. An empty text removes the file.
     Variables files;

@@ -59,6 +59,13 @@ void UploadClient::require_credentials() const {
 }
 
 std::string UploadClient::default_url() const {
+    // The credentials beside it would be for that server, and the files may be private.
+    for (const char* name : {"TWINE_REPOSITORY_URL", "TWINE_REPOSITORY", "UV_PUBLISH_URL", "UV_PUBLISH_INDEX"}) {
+        const std::string value = environment_variable(name);
+        if (!value.empty() && value != "pypi")
+            throw Error{fmt::format("{} names an index, and 'publish.pypi' has no 'url', which means PyPI", name),
+                        "write the index's address as 'url', or unset the variable"};
+    }
     Strings argv = twine_ ? interpreter_of(*twine_) : Strings{uv_.value(), "help", "--no-pager", "publish"};
     if (twine_) append(argv, {"-c", "import twine.utils; print(twine.utils.DEFAULT_REPOSITORY)"});
     const ProcessResult said =

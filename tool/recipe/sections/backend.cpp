@@ -7,9 +7,10 @@ namespace slipway {
 
 std::vector<Field> backend_fields() {
     using namespace shapes;
-    return {{"project", text()},      {"name", text()},          {"isolation", flag()},
-            {"env", table(text())},   {"export", table(text())}, {"config-settings", table(list(text()))},
-            {"before-build", text()}, {"constraints", text()}};
+    return {{"project", text()},       {"name", text()},
+            {"isolation", flag()},     {"env", table(either(text(), conditional({{"value", text(), required}})))},
+            {"export", table(text())}, {"config-settings", table(list(text()))},
+            {"before-build", text()},  {"constraints", text()}};
 }
 
 Variables read_config_settings(const View& view, BackendSetup& setup) {

@@ -80,7 +80,8 @@ std::optional<CPackRun> read_cpack(const View& root, const CellSettings& cell, c
 Shape wheel_shape();
 // Reads one item of `packages.wheel`: the wheel of a PEP 517 project, or a wheel of the installed files.
 void read_wheel(const View& view, const CellSettings& cell, const RecipeContext& context, PackageSettings& packages);
-// Where one wheel is for the Pythons of several cells, gives all of them the build with the oldest.
+// Where one wheel is for the Pythons of several cells, gives all of them the build with the oldest. Also tells
+// each build of its siblings.
 void share_wheel_builds(std::vector<CellSettings>& cells);
 
 Shape sdist_shape();

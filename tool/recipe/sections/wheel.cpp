@@ -157,9 +157,15 @@ void read_wheel(const View& view, const CellSettings& cell, const RecipeContext&
 }
 
 void share_wheel_builds(std::vector<CellSettings>& cells) {
+    std::set<std::string> names;
+    for (const CellSettings& cell : cells) {
+        for (const auto& [name, place] : cell.packages.wheel_places) names.insert(name);
+    }
     std::map<std::string, std::vector<WheelBuild*>> alike;
     for (CellSettings& cell : cells) {
         for (WheelBuild& build : cell.packages.wheels) {
+            if (names.size() > 1 && !build.wheel.version.equals(build.base_version))
+                build.siblings = {names.begin(), names.end()};
             if (!build.states_tags && build.wheel.abi_tag != "none") continue;
             WheelBuild for_any = build;
             for_any.python.clear();
