@@ -35,7 +35,8 @@ END
         python3.13 -m venv /opt/tools
         /opt/tools/bin/pip install --quiet auditwheel patchelf uv
         ln -s /opt/tools/bin/{auditwheel,patchelf,uv} /usr/local/bin' - "${pythons[@]}" >&2
-    podman commit --quiet --change 'ENTRYPOINT []' slipway-bench-image $image >&2
+    podman commit --quiet --change 'ENTRYPOINT []' --change "ENV AUDITWHEEL_PLAT=manylinux_2_36_$(uname -m)" \
+        slipway-bench-image $image >&2
     podman rm slipway-bench-image >&2
 }
 

@@ -96,6 +96,17 @@ bool only_installs(const Layer& layer) {
 }
 
 const std::string origin_label = "slipway.origin";
+// Spares a machine whose cache is empty a container for each image.
+const std::string packages_label = "slipway.packages";
+
+// Empty if it would not survive a command line.
+std::string as_packages_label(const std::string& listing) {
+    constexpr std::size_t longest = 60'000;
+    const std::string label = replace_all(replace_all(trim(listing), " ", "@"), "\n", ",");
+    return label.size() < longest && !contains(listing, "@") && !contains(listing, ",") && made_of(label, "@,._+-~:/^")
+               ? label
+               : "";
+}
 
 // The script of a Python's layer only makes a link.
 bool runs_own_commands(const Layer& layer) {
@@ -170,6 +181,15 @@ std::string ImageStore::origin_of(const ImageSpec& spec, const std::string& id) 
     const std::string label = engine_.label_of(id, origin_label);
     const std::scoped_lock lock{mutex_};
     return origins_[id] = label.empty() ? id : label;
+}
+
+// A base may have inherited the label from an image that had other packages.
+std::optional<std::string> ImageStore::listed_packages(const ImageSpec& spec, const std::string& id) {
+    if (spec.layers.empty()) return std::nullopt;
+    load(id);
+    const std::string label = engine_.label_of(id, packages_label);
+    if (label.empty()) return std::nullopt;
+    return replace_all(replace_all(label, "@", " "), ",", "\n");
 }
 
 Image ImageStore::provide(const ImageSpec& spec, Log& log) {
@@ -256,7 +276,8 @@ std::string ImageStore::add_layer(const ImageSpec& spec, const std::string& tag,
     refuse_stored_secrets(layer, *container, request, spec.timeout);
     std::string packages = container->output_of({.text = list_packages_script()});
     const std::string origin = runs_own_commands(layer) ? random_name() : origin_of(parent, parent_id);
-    engine_.commit(*container, tag, spec.timeout, {{origin_label, origin}});
+    engine_.commit(*container, tag, spec.timeout,
+                   {{origin_label, origin}, {packages_label, as_packages_label(packages)}});
     // An install test whose resolver chooses just these packages can start from it too.
     if (only_installs(layer) && fs::exists(work / "choice")) {
         const std::string key = dependencies_key(parent_id, read_file(work / "choice"));

@@ -73,6 +73,8 @@ public:
     // Stands for all that the image has besides packages and Pythons: images with the same origin and the same
     // packages have the same programs. Throws ImageLost.
     std::string origin_of(const ImageSpec& spec, const std::string& id);
+    // What `list_packages_script` printed when the image was made, if the image has kept that.
+    std::optional<std::string> listed_packages(const ImageSpec& spec, const std::string& id);
 
 private:
     Image provide_locally(const ImageSpec& spec, bool ask_registry, Log& log);

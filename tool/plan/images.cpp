@@ -95,7 +95,6 @@ ImageSpec with_cmake(ImageSpec image, const Distro& distro, const std::string& v
     return with_layer(std::move(image), layer);
 }
 
-// auditwheel 6.4, the last for Python 3.9, refuses an extension that does not link libc.
 ImageSpec with_repair_tools(ImageSpec image, const Distro& distro) {
     const std::string python = python_for_tools(distro);
     Layer layer = python_layer(distro, python, false);
@@ -103,7 +102,7 @@ ImageSpec with_repair_tools(ImageSpec image, const Distro& distro) {
     layer.script = fmt::format(
         "command -v auditwheel && command -v patchelf && exit\n"
         "python{} -m venv /opt/slipway/tools\n"
-        "/opt/slipway/tools/bin/pip install --no-cache-dir 'auditwheel!=6.4.*' patchelf\n"
+        "/opt/slipway/tools/bin/pip install --no-cache-dir auditwheel patchelf\n"
         "/opt/slipway/tools/bin/pip install --no-cache-dir --only-binary=:all: uv || echo 'pip will do without uv.'",
         python);
     return with_layer(std::move(image), layer);

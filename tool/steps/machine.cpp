@@ -54,11 +54,12 @@ Engine& Machine::engine() {
     return *engine_;
 }
 
-StepResult Machine::describe(const Image& image) {
+StepResult Machine::describe(const ImageSpec& spec, Image image) {
     const std::string key = fingerprint("installed packages", image.id);
     const FileLock lock = cache_.lock(key);
     if (const std::optional<StepResult> known = cache_.find(key)) return *known;
     const TempDir work{cache_.scratch()};
+    if (!image.packages && !uses_host(spec)) image.packages = images_.value().listed_packages(spec, image.id);
     const std::string listing = image.packages
                                     ? *image.packages
                                     : start({.image = image.id, .workspace = work / "workspace", .disposable = true})
@@ -92,7 +93,7 @@ StepResult Machine::provide(const ImageSpec& spec, bool loads, Log& log) {
             const std::scoped_lock guard{mutex_};
             logins_.try_emplace(image.id, spec);
         }
-        StepResult result = describe(image);
+        StepResult result = describe(spec, image);
         result.image.name = uses_host(spec) ? "host" : spec.name();
         result.image.id = image.id;
         result.digest = image.id;

@@ -41,7 +41,7 @@ public:
 
 private:
     Engine& engine();
-    StepResult describe(const Image& image);
+    StepResult describe(const ImageSpec& spec, Image image);
     void expire_dependencies();
 
     const Cache& cache_;

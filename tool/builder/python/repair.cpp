@@ -44,13 +44,8 @@ Strings policy_flags(const WheelBuild& build, const Strings& linked) {
     const auto rocm = build.bundle_rocm ? linked.end() : std::ranges::find_if(linked, is_rocm_library);
     const std::string& platform = build.wheel.platform_tag;
     const std::string& newest = build.sysroot.empty() ? build.glibc : build.sysroot;
-    if (platform == auto_tag && rocm == linked.end())
-        return newest.empty() ? Strings{} : Strings{"--plat", manylinux_tag(newest)};
-    if (platform == auto_tag && build.glibc.empty()) {
-        throw Error{
-            fmt::format("the wheel links {}, and without a distro it is not known which glibc that needs", *rocm),
-            "set 'packages.wheel.platform' to a policy such as manylinux_2_28"};
-    }
+    // Without a policy, auditwheel refuses an extension that does not link libc.
+    if (platform == auto_tag && rocm == linked.end()) return {"--plat", manylinux_tag(newest)};
     if (platform == auto_tag) return {"--only-plat", "--plat", manylinux_tag(build.glibc)};
     const Strings tag = split(platform, '_');
     if (rocm != linked.end() && std::is_lt(compare_dotted(tag.at(1) + "." + tag.at(2), build.glibc))) {
@@ -110,7 +105,7 @@ fs::path repair_wheel(const WheelBuild& build, const fs::path& wheel, const fs::
     script.text = shell_line(argv) + " " + shell_line(policy);
     // A library of the distro that is copied in may need more than the sysroot has, and auditwheel may not know a new
     // distro's glibc.
-    const bool may_miss_policy = !policy.empty() && policy.front() == "--plat";
+    const bool may_miss_policy = policy.front() == "--plat";
     if (may_miss_policy) script.text += " || " + shell_line(argv);
     try {
         build_container.run("auditwheel", script);

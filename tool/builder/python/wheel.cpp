@@ -39,6 +39,13 @@ fi)sh";
     script.files.push_back(file);
 }
 
+std::string glibc_of(Container& container) {
+    const Strings said = words(container.run({.text = "getconf GNU_LIBC_VERSION"}, nullptr).out);
+    if (said.size() == 2) return said.back();
+    throw Error{"the image has no glibc, and musllinux wheels are not supported",
+                "choose another image, or set 'platform: linux'"};
+}
+
 // auditwheel has them in order in the name. Beside an older tag, that of the build's own glibc says nothing more, but
 // wheels from PyPA's images have it.
 std::string platform_in_name(const fs::path& wheel, const WheelBuild& build) {
@@ -104,9 +111,13 @@ WrittenPackages build_wheel(const WheelBuild& build, const fs::path& stage, cons
     WrittenPackages written;
     WheelSpec spec = settle_wheel_name(build, read_wheel_spec(made.file), written.warnings);
     fs::path wheel = made.file;
-    if (build.needs_repair() && spec.platform_tag != "any")
-        wheel = repair_wheel(build, wheel, stage, script, build_container, written.warnings);
-    if (spec.platform_tag == auto_tag) spec.platform_tag = platform_in_name(wheel, build);
+    if (build.needs_repair() && spec.platform_tag != "any") {
+        WheelBuild here = build;
+        // A recipe's own image need not have its distro's.
+        if (spec.platform_tag == auto_tag) here.glibc = glibc_of(build_container.container);
+        wheel = repair_wheel(here, wheel, stage, script, build_container, written.warnings);
+        if (spec.platform_tag == auto_tag) spec.platform_tag = platform_in_name(wheel, here);
+    }
     if (!build_container.needs.packages.empty())
         require_holders(spec, inspect_file(wheel).needed, build_container.needs.artifacts());
     const WriteOptions options{
