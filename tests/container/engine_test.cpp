@@ -34,6 +34,20 @@ TEST_CASE("an image is found by its tag, and a missing one is no error") {
     CHECK_FALSE(engine.find_image("localhost/slipway:" + random_name()).has_value());
 }
 
+TEST_CASE("a run asks the engine for all of its images in one call, also if some are missing") {
+    const Project project{
+        "name: t\nenvironment: {distro: debian-12, setup: ': ${{ matrix.n }}'}\nmatrix: {n: [one, two]}\n"
+        "checks: [{run: 'true'}]\n"};
+    project.succeeds("build --engine podman");
+    project.succeeds("build --engine podman --cache-dir .other", failing_podman(project, "inspect", 0, ""));
+    CHECK(read_file(project / "bin/podman.calls") == "\n");
+
+    const CleanContainer container{"debian-12"};
+    const std::string id = Engine{"podman", random_name()}.find_image(container.image()).value_or("");
+    const Variables found = Engine{"podman", random_name()}.find_images({"localhost/slipway:" + random_name(), id});
+    CHECK(found.contains(id));
+}
+
 TEST_CASE("a build goes on while another process removes images") {
     const Project project{one_check};
     project.succeeds("build --engine podman", failing_podman(project, "images", 1000, removed_meanwhile));

@@ -1,4 +1,4 @@
-#include "container/logins.hpp"
+#include "container/images/logins.hpp"
 
 #include "harness/harness.hpp"
 #include "support/web/url.hpp"

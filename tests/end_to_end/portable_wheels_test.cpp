@@ -105,6 +105,30 @@ verify: {{run: python -m pytest --version && python -c 'import ext' && make --ve
     project.shell(judges + "twine check dist/*.whl dist/*.tar.gz");
 }
 
+TEST_CASE("the bytecode of a test's requirements is reused, but never for a file that has changed", "[slow]") {
+    if (!pypi_programs({"uv"})) return;
+    const Project project{R"yaml(
+name: demo
+version: project
+source: {path: src}
+environment: {distro: debian-12}
+packages: {wheel: {project: ., platform: any}}
+verify:
+  requires: ['iniconfig==2.0.0']
+  run: |
+    python -v -c 'import iniconfig' 2>said
+    echo "reused: $(grep -c 'matches .*/iniconfig/__init__.py' said)"
+    python -c 'import iniconfig; assert not issubclass(iniconfig.ParseError, NameError)'
+    sed -i 's/ParseError(Exception)/ParseError(NameError)/' $VIRTUAL_ENV/lib/*/site-packages/iniconfig/exceptions.py
+    python -c 'import iniconfig; assert issubclass(iniconfig.ParseError, NameError)'
+)yaml"};
+    for (const char* reused : {"0", "1"}) {
+        write_python_project(project, "src", "demo", fmt::format("version = '1.{}'", reused));
+        project.succeeds("release");
+        CHECK_THAT(project.shell("cat dist/logs/*/verify-wheel.log"), Contains(fmt::format("reused: {}\n", reused)));
+    }
+}
+
 TEST_CASE("a HIP extension that scikit-build-core builds gets the cell's compiler and targets", "[slow]") {
     if (judges_and_conda().empty()) return;
     const auto [distro, rocm] = GENERATE(table<std::string, std::string>({{"debian-12", "5.2"}, {"debian-13", "5.7"}}));

@@ -1,6 +1,6 @@
 #include "harness/containers.hpp"
 
-#include "container/images.hpp"
+#include "container/images/image_store.hpp"
 #include "container/package_managers.hpp"
 #include "plan/images.hpp"
 #include "steps/observed/observer.hpp"

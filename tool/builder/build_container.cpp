@@ -83,7 +83,7 @@ Script BuildContainer::script(const Toolchain& toolchain, const std::string& tex
     for (const std::string name : {"launch", "preprocess"}) {
         if (container.is_host()) continue;
         script.files.push_back({container.inside(compiler_launcher).replace_filename("slipway-" + name),
-                                std::string{embedded_files().at("tool/builder/assets/" + name + ".sh")}, 0755});
+                                std::string{embedded_files().at("tool/builder/assets/" + name + ".sh")}, true});
     }
     if (!toolchain.rocm_prefix.empty() && toolchain.rocm_prefix != "/usr") {
         script.search_paths = {{"PATH", {toolchain.rocm_prefix + "/bin"}},

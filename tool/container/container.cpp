@@ -19,12 +19,13 @@ std::string Container::opening(const Script& script) const {
         text += fmt::format("export {0}={1}\"${{{0}:+:${0}}}\"\n", name, shell_quote(join(folders, ":")));
     }
     for (const ScriptFile& file : script.files) {
-        text += fmt::format("mkdir -p {0}\nprintf %s {1} >{2}\nchmod {3:o} {2}\n",
-                            shell_quote(file.path.parent_path().string()), shell_quote(file.text),
-                            shell_quote(file.path.string()), file.mode);
+        const std::string path = shell_quote(file.path.string());
+        text += fmt::format("[[ -d {0} ]] || mkdir -p {0}\nprintf %s {1} >{2}\n",
+                            shell_quote(file.path.parent_path().string()), shell_quote(file.text), path);
+        if (file.is_program) text += fmt::format("[[ -x {0} ]] || chmod 755 {0}\n", path);
     }
     const fs::path folder = script.folder.empty() ? inside(".") : script.folder;
-    return text + fmt::format("mkdir -p \"$HOME\" 2>/dev/null || :\n{}\ncd {}\n", script.prelude,
+    return text + fmt::format("[[ -d $HOME ]] || mkdir -p \"$HOME\" 2>/dev/null || :\n{}\ncd {}\n", script.prelude,
                               shell_quote(folder.string()));
 }
 

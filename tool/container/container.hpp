@@ -14,7 +14,7 @@ struct ScriptFile {
     // As the script sees it.
     fs::path path;
     std::string text;
-    unsigned mode = 0644;
+    bool is_program = false;
 };
 
 // Bash text, run under `-euo pipefail` with stdin closed. Values travel in `env`.

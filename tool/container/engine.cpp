@@ -30,11 +30,6 @@ std::string choose_program(const std::string& choice) {
                 "on Debian: apt-get install podman runc catatonit mmdebstrap uidmap; or use --engine host"};
 }
 
-// podman has the first wording; docker and old podman have the second.
-bool says_image_is_missing(const ProcessResult& result) {
-    return contains(result.err, "image not known") || contains(lower(result.err), "no such image");
-}
-
 // --mount takes comma-separated values, so a path with a comma or a quote is quoted as in CSV.
 std::string mount_flag(const Mount& mount) {
     const auto field = [](const std::string& text) { return fmt::format("\"{}\"", replace_all(text, "\"", "\"\"")); };
@@ -298,36 +293,6 @@ bool Engine::remove_owned_by(const std::string& owner) const {
         removed_all = remove(id) && removed_all;
     }
     return removed_all;
-}
-
-// podman gives up the whole listing if another process removes an image meanwhile.
-Variables Engine::images() const {
-    constexpr int most_attempts = 20;
-    const Command list = command({"images", "--no-trunc", "--format={{.Repository}}:{{.Tag}} {{.ID}}"});
-    ProcessResult result = run_process(list);
-    for (int attempt = 1; attempt < most_attempts && !result.ok() && says_image_is_missing(result); ++attempt)
-        result = run_process(list);
-    if (!result.ok()) throw failure_of(list, result);
-    Variables ids;
-    for (const std::string& line : words(result.out, "\n")) {
-        const Strings parts = words(line);
-        if (parts.size() == 2) ids[parts[0]] = replace_all(parts[1], "sha256:", "");
-    }
-    return ids;
-}
-
-std::optional<std::string> Engine::find_image(const std::string& reference) const {
-    const Command inspect = command({"image", "inspect", "--format={{.Id}}", "--", reference});
-    const ProcessResult result = run_process(inspect);
-    if (result.ok()) return replace_all(trim(result.out), "sha256:", "");
-    if (says_image_is_missing(result)) return std::nullopt;
-    throw failure_of(inspect, result);
-}
-
-std::string Engine::label_of(const std::string& image, const std::string& name) const {
-    const std::string format =
-        fmt::format("--format={{{{with .Config.Labels}}}}{{{{index . \"{}\"}}}}{{{{end}}}}", name);
-    return trim(output_of(command({"image", "inspect", format, "--", image})));
 }
 
 Engine::Running::Running(const Engine& engine, std::string name, ContainerRequest request)

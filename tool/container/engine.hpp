@@ -37,8 +37,10 @@ public:
     [[nodiscard]] Variables images() const;
     // Its id, if the engine has it.
     [[nodiscard]] std::optional<std::string> find_image(const std::string& reference) const;
+    // The ids of those that it has, by their tags, in one call. It may leave some out, and never throws for one.
+    [[nodiscard]] Variables find_images(const Strings& tags) const;
     // Empty if the image has no such label.
-    [[nodiscard]] std::string label_of(const std::string& image, const std::string& name) const;
+    [[nodiscard]] std::string label_of(const std::string& id, const std::string& name) const;
     // Removes the containers of a run that is gone. False, after a warning, if one stays.
     [[nodiscard]] bool remove_owned_by(const std::string& owner) const;
 
@@ -62,6 +64,9 @@ private:
     bool remove(const std::string& name) const;
     void remove_in_background(const std::string& name, Seconds delay = {}) const;
     [[nodiscard]] std::string caller_inside() const;
+    [[nodiscard]] Command inspection_of(const Strings& references) const;
+    // Notes their labels, and returns their ids, by their tags and by themselves.
+    Variables read_inspection(const std::string& output) const;
 
     std::string program_;
     std::string owner_;
@@ -70,6 +75,8 @@ private:
     mutable std::mutex mutex_;
     std::optional<Settings> settings_;
     std::atomic<bool> mounts_overlays_ = true;
+    // By image id.
+    mutable std::map<std::string, Variables> labels_;
     // Each is waited for when the engine ends.
     mutable std::vector<std::future<bool>> removals_;
 };

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "container/logins.hpp"
+#include "container/images/logins.hpp"
 #include "support/embedded.hpp"
 #include "support/secrets.hpp"
 
@@ -57,8 +57,6 @@ fs::path layer_file_place(const LayerFile& file) {
 }
 
 std::string package_functions(PackageManager manager) { return container_asset("downloads") + verbs_of(manager); }
-
-std::string python_package_functions() { return container_asset("python-packages"); }
 
 std::string layer_commands(const Layer& layer) {
     std::string text = layer.before.empty() ? "" : trim(layer.before) + "\n";

@@ -10,8 +10,6 @@ namespace slipway {
 // choose_packages brings the indexes up to date and prints what the resolver would install, with digests. It fails if a
 // repository is out of reach.
 std::string package_functions(PackageManager manager);
-// Bash that defines run_pip, install_requirements and install_build_requirements.
-std::string python_package_functions();
 
 // Where those commands expect a file of the layer: a deb or rpm as it is, anything else unpacked into a folder.
 fs::path layer_file_place(const LayerFile& file);

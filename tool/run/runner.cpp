@@ -70,6 +70,11 @@ private:
     };
 
     std::vector<Task> make_tasks() {
+        std::vector<ImageSpec> images;
+        for (const Step& step : flat_.steps) {
+            if (const auto* image = std::get_if<ImageSpec>(&step.work)) images.push_back(*image);
+        }
+        setup_.machine.expect(std::move(images));
         std::vector<Task> tasks;
         std::map<std::string, std::size_t> first_images;
         for (const Step& step : flat_.steps) {
@@ -77,7 +82,6 @@ private:
             // In whole seconds, so that noise does not reorder quick steps from run to run.
             Task task{step.needs, duration_cast<Seconds>(place.project->timetable().expected(place.step)).count() + 1};
             if (const auto* image = std::get_if<ImageSpec>(&step.work)) {
-                if (!setup_.machine.uses_host(*image)) setup_.machine.require_engine();
                 require_micromamba(*image, step);
                 // Another recipe's step for the same image would only wait for its lock, in the place of real work.
                 const auto [first, is_new] =

@@ -73,6 +73,13 @@ StepResult Machine::describe(const ImageSpec& spec, Image image) {
     return cache_.store(key, work / "entry", result);
 }
 
+void Machine::expect(std::vector<ImageSpec> images) {
+    std::erase_if(images, [&](const ImageSpec& image) { return uses_host(image); });
+    if (images.empty()) return;
+    engine();
+    images_.value().look_up(images);
+}
+
 std::optional<std::string> Machine::find(const ImageSpec& spec) {
     if (uses_host(spec)) return observer_.host_id();
     engine();

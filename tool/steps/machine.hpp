@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "cache/cache.hpp"
-#include "container/images.hpp"
-#include "container/logins.hpp"
+#include "container/images/image_store.hpp"
+#include "container/images/logins.hpp"
 #include "steps/observed/observer.hpp"
 #include "steps/shared_images.hpp"
 
@@ -19,8 +19,8 @@ public:
 
     // A cell that names no distro or image runs on the host, whatever the engine.
     [[nodiscard]] bool uses_host(const ImageSpec& image) const { return choice_ == "host" || image.base.empty(); }
-    // Throws now if the engine is missing, rather than once for each step.
-    void require_engine() { engine(); }
+    // Asks the engine for all of them at once. Throws now if it is missing, rather than once for each step.
+    void expect(std::vector<ImageSpec> images);
 
     // The image's id, if there is no need to make it.
     std::optional<std::string> find(const ImageSpec& spec);

@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "container/image_transfer.hpp"
+#include "container/images/image_transfer.hpp"
 #include "support/cancel.hpp"
 #include "support/console.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cache/cache.hpp"
-#include "container/images.hpp"
+#include "container/images/image_store.hpp"
 
 namespace slipway {
 

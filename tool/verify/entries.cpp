@@ -1,6 +1,7 @@
 #include "verify/entries.hpp"
 
 #include "builder/checks.hpp"
+#include "container/python_packages.hpp"
 #include "support/cancel.hpp"
 #include "support/error.hpp"
 #include "verify/formats.hpp"
@@ -138,6 +139,8 @@ void run_entries(InstallTest& test, const Script& base) {
                 {entry.command.name, Verified::not_run, "an install before it failed", entry.optional});
         }
     }
+    if (test.spec.any_entry(&TestNeeds::has_requirements) && test.first_failure.empty() && !stopped)
+        keep_bytecode(test.container, test.container.inside(venv_folder));
     mark_any_failure(test);
     for (; !installed.empty(); installed.pop_back()) installed.back()->remove();
 }

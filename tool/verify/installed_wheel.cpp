@@ -1,4 +1,4 @@
-#include "container/package_managers.hpp"
+#include "container/python_packages.hpp"
 #include "model/stack/dependencies.hpp"
 #include "package/mail_headers.hpp"
 #include "package/wheel/sdist.hpp"
@@ -67,11 +67,13 @@ sys.exit(Version(sys.argv[1]) >= Version(sys.argv[2]))' "$1" "$2")");
 protected:
     [[nodiscard]] fs::path prefix() const override { return test_.container.inside(venv_folder); }
 
-    void pip(const std::string& arguments) const {
+    void call(const std::string& function) const {
         Script script = base_;
-        script.text = python_package_functions() + "run_pip " + arguments;
+        script.text = python_package_functions() + function;
         test_.run(script);
     }
+
+    void pip(const std::string& arguments) const { call("run_pip " + arguments); }
 
     void offer_siblings() { constrain(test_.siblings, verify_folder::siblings); }
 
@@ -82,9 +84,9 @@ protected:
         if (std::is_gteq(compare_dotted(test_.spec.python, "3.10"))) return;
         const bool has_legacy_name = contains(file, "manylinux1_") || contains(file, "manylinux201");
         if (!test_.siblings.empty()) {
-            pip("install 'pip>=21.2'");
+            call("require_pip 21.2");
         } else if (contains(file, "-manylinux_2_") && !has_legacy_name) {
-            pip("install 'pip>=20.3'");
+            call("require_pip 20.3");
         }
     }
 

@@ -1,6 +1,7 @@
 #include "verify/own_tests.hpp"
 
 #include "container/package_managers.hpp"
+#include "container/python_packages.hpp"
 #include "package/wheel/pyproject.hpp"
 #include "support/error.hpp"
 

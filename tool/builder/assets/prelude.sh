@@ -10,7 +10,7 @@ if [[ -z $PREFIX && -f $BUILD_DIR/CMakeCache.txt ]]; then
 fi
 
 wrappers=$workspace/home/compilers
-mkdir -p "$wrappers"
+[[ -d $wrappers ]] || mkdir -p "$wrappers"
 
 # On the host the workspace's path differs from run to run, so compilers are told to write the one that containers use.
 # Wrappers do that without taking CFLAGS away from the project.

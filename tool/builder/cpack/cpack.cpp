@@ -20,7 +20,7 @@ fs::path generate(const CPackRun& run, Format format, const BuildContainer& buil
     script.files.push_back({inside / "settings.cmake", cpack_configuration(run, format)});
     for (const Component& component : all_components(run.packaging.package)) {
         for (const auto& [name, text] : named_scripts(component.scripts))
-            script.files.push_back({inside / "scripts" / component.name / name, text, 0755});
+            script.files.push_back({inside / "scripts" / component.name / name, text, true});
     }
     // CPack chooses its own staging folder.
     script.env["STAGE"] = script.env.extract("DESTDIR").mapped();

@@ -1,6 +1,6 @@
 #include "builder/python/backend.hpp"
 
-#include "container/package_managers.hpp"
+#include "container/python_packages.hpp"
 #include "package/wheel/pyproject.hpp"
 #include "support/embedded.hpp"
 #include "support/error.hpp"
@@ -90,6 +90,7 @@ public:
         }
         const Strings installed = backend_.isolation ? installed_requirements() : Strings{};
         call("build_" + backend_.makes, home("built"));
+        if (!installed.empty()) keep_bytecode(site_.container, home("venv"));
         return {only_file_in(site_.folder / "home/built", backend_.makes == "wheel" ? ".whl" : ".tar.gz"), installed};
     }
 

@@ -55,7 +55,7 @@ provide_sysroot() {
     parts=$(echo $prefix/lib/gcc/"$triplet"-conda-linux-gnu/*)
     sysroot=$prefix/$triplet-conda-linux-gnu/sysroot
     # Without the shared libstdc++, -lstdc++ takes the static one, so the user's may be as old as the glibc.
-    rm -rf "$parts"/libstdc++.so* $prefix/lib/libstdc++.so "$sysroot"/usr/{lib64/locale,lib64/gconv,share} $prefix/share
+    rm -rf "$parts"/libstdc++.so* $prefix/lib/libstdc++.so "${sysroot:?}"/usr/{lib64/locale,lib64/gconv,share} $prefix/share
     # It would put its own folder in every RPATH.
     sed -i -E "s#-rpath $prefix/lib##g" "$parts/specs"
     # The distro's headers and libraries are found too, but never before the sysroot's.

@@ -1,7 +1,7 @@
 #include "steps/observed/observer.hpp"
 
-#include "container/dockerfile.hpp"
 #include "container/host.hpp"
+#include "container/images/dockerfile.hpp"
 #include "plan/step_settings.hpp"
 #include "remote/git.hpp"
 #include "steps/observed/gpus.hpp"

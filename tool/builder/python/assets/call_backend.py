@@ -4,6 +4,7 @@ pip and build would do this in folders with random names, which compilers write 
 It runs on every Python that wheels are built for, from 3.6 on.
 """
 
+import gc
 import importlib
 import json
 import os
@@ -24,6 +25,8 @@ def load_backend(request: Dict[str, Any]) -> Any:
 
 
 def main(request_file: str, hook: str, result: str) -> None:
+    # Importing a backend makes many objects and little garbage.
+    gc.set_threshold(200000)
     with open(request_file, encoding="utf-8") as file:
         request = json.load(file)
     backend = load_backend(request)

@@ -1,4 +1,4 @@
-#include "container/logins.hpp"
+#include "container/images/logins.hpp"
 
 #include "support/error.hpp"
 #include "support/secrets.hpp"

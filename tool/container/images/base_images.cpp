@@ -1,8 +1,8 @@
-#include "container/base_images.hpp"
+#include "container/images/base_images.hpp"
 
 #include <unistd.h>
 
-#include "container/logins.hpp"
+#include "container/images/logins.hpp"
 #include "support/error.hpp"
 #include "support/secrets.hpp"
 

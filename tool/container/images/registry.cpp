@@ -1,4 +1,4 @@
-#include "container/registry.hpp"
+#include "container/images/registry.hpp"
 
 #include "support/error.hpp"
 

@@ -63,6 +63,8 @@ class ImageStore {
 public:
     ImageStore(Engine& engine, ImageStoreOptions options) : engine_{engine}, options_{std::move(options)} {}
 
+    // Asks the engine for all of these at once, which spares `find` a call for each.
+    void look_up(const std::vector<ImageSpec>& specs);
     // The image's id, if there is no need to make it.
     std::optional<std::string> find(const ImageSpec& spec);
 
@@ -91,8 +93,6 @@ private:
     Variables ids_;
     // The keys, by id, of those that the engine does not have yet.
     Variables not_loaded_;
-    // By id.
-    Variables origins_;
     // The keys of those that could not be loaded.
     std::set<std::string> lost_;
 };

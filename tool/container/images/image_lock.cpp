@@ -1,4 +1,4 @@
-#include "container/image_lock.hpp"
+#include "container/images/image_lock.hpp"
 
 #include <fmt/format.h>
 #include <sys/socket.h>

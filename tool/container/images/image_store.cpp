@@ -1,10 +1,10 @@
-#include "container/images.hpp"
+#include "container/images/image_store.hpp"
 
-#include "container/base_images.hpp"
-#include "container/image_lock.hpp"
-#include "container/logins.hpp"
+#include "container/images/base_images.hpp"
+#include "container/images/image_lock.hpp"
+#include "container/images/logins.hpp"
+#include "container/images/registry.hpp"
 #include "container/package_managers.hpp"
-#include "container/registry.hpp"
 #include "package/inspect.hpp"
 #include "support/error.hpp"
 #include "support/web/http.hpp"
@@ -127,6 +127,26 @@ bool ImageStore::is_shared(const ImageSpec& spec) const {
            !spec.base.reference.starts_with("localhost/");
 }
 
+void ImageStore::look_up(const std::vector<ImageSpec>& specs) {
+    Variables keys;
+    for (const ImageSpec& spec : specs) {
+        // The key of an image with needs is known only when those are built.
+        if (options_.refresh || is_shared(spec) || spec.has_needs()) continue;
+        try {
+            const std::string key = options_.key_of(spec);
+            keys[image_tag(key)] = key;
+        } catch (const Error&) {
+            // The image's own step reports it.
+            continue;
+        }
+    }
+    if (keys.size() < 2) return;
+    for (const auto& [tag, id] : engine_.find_images(keys_of(keys))) {
+        const std::scoped_lock lock{mutex_};
+        if (keys.contains(tag)) ids_.emplace(keys.at(tag), id);
+    }
+}
+
 std::optional<std::string> ImageStore::find(const ImageSpec& spec) {
     const std::string key = options_.key_of(spec);
     std::unique_lock lock{mutex_};
@@ -177,10 +197,8 @@ void ImageStore::load(const std::string& id) {
 std::string ImageStore::origin_of(const ImageSpec& spec, const std::string& id) {
     if (spec.layers.empty()) return spec.base.bootstrap.empty() ? id : "packages";
     load(id);
-    if (const std::scoped_lock lock{mutex_}; origins_.contains(id)) return origins_.at(id);
     const std::string label = engine_.label_of(id, origin_label);
-    const std::scoped_lock lock{mutex_};
-    return origins_[id] = label.empty() ? id : label;
+    return label.empty() ? id : label;
 }
 
 // A base may have inherited the label from an image that had other packages.

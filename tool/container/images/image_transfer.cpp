@@ -1,4 +1,4 @@
-#include "container/image_transfer.hpp"
+#include "container/images/image_transfer.hpp"
 
 namespace slipway {
 namespace {

@@ -1,4 +1,4 @@
-#include "container/dockerfile.hpp"
+#include "container/images/dockerfile.hpp"
 
 #include "model/records/step_record.hpp"
 #include "support/encoding.hpp"
