@@ -103,12 +103,11 @@ Script prepare_entries(const InstallTest& test, const fs::path& prefix) {
     Strings command{"python" + test.spec.python, "-m", "venv", venv};
     if (test.spec.builds_without_isolation) command.emplace_back("--system-site-packages");
     const auto make = [&] { test.run({.text = shell_line(command)}); };
-    if (test.spec.builds_without_isolation) {
-        make();
-    } else if (test.spec.any_entry(&TestNeeds::has_requirements) && !container.is_host()) {
+    const bool is_plain = !test.spec.builds_without_isolation;
+    if (is_plain && test.spec.any_entry(&TestNeeds::has_requirements) && !container.is_host()) {
         // Its image has one ready.
         test.run({.text = shell_line({"cp", "-RP", "--preserve=mode,timestamps", "/opt/slipway/venv", venv})});
-    } else if (test.make_once) {
+    } else if (is_plain && test.make_once) {
         test.make_once(venv_folder, make);
     } else {
         make();

@@ -13,7 +13,7 @@ namespace {
 std::string with_own_variables(std::string text, const Variables& env) {
     for (const std::string name : {"NATIVE_PREFIX", "SOURCE_DIR", "BUILD_DIR", "ROCM_PATH"}) {
         if (!env.contains(name)) continue;
-        const std::string value = env.at(name);
+        const std::string& value = env.at(name);
         text = replace_all(text, "${" + name + "}", value);
         for (std::size_t at = text.find("$" + name); at != std::string::npos; at = text.find("$" + name, at + 1)) {
             const std::string next = text.substr(at + name.size() + 1, 1);
