@@ -1,5 +1,7 @@
 #include "container/engine.hpp"
 
+#include <unistd.h>
+
 #include "harness/containers.hpp"
 #include "harness/project.hpp"
 
@@ -67,6 +69,15 @@ TEST_CASE("an engine that cannot be asked is not taken for one that lacks the im
     const Project project{one_check};
     CHECK_THAT(project.fails("build --engine podman", failing_podman(project, "inspect", 1, "database is locked")),
                Contains("database is locked"));
+}
+
+TEST_CASE("a container sees only its own processes, whatever podman's default is") {
+    // Root's containers are removed without the kill, so a failure here harms nothing.
+    if (::geteuid() != 0) return skip("sharing the host's processes is tried only as root");
+    const Project project{"name: t\nenvironment: {distro: debian-12}\nchecks: [{run: 'xargs -0 </proc/1/cmdline'}]\n"};
+    write_file(project / "containers.conf", "[containers]\npidns = \"host\"\n");
+    project.succeeds("build --engine podman", {{"CONTAINERS_CONF", project / "containers.conf"}});
+    CHECK_THAT(read_file(project / "dist/logs/debian-12/checks.log"), Contains("do sleep 86400"));
 }
 
 }  // namespace slipway::test

@@ -57,6 +57,8 @@ Strings flags_for(const ContainerRequest& request, bool is_podman) {
     Strings flags{"--network=" + settings.network, "--hostname=slipway", "--security-opt=label=disable"};
     // Proxies travel with each script, where a commit cannot pick them up.
     if (is_podman) flags.emplace_back("--http-proxy=false");
+    // containers.conf can share the host's processes, and `take_workspace_back` kills all that it sees.
+    if (is_podman) flags.emplace_back("--pid=private");
     for (const Mount& mount : request.mounts) flags.push_back(mount_flag(mount));
     for (const Mount& mount : settings.mounts) flags.push_back(mount_flag(mount));
     if (!request.downloads.empty()) flags.push_back(mount_flag({request.downloads, downloads_inside}));
