@@ -217,6 +217,35 @@ TEST_CASE("pinned test requirements get a compiler, or only the oldest Python if
         Contains("- if: python == '3.10'\n    run: python -m pytest tests") && !Contains("gcc"));
 }
 
+TEST_CASE("init takes what the tests need from tests_require, if nothing newer says it") {
+    const auto recipe = [](const std::string& file, const std::string& text, const std::string& table = "") {
+        return Initialised{{{"pyproject.toml", project_table + table}, {"tests/a_test.py", ""}, {file, text}}}.recipe;
+    };
+    const std::string setup = "setup(tests_require = [\n  'a<7',  # it's old\n  \"b[c]\", 'pytest'], x=['y'])";
+    CHECK_THAT(recipe("setup.py", setup), Contains("requires: [a<7, \"b[c]\", pytest]\n"));
+    CHECK_THAT(recipe("setup.py", setup, "[dependency-groups]\ntest = []"), Contains("requires: [pytest]\n"));
+    CHECK_THAT(recipe("setup.py", "setup(tests_require=needs, x=['y'])"), Contains("requires: [pytest]\n"));
+    CHECK_THAT(recipe("setup.cfg", "[options]\ntests_require =\n  a>=1  # why\n# c\n\tb\nzip_safe = no\n  x\n"),
+               Contains("requires: [a>=1, b, pytest]\n"));
+}
+
+TEST_CASE("init names no file for the tests that the source lacks") {
+    const std::string table = project_table + "[tool.cibuildwheel]\n";
+    const Initialised lacking{
+        {{"pyproject.toml", table + "test-sources = ['tests', 'helper.py']\ntest-command = 'python -m unittest'"},
+         {"tests/test_a.py", ""}}};
+    CHECK(lacking.spec_of<VerifySpec>("3.11", "verify-wheel").entries.empty());
+    CHECK_THAT(lacking.recipe, Contains("# - test-sources: this folder has no helper.py"));
+    CHECK_THAT(lacking.said, Contains("warning: test-sources: this folder has no helper.py"));
+
+    const Initialised writing{
+        {{"pyproject.toml",
+          table + "test-sources = ['a']\ntest-command = 'check {project}/b {project}/c* --report={project}/out.xml'"},
+         {"a", ""},
+         {"b", ""}}};
+    CHECK(writing.spec_of<VerifySpec>("3.11", "verify-wheel").entries.at(0).needs.sources == words("a b c*"));
+}
+
 TEST_CASE("init offers only what this machine can build, or PyPA's image when asked") {
     const Variables files{{"pyproject.toml", project_table + "[tool.cibuildwheel]\n"}};
     const Initialised plain{files, false};

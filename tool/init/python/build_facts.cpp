@@ -84,6 +84,35 @@ void add_build_packages(const fs::path& folder, const std::string& system, const
     }
 }
 
+// The strings in the first `key=[...]` of Python code.
+Strings list_after(const std::string& code, const std::string& key) {
+    const std::size_t start = code.find(key);
+    std::size_t at = start == std::string::npos ? start : code.find_first_not_of(" =", start + key.size());
+    Strings items;
+    if (at == std::string::npos || code[at] != '[') return items;
+    while ((at = code.find_first_of("]#'\"", at + 1)) != std::string::npos && code[at] != ']') {
+        const std::size_t end = code.find(code[at] == '#' ? '\n' : code[at], at + 1);
+        if (end == std::string::npos) return {};
+        if (code[at] != '#') items.push_back(code.substr(at + 1, end - at - 1));
+        at = end;
+    }
+    return items;
+}
+
+// setuptools now ignores it, but older projects say nowhere else what their tests need.
+Strings tests_require(const fs::path& folder) {
+    const std::string key = "tests_require";
+    Strings items = list_after(text_if_any(folder / "setup.py"), key);
+    bool is_inside = false;
+    for (const std::string& line : words(text_if_any(folder / "setup.cfg"), "\r\n")) {
+        const bool is_first = line.starts_with(key);
+        is_inside = is_first || (is_inside && contains(" \t#", line.substr(0, 1)));
+        const std::string value = trim(split(is_first ? line.substr(line.find('=') + 1) : line, '#').front());
+        if (is_inside && !value.empty()) add_once(items, value);
+    }
+    return items;
+}
+
 void add_test_requirements(const fs::path& folder, const toml::table& pyproject, TestFacts& tests) {
     const std::string extras = text_if_any(folder / "PKG-INFO");
     for (const std::string name : {"tests", "test", "testing"}) {
@@ -103,7 +132,11 @@ void add_test_requirements(const fs::path& folder, const toml::table& pyproject,
         }
         if (!tests.groups.empty() || !tests.extras.empty() || !tests.requirements.empty()) break;
     }
-    tests.requirements.emplace_back("pytest");
+    if (tests.groups.empty() && tests.extras.empty() && tests.requirements.empty()) {
+        tests.requirements = tests_require(folder);
+        tests.may_compile = std::ranges::any_of(tests.requirements, is_pinned);
+    }
+    add_once(tests.requirements, std::string{"pytest"});
 }
 
 void add_own_tests(const fs::path& folder, const toml::table& pyproject, const Strings& files, TestFacts& tests) {
@@ -130,6 +163,8 @@ Strings toml_strings(toml::node_view<const toml::node> node) {
     }
     return texts;
 }
+
+bool is_pinned(const std::string& requirement) { return contains(split(requirement, ';').front(), "=="); }
 
 void add_build_facts(const fs::path& folder, const toml::table& pyproject, ProjectFacts& facts) {
     const Strings files = files_near_top(folder);

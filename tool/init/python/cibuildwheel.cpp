@@ -45,8 +45,8 @@ std::string one_after_another(Strings commands) {
 
 class CibuildwheelImport {
 public:
-    CibuildwheelImport(const toml::table& table, ProjectFacts& facts)
-        : table_{table}, facts_{facts}, wheels_{facts.wheels}, all_{table, ""} {}
+    CibuildwheelImport(fs::path folder, const toml::table& table, ProjectFacts& facts)
+        : folder_{std::move(folder)}, table_{table}, facts_{facts}, wheels_{facts.wheels}, all_{table, ""} {}
 
     void run() {
         const Strings pythons = selected_pythons();
@@ -252,6 +252,24 @@ private:
         }
     }
 
+    [[nodiscard]] bool may_exist(const std::string& pattern) const {
+        return pattern.find_first_of("*?[") != std::string::npos || fs::exists(folder_ / pattern);
+    }
+
+    // An sdist often leaves out a file that the project's tests need.
+    bool has_test_sources(const Strings& sources) {
+        const auto missing = std::ranges::find_if(sources, [&](const std::string& name) { return !may_exist(name); });
+        if (missing == sources.end()) return true;
+        const std::string text = fmt::format(
+            "test-sources: this folder has no {}, so the recipe does not run the project's tests. Run init in a "
+            "checkout that has it",
+            *missing);
+        add_once(wheels_.unsupported, text);
+        note(text);
+        wheels_.own_tests = {};
+        return false;
+    }
+
     void take_tests(const CibuildwheelOptions& options, PythonRecipe& recipe) {
         recipe.skips_tests = is_selected(all_.items("test-skip"), identifier_of(recipe.python));
         const std::string command = one_after_another(options.items("test-command"));
@@ -263,6 +281,8 @@ private:
             wheels_.own_tests = {};
             return;
         }
+        const std::string before = one_after_another(options.items("before-test"));
+        if (before.empty() && !has_test_sources(options.list("test-sources"))) return;
         std::string exports;
         for (const auto& [name, value] : options.pairs("test-environment"))
             exports += fmt::format("export {}=\"{}\"\n", name, replace_all(value, "\"", "\\\""));
@@ -280,14 +300,14 @@ private:
                 note(fmt::format("test-requires: '{}' is not a requirement; run pip in the test's command", item));
             }
         }
-        test.may_compile = std::ranges::any_of(test.requirements, [](const std::string& each) {
-            return each.starts_with("-r") || contains(split(each, ';').front(), "==");
-        });
+        test.may_compile = std::ranges::any_of(
+            test.requirements, [](const std::string& each) { return each.starts_with("-r") || is_pinned(each); });
         if (test.sources.empty() && contains(test.run, "SOURCE_DIR")) test.sources = {"."};
         for (const std::string& word : words(has(test.sources, ".") ? "" : test.run, " \n\"'=")) {
-            if (word.starts_with("$SOURCE_DIR/")) add_once(test.sources, word.substr(12));
+            // One that is not there is for the command to write, such as a report.
+            if (word.starts_with("$SOURCE_DIR/") && may_exist(word.substr(12))) add_once(test.sources, word.substr(12));
         }
-        if (const std::string before = one_after_another(options.items("before-test")); !before.empty()) {
+        if (!before.empty()) {
             // It runs in the whole source, and the tests may need what it makes there.
             const std::string copy =
                 test.sources.empty() || has(test.sources, ".")
@@ -329,6 +349,7 @@ private:
         }
     }
 
+    fs::path folder_;
     const toml::table& table_;
     ProjectFacts& facts_;
     WheelFacts& wheels_;
@@ -338,9 +359,9 @@ private:
 
 }  // namespace
 
-void import_cibuildwheel(const toml::table& pyproject, ProjectFacts& facts) {
+void import_cibuildwheel(const fs::path& folder, const toml::table& pyproject, ProjectFacts& facts) {
     if (const toml::table* table = pyproject["tool"]["cibuildwheel"].as_table())
-        CibuildwheelImport{*table, facts}.run();
+        CibuildwheelImport{folder, *table, facts}.run();
 }
 
 }  // namespace slipway

@@ -190,7 +190,7 @@ std::optional<ProjectFacts> python_project_facts(const fs::path& folder, bool is
     }
     wheels.states_version = is_version(facts.version);
     add_build_facts(folder, pyproject, facts);
-    import_cibuildwheel(pyproject, facts);
+    import_cibuildwheel(folder, pyproject, facts);
     return facts;
 }
 
