@@ -75,7 +75,8 @@ TEST_CASE("Meson builds a program that finds its library wherever it is installe
     CHECK_THAT(project.build_log(), Contains("as minsize"));
 }
 
-TEST_CASE("Autotools makes configure if it is missing or its input is patched, and otherwise uses the shipped one") {
+TEST_CASE("Autotools makes configure if it is missing or its input is patched, and otherwise uses the shipped one",
+          "[slow]") {
     const Greeter project{"build: {autotools: {options: {with-word: hello, enable-silent-rules: false}}}"};
     project.use_autotools();
     project.succeeds("release");

@@ -136,7 +136,7 @@ TEST_CASE("a shared cache that is out of reach gives one warning") {
     CHECK(machines.run("build --shared-cache ftp://127.0.0.1/x").exit_code == 2);
 }
 
-TEST_CASE("machines that fill the shared cache at once leave it whole") {
+TEST_CASE("machines that fill the shared cache at once leave it whole", "[slow]") {
     const Machines machines;
     std::vector<std::future<ProcessResult>> runs;
     for (const char* name : {"a", "b", "c"}) {
@@ -150,7 +150,7 @@ TEST_CASE("machines that fill the shared cache at once leave it whole") {
     CHECK_THAT(next.messages, !Contains("warning"));
 }
 
-TEST_CASE("a shared cache on a full disk gives a warning, and holds nothing damaged") {
+TEST_CASE("a shared cache on a full disk gives a warning, and holds nothing damaged", "[slow]") {
     if (!run_process({.argv = {"unshare", "--map-root-user", "--mount", "true"}}).ok())
         return skip("no mount namespace can be made for a small disk");
     const Machines machines;

@@ -49,7 +49,7 @@ build: {{run: cat /made}}
     for (const char* name : {"a", "b"}) CHECK_THAT(project.succeeds(build(name)), Contains(" 0 steps run"));
 }
 
-TEST_CASE("a new package does not install a script's compiler again") {
+TEST_CASE("a new package does not install a script's compiler again", "[slow]") {
     const Project project{"name: t\nenvironment: {distro: debian-12, packages: [g++]}\nbuild: {run: g++ --version}\n"};
     project.succeeds("build");
     project.edit("slipway.yaml", "[g++]", fmt::format("[g++, '^(hello|x{})$']", random_name()));

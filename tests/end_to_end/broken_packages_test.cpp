@@ -60,7 +60,7 @@ TEST_CASE("an undeclared library, and one found only through the build tree, are
                Contains("cannot find libpart.so"));
 }
 
-TEST_CASE("an installer that cannot be moved is caught, unless the recipe means it") {
+TEST_CASE("an installer that cannot be moved is caught, unless the recipe means it", "[slow]") {
     const Tool tool{"debian-12", "stgz: {}"};
     const std::string fixed_path = "where=. rpath=-Wl,-rpath,$PREFIX\n" + link_to_library;
     CHECK_THAT(tool.failure_with(fixed_path),
@@ -69,7 +69,7 @@ TEST_CASE("an installer that cannot be moved is caught, unless the recipe means 
     CHECK_THAT(slipway_in(tool.path(), {"release", "--set", "more=" + fixed_path}), ExitedWithZero{});
 }
 
-TEST_CASE("a command that hangs is ended, and the next one runs") {
+TEST_CASE("a command that hangs is ended, and the next one runs", "[slow]") {
     const Tool tool{"debian-12", "stgz: {}", "[{name: stuck, run: 'sleep 600', timeout: 1s}, {run: echo the next}]"};
     CHECK_THAT(tool.failure_with(":"), Contains("stuck: timed out after 1.0s"));
     CHECK_THAT(read_file(tool / "dist/logs/debian-12/verify-stgz.log"), Contains("\nthe next\n"));

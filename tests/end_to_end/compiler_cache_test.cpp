@@ -67,7 +67,7 @@ TEST_CASE("the compiler cache hits across commits and epochs, and gives the byte
     expect_bytes_of_cold_build(project);
 }
 
-TEST_CASE("a file is preprocessed again only if something has changed that could change its text") {
+TEST_CASE("a file is preprocessed again only if something has changed that could change its text", "[slow]") {
     // This compiler counts its runs.
     const CompiledProject project{R"sh(run: |
     printf '#!/bin/sh\necho "$@" >>/tmp/calls; exec gcc "$@"\n' | install /dev/stdin /tmp/counting
@@ -101,7 +101,7 @@ int value = VALUE;
     CHECK(build_with("first/extra/flag.h", "") == anew);
 }
 
-TEST_CASE("another machine compiles only what the shared cache lacks, and repro compiles everything") {
+TEST_CASE("another machine compiles only what the shared cache lacks, and repro compiles everything", "[slow]") {
     const CompiledProject project{by_script};
     const TempDir shared;
     const Variables env{{"SLIPWAY_SHARED_CACHE", shared.path()}};
@@ -117,7 +117,7 @@ TEST_CASE("another machine compiles only what the shared cache lacks, and repro 
     CHECK_THAT(read_file(project / "dist/report.html"), Contains("\"hits\":"));
 }
 
-TEST_CASE("a build finds its compiler where it is without the cache, and may call it by any name") {
+TEST_CASE("a build finds its compiler where it is without the cache, and may call it by any name", "[slow]") {
     const CompiledProject project{R"sh(run: |
     /usr/bin/gcc -c plain.c; gcc-12 -c dated.c; mkdir -p $DESTDIR$PREFIX
     { command -v cc; readlink -f $(command -v cc); cc --version; gcc -print-search-dirs; } | gzip -n >$DESTDIR$PREFIX/facts.gz
@@ -128,13 +128,13 @@ TEST_CASE("a build finds its compiler where it is without the cache, and may cal
     expect_bytes_of_cold_build(project);
 }
 
-TEST_CASE("a build that installs its compiler gets the real one") {
+TEST_CASE("a build that installs its compiler gets the real one", "[slow]") {
     const CompiledProject project{"run: 'cc -c plain.c; install -D /usr/bin/cc $DESTDIR$PREFIX/compiler'"};
     CHECK_THAT(project.succeeds("build"), Contains("it was built twice"));
     expect_bytes_of_cold_build(project);
 }
 
-TEST_CASE("a compiler in a mounted folder is left as it is") {
+TEST_CASE("a compiler in a mounted folder is left as it is", "[slow]") {
     const CompiledProject project{
         "run: 'install -D /dev/null $DESTDIR$PREFIX/file; gcc -c plain.c; $CC'\n  env: {CC: '/my tools/my-gcc'}"};
     project.shell("mkdir tools; cp /bin/true tools/my-gcc");
@@ -144,7 +144,7 @@ TEST_CASE("a compiler in a mounted folder is left as it is") {
     CHECK(project.shell("cmp /bin/true tools/my-gcc; ls tools") == "my-gcc\n");
 }
 
-TEST_CASE("nothing is reused from before a change to the toolchain that no package made") {
+TEST_CASE("nothing is reused from before a change to the toolchain that no package made", "[slow]") {
     const CompiledProject project{by_script};
     project.succeeds("build");
     const std::string assembler =
@@ -164,7 +164,7 @@ TEST_CASE("nothing is reused from before a change to the toolchain that no packa
     expect_bytes_of_cold_build(project);
 }
 
-TEST_CASE("turning the compiler cache off builds again, and turning it on does not") {
+TEST_CASE("turning the compiler cache off builds again, and turning it on does not", "[slow]") {
     const CompiledProject project{by_script};
     project.succeeds("build");
     CHECK(RunSummary{project, "build --set cached=false"}.ran == Strings{"build"});
@@ -172,7 +172,7 @@ TEST_CASE("turning the compiler cache off builds again, and turning it on does n
     CHECK(RunSummary{project, "build"}.ran.empty());
 }
 
-TEST_CASE("what is compiled with a secret is kept apart from what other cells share") {
+TEST_CASE("what is compiled with a secret is kept apart from what other cells share", "[slow]") {
     const CompiledProject project{R"sh(env: {KEY: '${{ matrix.n == 1 && env.KEY || ''none'' }}'}
   run: |
     echo "char *key = \"$KEY\";" >key.c; cc -c key.c; install -D /dev/null $DESTDIR$PREFIX/file

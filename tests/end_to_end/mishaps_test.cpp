@@ -77,7 +77,7 @@ TEST_CASE("two runs at once share their work, and both are right") {
     CHECK(project.checksums("dist") == project.checksums("right"));
 }
 
-TEST_CASE("a damaged cache never reaches an artifact") {
+TEST_CASE("a damaged cache never reaches an artifact", "[slow]") {
     const std::string damage =
         GENERATE("echo x >>.cache/sources/trees/*/view/source/program; rm -r .cache/steps",
                  "rm .cache/sources/trees/*/view/source/program; rm -r .cache/steps",
@@ -96,7 +96,7 @@ TEST_CASE("a damaged cache never reaches an artifact") {
     CHECK(read_file(project / "dist/kept/docs/.page") == "hi\n");
 }
 
-TEST_CASE("a full disk gives an error and no partial file, and the next run finishes") {
+TEST_CASE("a full disk gives an error and no partial file, and the next run finishes", "[slow]") {
     if (!run_process({.argv = {"unshare", "--map-root-user", "--mount", "true"}}).ok())
         return skip("no mount namespace can be made for a small disk");
     const std::string small = GENERATE(".cache", "dist");
@@ -119,7 +119,7 @@ done)sh",
     CHECK_THAT(said, Contains("No space left on device"));
 }
 
-TEST_CASE("a container that is killed under a step fails that step, and the next run finishes") {
+TEST_CASE("a container that is killed under a step fails that step, and the next run finishes", "[slow]") {
     const MatrixProject project;
     project.edit("slipway.yaml", "{tone: [a, b, c, d], test: [one, two]}", "{tone: [a], test: [one]}");
     const TempDir marks;

@@ -22,7 +22,8 @@ build:
 
 }  // namespace
 
-TEST_CASE("a pre-install script that uses a dependency fails as apt-get install does, until that is a pre-dependency") {
+TEST_CASE("a pre-install script that uses a dependency fails as apt-get install does, until that is a pre-dependency",
+          "[slow]") {
     const Project project = demo_that_installs(
         "touch file",
         "packages: {deb: {}, depends: netcat-traditional, scripts: {pre-install: 'nc -h 2>&1 | grep -q connect'}}");

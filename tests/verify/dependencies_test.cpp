@@ -93,7 +93,7 @@ find .cache/downloads/*/{debs,rpms} -type f 2>/dev/null -exec dd if=/dev/zero of
 
 }  // namespace
 
-TEST_CASE("apt's choice of dependencies is reused only while a clean machine would get the same") {
+TEST_CASE("apt's choice of dependencies is reused only while a clean machine would get the same", "[slow]") {
     expect_verdicts_of_a_clean_machine("apt");
 }
 
