@@ -117,6 +117,15 @@ TEST_CASE("only the recipe's own nightlies expire, and none that a package which
     CHECK(expired_nightlies(listed, {"lib", "base"}, 1) == Strings{"lib-02", "base-02"});
 }
 
+TEST_CASE("a release is no nightly, whatever its revision or its local version says") {
+    for (const std::string& version : words("1.4.dev20250101 1.4.dev20250101+rocm.5.2 2:1.4.0~~dev20250101-1+debian.12 "
+                                            "1.4.0+post1~~dev20250101-1 1.4.post1.dev202501010000"))
+        CHECK(nightly_stamp(version) == 202501010000);
+    for (const std::string& version : words("1.4+torch.dev20250101 1.4.0-1+rocm7.dev20250101 1.4.0-1.dev20250101 "
+                                            "1.4.dev20250101.60200 1.4libudev20250101 dev20250101 1.4.dev3"))
+        CHECK(nightly_stamp(version) == 0);
+}
+
 TEST_CASE("a recipe gives a repository its retention and its origin") {
     const Project project{
         "name: tool\nversion: 1\nenvironment: {distro: debian-12}\nbuild: {run: 'true'}\npackages: {deb: {}}\n"

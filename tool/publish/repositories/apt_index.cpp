@@ -104,13 +104,13 @@ public:
         for (const char* name : {"Filename", "Size", "MD5sum", "SHA1", "SHA256", "SHA512"}) fields.erase(name);
         const std::string text = fields.text();
         const std::string file = is_own_root_ ? "./" + deb.name : folder_.key(deb.name);
-        remove(folder_.key(deb.name));
+        remove({folder_.key(deb.name)});
         paragraphs_[file] = fmt::format("{}\nFilename: {}\nSize: {}\nSHA256: {}",
                                         trim(text.substr(0, text.find("\n\n"))), file, deb.size, deb.sha256);
     }
 
-    void remove(const std::string& key) override {
-        std::erase_if(paragraphs_, [&](const auto& paragraph) { return key_of(paragraph.first) == key; });
+    void remove(const std::set<std::string>& keys) override {
+        std::erase_if(paragraphs_, [&](const auto& paragraph) { return keys.contains(key_of(paragraph.first)); });
     }
 
     void write(const std::optional<SigningKey>& key) override {

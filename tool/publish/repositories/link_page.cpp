@@ -9,6 +9,7 @@ namespace slipway {
 namespace {
 
 constexpr std::string_view html_spaces = " \t\r\n";
+constexpr std::string_view html_line_end = "<br>\n";
 
 // `tag` starts with its href attribute.
 std::string link_target(std::string_view tag) {
@@ -20,12 +21,18 @@ std::string link_target(std::string_view tag) {
     return url_decode(address.substr(0, address.find('#')));
 }
 
+std::string anchor_of(const std::string& target, const std::string& attributes) {
+    return fmt::format("<a {}>{}</a>", attributes, markup_escaped(without_final_slashes(target)));
+}
+
 }  // namespace
 
-LinkPage LinkPage::with_title(const std::string& title) {
+LinkPage LinkPage::listing(const std::string& title, const Variables& links) {
+    std::string body;
+    for (const auto& [target, attributes] : links) body += anchor_of(target, attributes).append(html_line_end);
     return LinkPage{fmt::format(
-        "<!DOCTYPE html>\n<html>\n<head><meta charset=\"utf-8\"><title>{}</title></head>\n<body>\n</body>\n</html>\n",
-        markup_escaped(title))};
+        "<!DOCTYPE html>\n<html>\n<head><meta charset=\"utf-8\"><title>{}</title></head>\n<body>\n{}</body>\n</html>\n",
+        markup_escaped(title), body)};
 }
 
 std::vector<LinkPage::Link> LinkPage::links() const {
@@ -49,22 +56,25 @@ Strings LinkPage::targets() const {
 }
 
 void LinkPage::set(const std::string& target, const std::string& attributes) {
-    const std::string anchor = fmt::format("<a {}>{}</a>", attributes, markup_escaped(without_final_slashes(target)));
+    std::string anchor = anchor_of(target, attributes);
     const std::vector<Link> all = links();
     if (const auto known = std::ranges::find(all, target, &Link::target); known != all.end()) {
         html_.replace(known->start, known->size, anchor);
     } else {
-        html_.insert(std::min(lower(html_).rfind("</body"), html_.size()), anchor + "<br>\n");
+        html_.insert(std::min(lower(html_).rfind("</body"), html_.size()), anchor.append(html_line_end));
     }
 }
 
-void LinkPage::remove(const std::string& target) {
-    constexpr std::string_view line_end = "<br>\n";
-    const std::vector<Link> all = links();
-    const auto link = std::ranges::find(all, target, &Link::target);
-    if (link == all.end()) return;
-    const bool has_own_line = std::string_view{html_}.substr(link->start + link->size).starts_with(line_end);
-    html_.erase(link->start, link->size + (has_own_line ? line_end.size() : 0));
+void LinkPage::remove_if(const std::function<bool(const std::string&)>& is_its_target) {
+    std::string kept;
+    std::size_t done = 0;
+    for (const Link& link : links()) {
+        if (link.start < done || !is_its_target(link.target)) continue;
+        kept.append(html_, done, link.start - done);
+        done = link.start + link.size;
+        if (std::string_view{html_}.substr(done).starts_with(html_line_end)) done += html_line_end.size();
+    }
+    html_ = kept + html_.substr(done);
 }
 
 void LinkPage::remove_attribute(const std::string& name) {

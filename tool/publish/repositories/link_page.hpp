@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "support/text.hpp"
 
 namespace slipway {
@@ -8,7 +10,8 @@ namespace slipway {
 class LinkPage {
 public:
     explicit LinkPage(std::string html) : html_{std::move(html)} {}
-    static LinkPage with_title(const std::string& title);
+    // `links` has the attributes of each target, as for `set`.
+    static LinkPage listing(const std::string& title, const Variables& links);
 
     [[nodiscard]] const std::string& html() const { return html_; }
     // Decoded, without "./" or a fragment.
@@ -16,7 +19,7 @@ public:
 
     // `attributes` is the whole inside of the tag. It takes the place of a link to the same target.
     void set(const std::string& target, const std::string& attributes);
-    void remove(const std::string& target);
+    void remove_if(const std::function<bool(const std::string&)>& is_its_target);
     // From every link.
     void remove_attribute(const std::string& name);
 

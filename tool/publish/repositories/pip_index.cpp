@@ -60,9 +60,12 @@ public:
             root_.set(project + "/", fmt::format(R"(href="{}/")", url_encode(project)));
     }
 
-    void remove(const std::string& key) override {
-        projects_.at(fs::path{key}.parent_path()).remove(fs::path{key}.filename());
-        metadata_.erase(key);
+    void remove(const std::set<std::string>& keys) override {
+        for (auto& [project, page] : projects_) {
+            const std::string folder = project + "/";
+            page.remove_if([&](const std::string& target) { return keys.contains(folder + target); });
+        }
+        std::erase_if(metadata_, [&](const auto& wheel) { return keys.contains(wheel.first); });
     }
 
     void write(const std::optional<SigningKey>& /*key*/) override {
@@ -89,16 +92,16 @@ private:
         }
         unwritten_.insert(folder);
         // A web server may have listed the folder by itself, which a page ends.
-        LinkPage page = LinkPage::with_title(folder);
+        Variables links;
         for (const std::string& name : store_.list(folder)) {
             if (name.starts_with('.') || name.ends_with(".metadata") || name.starts_with("slipway-retired") ||
                 name == "index.html")
                 continue;
             const auto stored = name.ends_with('/') ? std::nullopt : store_.watch(fs::path{folder} / name);
-            page.set(name,
-                     fmt::format(R"(href="{}{}")", url_encode(name, "/"), stored ? "#sha256=" + stored->sha256 : ""));
+            links[name] =
+                fmt::format(R"(href="{}{}")", url_encode(name, "/"), stored ? "#sha256=" + stored->sha256 : "");
         }
-        return page;
+        return LinkPage::listing(folder, links);
     }
 
     StoreUpdate& store_;

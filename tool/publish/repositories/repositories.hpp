@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "publish/store_update.hpp"
 
 namespace slipway {
@@ -42,7 +44,7 @@ public:
     [[nodiscard]] virtual bool has_signature_by(const SigningKey& /*key*/) const { return false; }
 
     virtual void add(const LocalFile& package) = 0;
-    virtual void remove(const std::string& key) = 0;
+    virtual void remove(const std::set<std::string>& keys) = 0;
     // Every file is written before the one that names it, so a reader at any moment finds all that it is told of.
     virtual void write(const std::optional<SigningKey>& key) = 0;
 };

@@ -26,10 +26,11 @@ std::set<std::string> set_of_keys(const Strings& keys) { return {keys.begin(), k
 }  // namespace
 
 std::uint64_t nightly_stamp(const std::string& version) {
-    const std::size_t at = version.find("dev");
-    if (at == std::string::npos) return 0;
-    const std::string rest = version.substr(at + 3);
-    const std::string digits = rest.substr(0, rest.find_first_not_of("0123456789"));
+    // A revision or a local version may name somebody else's nightly. In a deb or rpm, "+post" is neither.
+    const std::string own = split(split(replace_all(version, "+post", ".post"), '-').front(), '+').front();
+    const std::size_t at = own.rfind("dev");
+    if (at == std::string::npos || at == 0 || !contains(".~", own.substr(at - 1, 1))) return 0;
+    const std::string digits = own.substr(at + 3);
     if ((digits.size() != 8 && digits.size() != 12) || !digits.starts_with("20")) return 0;
     const std::uint64_t stamp = parse_number(digits).value_or(0) * (digits.size() == 8 ? stamps_per_day : 1);
     return calendar_day(stamp / stamps_per_day).ok() ? stamp : 0;
@@ -90,8 +91,8 @@ Strings Retention::expire() {
             package.version.clear();
     }
     Strings expired = expired_nightlies(listed, names, target_.keep);
+    index_.remove(set_of_keys(expired));
     for (const std::string& key : expired) {
-        index_.remove(key);
         if (named_before_.contains(key)) retire_package(key);
     }
     for (const ListedPackage& package : index_.packages()) {

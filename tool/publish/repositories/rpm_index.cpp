@@ -112,19 +112,21 @@ public:
     void add(const LocalFile& rpm) override {
         const pugi::xml_node known = package_at(folder_.key(rpm.name));
         if (known.child_value("checksum") == rpm.sha256) return;
-        remove(folder_.key(rpm.name));
+        remove({folder_.key(rpm.name)});
         const RpmMetadata metadata = rpm_metadata_of(rpm);
         append_xml(primary_.document_element(), metadata.primary);
         for (auto& [type, list] : lists_) list.add(rpm.sha256, type == "other" ? metadata.other : metadata.filelists);
         is_changed_ = true;
     }
 
-    void remove(const std::string& key) override {
-        const pugi::xml_node package = package_at(key);
-        if (package.empty()) return;
-        for (auto& [type, list] : lists_) list.remove(package.child_value("checksum"));
-        remove_xml(package);
-        is_changed_ = true;
+    void remove(const std::set<std::string>& keys) override {
+        const std::vector<pugi::xml_node> all{package_elements().begin(), package_elements().end()};
+        for (const pugi::xml_node package : all) {
+            if (!keys.contains(key_at(package))) continue;
+            for (auto& [type, list] : lists_) list.remove(package.child_value("checksum"));
+            remove_xml(package);
+            is_changed_ = true;
+        }
     }
 
     void write(const std::optional<SigningKey>& key) override {
