@@ -1,35 +1,38 @@
-# Benchmark suites, compiled with the tools of an earlier job.
-schema: 1
+# The job build_suites of IREE's "Benchmarks", for the top of its checkout.
+extends: common.yaml
 name: iree-suites
-version: 0.0.0
 inputs:
-  repository: https://github.com/iree-org/iree.git
-  ref: ${{ env.GITHUB_SHA || 'main' }}
-  host-build: {default: 'gs://example-bucket/build-dir.tar.zst', description: The archive that an earlier job made}
+  tf-binaries-dir: {required: true, description: The top folder in the archive of TensorFlow's tools}
+  tf-binaries-archive: {description: Not used; the download needs no name}
+  tf-binaries-gcs-artifact: {required: true, description: Where that archive is}
+
 source:
-  git: ${{ inputs.repository }}
-  ref: ${{ inputs.ref }}
-  submodules: [third_party/benchmark, third_party/cpuinfo, third_party/flatcc, third_party/tracy]
-  archives: [{url: '${{ inputs.host-build }}', only: build-dir/install}]
+  path: .
+  archives:
+    - {url: '${{ inputs.build-dir-gcs-artifact }}', only: '${{ inputs.build-dir }}/install'}
+    - ${{ inputs.tf-binaries-gcs-artifact }}
 
 environment:
-  image: gcr.io/iree-oss/frontends@sha256:da48ff70cc3b956ba22465a3bef285711b66dfcd605ccba605db2278b96dbc5c
-  runner: [self-hosted, cpu, os-family=Linux]
+  image: gcr.io/iree-oss/base@sha256:22c43975179265296e016d15eb6f65d18abd5f9d4d3a5fa5e478ca4862bb61c4
 
 build:
-  env: {IREE_HOST_BIN_DIR: build-dir/install/bin}
+  env:
+    IREE_TF_BINARIES_DIR: ${{ inputs.tf-binaries-dir }}
+    BUILD_BENCHMARKS_DIR: build-benchmarks
   run: |
-    build_tools/cmake/build_e2e_test_artifacts.sh "$BUILD_DIR"
-    install -D "$BUILD_DIR/.ninja_log" "$DESTDIR$PREFIX/ninja_log"
-    cp -r "$BUILD_DIR/e2e_test_artifacts" "$DESTDIR$PREFIX"
+    ./build_tools/scripts/git/update_runtime_submodules.sh
+    build_tools/cmake/build_benchmarks.sh
+    mkdir -p "$DESTDIR$PREFIX/build-benchmarks"
+    mv build-benchmarks/benchmark_suites "$DESTDIR$PREFIX/build-benchmarks"
 
 packages:
-  # The suites are compiled for many machines.
+  # The suites are compiled for many machines, and the workflow packs their links as they are.
   waive: [arch, link]
   archive:
-    - {file: e2e-test-artifacts.tar, include: [e2e_test_artifacts], exclude: ['*.tflite', '*.o']}
-    - {file: build-log.tar.gz, include: [ninja_log]}
-
-publish:
-  bucket: gs://iree-github-actions-${{ env.GITHUB_EVENT_NAME == 'pull_request' && 'presubmit' || 'postsubmit' }}-artifacts/${{ env.GITHUB_RUN_ID || 'local' }}/${{ env.GITHUB_RUN_ATTEMPT || '1' }}/suites
-ci: {pull-requests: publish}
+    file: benchmarks.tar
+    exclude:
+      - '*.tflite'
+      - '*.mlir'
+      - '*-tf-model'
+      - build-benchmarks/benchmark_suites/models
+      - build-benchmarks/benchmark_suites/iree

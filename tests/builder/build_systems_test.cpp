@@ -133,4 +133,38 @@ TEST_CASE("a chosen CMake builds, and its old CPack still makes zstd debs with a
     CHECK(read_file(project / "again/SHA256SUMS") == read_file(project / "dist/SHA256SUMS"));
 }
 
+TEST_CASE("a build and its checks have the source at the path that the recipe gives, and the audit knows that path",
+          "[slow]") {
+    const Project project{R"yaml(name: p
+version: 1.0.0
+inputs: {note: ''}
+source: {path: src}
+environment: {distro: debian-12, setup: mkdir /project && touch /project/of-the-image, container: {source-dir: /project/}}
+build:
+  env: {NOTE: '${{ inputs.note }}'}
+  run: |
+    test "$(pwd -P) $SOURCE_DIR $(ls)" = '/project /project given'
+    echo "prefix=$NOTE" >made; install -D made "$DESTDIR$PREFIX/p.pc"
+checks: [{name: kept, run: 'test "$(pwd -P)" = /project; cp made checked', keep: checked}]
+packages: {stgz: {}}
+verify: [{run: test ! -e /project}]
+)yaml"};
+    project.write("src/given", "");
+    project.succeeds("release");
+    CHECK(read_file(project / "dist/kept/kept/checked") == "prefix=\n");
+    CHECK(project.shell("ls src") == "given\n");
+    CHECK_THAT(project.fails("build --set note=/project/lib"), Contains("build-path"));
+}
+
+TEST_CASE("the source's place is a folder that the container does not need") {
+    const auto refusal = [](const std::string& path) {
+        return Project{"name: p\nchecks: [{run: x}]\nenvironment: {container: {source-dir: '" + path + "'}}\n"}
+            .refusal();
+    };
+    for (const char* path : {"project", "/a/../usr", "/a b"})
+        CHECK_THAT(refusal(path), Contains("give an absolute path"));
+    for (const char* path : {"/", "//usr/", "/slipway/source", "/proc/x"})
+        CHECK_THAT(refusal(path), Contains("the container needs"));
+}
+
 }  // namespace slipway::test

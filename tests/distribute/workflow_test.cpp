@@ -130,6 +130,23 @@ TEST_CASE("a workflow can be called, and filters pull requests as the recipe say
                                                             Contains("if: ${{ !github.event.pull_request.draft }}"));
 }
 
+TEST_CASE("a caller can give an empty value in place of a default, and a push gets the default") {
+    const TempDir seen;
+    const Project project{
+        fmt::format("name: t\ninputs: {{image: big}}\nchecks: [{{run: 'echo \"[${{{{ inputs.image }}}}]\" >>{}'}}]\n"
+                    "ci: {{submodules: false, install: 'ln -s {} \"$TOOLS\"'}}\n",
+                    (seen / "values").string(), SLIPWAY_BINARY)};
+    git_shell(project.path(), "git init -q; commit");
+    project.succeeds("ci github");
+    const fs::path file = project / ".github/workflows/t.yml";
+    CHECK_THAT(read_file(file), Contains("submodules: false") && !Contains("recursive"));
+    WorkflowRun{
+        project, {{"github.event_name", "push"}, {"inputs.slipway-artifact", "dist-t"}, {"inputs.image", ""}}, {}}
+        .run(file);
+    WorkflowRun{project, {{"github.event_name", "push"}}, {}}.run(file);
+    CHECK(read_file(seen / "values") == "[]\n[big]\n");
+}
+
 TEST_CASE("a recipe that cannot be planned gets no workflow, whatever its inputs will be") {
     const std::string inputs = GENERATE("", "inputs: {ref: {required: true}}\n");
     const Project project{"name: t\nenvironment: {distro: debain-12}\nchecks: [{run: x}]\n" + inputs};

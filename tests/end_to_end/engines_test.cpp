@@ -102,6 +102,39 @@ TEST_CASE("podman works without root, and what it writes belongs to the caller",
     expect_views_and_sharing_as(user, project, "./slipway", "podman");
 }
 
+TEST_CASE("without root, podman keeps the caller's groups only for a device that needs them", "[slow]") {
+    if (::geteuid() != 0) return skip("it needs root to make a user and a device");
+    const Project project{R"(name: t
+inputs: {device: /dev/zero}
+environment: {distro: debian-12, container: {devices: '${{ inputs.device }}:/dev/kfd', groups: [1234]}}
+verify: [{run: echo groups $(id -G)}, {name: on the GPU, run: 'true', needs-gpu: true}]
+)"};
+    write_file(project / "bin/podman",
+               fmt::format("#!/bin/sh\necho \"$*\" >>calls\nexec {} \"$@\"\n", find_program("podman")->string()), 0755);
+    write_file(project / "bin/unshare", "#!/bin/sh\nexit 1\n", 0755);
+    const OrdinaryUser user{project.path()};
+    // Copies of /dev/zero. The user may open the first by a group, and the second not at all.
+    project.shell("mknod -m 660 by-group c 1 5; mknod -m 660 closed c 1 5; chgrp video by-group; usermod -aG video " +
+                  user.name);
+    const auto verify = [&](const std::string& device) {
+        return user
+            .run("rm -f calls; PATH=$PWD/bin:$PATH ./slipway verify --set device=" + device +
+                 " || :\ncat calls dist/logs/*/verify.log")
+            .out;
+    };
+    CHECK_THAT(verify("/dev/zero"), Contains("groups 0 1234") && Contains("== on the GPU") && !Contains("keep-groups"));
+    CHECK_THAT(verify("$PWD/by-group"),
+               Contains("--group-add=keep-groups") && Contains("do not get 'container.groups'"));
+    CHECK_THAT(verify("$PWD/closed"),
+               Contains("it needs a GPU, and may not open /dev/kfd") && !Contains("keep-groups"));
+
+    // As on Ubuntu 24.04, where AppArmor lets podman make a namespace, but not unshare.
+    project.write("image.yaml", "name: t\nenvironment: {image: localhost/any}\nchecks: [{run: x}]\n");
+    const ProcessResult doctor = user.run("PATH=$PWD/bin:$PATH ./slipway doctor image.yaml");
+    CHECK_THAT(doctor, ExitedWithZero{});
+    CHECK_THAT(doctor.out, Contains(user.name + " can make one"));
+}
+
 TEST_CASE("docker works for a user who is not root, and gives the same bytes as podman", "[slow]") {
     if (::geteuid() != 0 || !find_program("dockerd")) return skip("it needs root and dockerd");
     const Project project{owns_files};

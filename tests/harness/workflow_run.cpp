@@ -14,6 +14,13 @@ WorkflowRun::WorkflowRun(const Project& project, const Variables& context, Varia
 std::string WorkflowRun::run(const fs::path& file) {
     Mistakes mistakes;
     const Node workflow = load_yaml(file, mistakes);
+    // A run that was started by hand gets the default of each input that it was not given.
+    if (!value("${{ inputs.slipway-channel }}").empty()) {
+        for (const Node& input : workflow.find("on")->find("workflow_dispatch")->find("inputs")->items) {
+            if (const Node* fallback = input.find("default"))
+                scope_.values.emplace("inputs." + input.key, Value{fallback->text});
+        }
+    }
     add_env(workflow, env_);
     for (const auto& [name, text] : env_) scope_.values["env." + name] = {text};
     for (const Node& job : workflow.find("jobs")->items) {

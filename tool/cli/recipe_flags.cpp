@@ -196,9 +196,7 @@ Strings RecipeFlags::arguments() const {
 }
 
 CacheOptions RecipeFlags::cache_options() const {
-    // Whoever opens a pull request decides what its scripts do, so nothing that they make may reach a release.
-    const bool is_pull_request = environment_variable("GITHUB_EVENT_NAME").starts_with("pull_request");
-    CacheOptions options{.shared_read_only = shared_cache_read_only || is_pull_request};
+    CacheOptions options{.shared_read_only = shared_cache_read_only || runs_for_pull_request()};
     const std::string shared = shared_cache.empty() ? environment_variable("SLIPWAY_SHARED_CACHE") : shared_cache;
     if (!shared.empty()) options.shared = parse_shared_cache(shared);
     const std::string size = environment_variable("SLIPWAY_CACHE_MAX_SIZE");

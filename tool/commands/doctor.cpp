@@ -136,8 +136,7 @@ Diagnosis try_credentials(const std::optional<Plan>& plan) {
                 .message = "there is no recipe to say where a release goes",
                 .hint = "run this beside one"};
     const PublishSpec& spec = plan->publish;
-    const std::size_t count = spec.releases.size() + spec.stores.size() + spec.repositories.size() +
-                              spec.branches.size() + spec.benchmarks.size();
+    const std::size_t count = spec.target_count() + spec.benchmarks.size();
     if (count == 0 && spec.signing_key.empty())
         return {.result = "not-run", .message = "this release has no target and no signing key"};
     check_signing_key(spec);

@@ -102,6 +102,8 @@ struct ContainerRequest {
     fs::path overlay_scratch;
     // On the host: where scripts see the workspace, if not at its own path. See `host_can_move_workspaces`.
     fs::path seen_at;
+    // In a container: folders of the workspace that scripts see at these absolute paths.
+    std::map<fs::path, fs::path> places;
 };
 
 // Below this, a container has the folders that it shares with other containers, such as the compiler cache.

@@ -1,6 +1,7 @@
 #include "container/engine.hpp"
 
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -53,6 +54,32 @@ std::string other_user(const Script& script, const ContainerSettings& settings) 
     return settings.user.empty() ? "" : "0:0";
 }
 
+// `device` is HOST[:CONTAINER[:MODES]], and may be a folder of devices.
+bool opens_only_by_group(const std::string& device) {
+    const fs::path path = split(device, ':').front();
+    struct stat facts{};
+    if (::stat(path.c_str(), &facts) != 0 || ::access(path.c_str(), R_OK) != 0) return false;
+    if (S_ISDIR(facts.st_mode)) {
+        return std::ranges::any_of(fs::directory_iterator{path}, [](const fs::directory_entry& entry) {
+            return !entry.is_symlink() && opens_only_by_group(entry.path());
+        });
+    }
+    return (facts.st_mode & S_IWOTH) == 0 && facts.st_uid != ::geteuid() && ::access(path.c_str(), W_OK) == 0;
+}
+
+// Such a device needs the caller's own groups, and rootless podman takes no other group beside those.
+Strings groups_without_root(const ContainerSettings& settings) {
+    const auto device = std::ranges::find_if(settings.devices, opens_only_by_group);
+    if (device == settings.devices.end()) return settings.groups;
+    static std::atomic_flag has_warned;
+    if (!settings.groups.empty() && !has_warned.test_and_set()) {
+        print_warning(
+            fmt::format("containers keep your groups to open {}, so they do not get 'container.groups'", *device),
+            "rootless podman cannot give both; docker can, and so can podman as root");
+    }
+    return {"keep-groups"};
+}
+
 Strings flags_for(const ContainerRequest& request, bool is_podman, bool is_rootless) {
     const ContainerSettings& settings = request.settings;
     Strings flags{"--network=" + settings.network, "--hostname=slipway", "--security-opt=label=disable"};
@@ -60,6 +87,7 @@ Strings flags_for(const ContainerRequest& request, bool is_podman, bool is_rootl
     if (is_podman) flags.emplace_back("--http-proxy=false");
     // containers.conf can share the host's processes, and `take_workspace_back` kills all that it sees.
     if (is_podman) flags.emplace_back("--pid=private");
+    for (const auto& [folder, place] : request.places) flags.push_back(mount_flag({request.workspace / folder, place}));
     for (const Mount& mount : request.mounts) flags.push_back(mount_flag(mount));
     for (const Mount& mount : settings.mounts) flags.push_back(mount_flag(mount));
     if (!request.downloads.empty()) flags.push_back(mount_flag({request.downloads, downloads_inside}));
@@ -67,9 +95,7 @@ Strings flags_for(const ContainerRequest& request, bool is_podman, bool is_rootl
         flags.push_back(mount_flag({bundle, certificates_inside, true}));
     }
     for (const std::string& device : settings.devices) flags.push_back("--device=" + device);
-    // Without root, a device opens only to the caller's own groups, and podman takes no other group beside those.
-    const bool keeps_groups = is_podman && is_rootless && !settings.devices.empty();
-    for (const std::string& group : keeps_groups ? Strings{"keep-groups"} : settings.groups)
+    for (const std::string& group : is_podman&& is_rootless ? groups_without_root(settings) : settings.groups)
         flags.push_back("--group-add=" + group);
     if (!settings.ipc.empty()) flags.push_back("--ipc=" + settings.ipc);
     // podman before 5 accepts --gpus and ignores it.
@@ -191,9 +217,11 @@ bool Engine::start_with_overlay(Running& container, const ContainerRequest& requ
 std::unique_ptr<Engine::Running> Engine::start(const ContainerRequest& request) {
     fs::create_directories(request.workspace);
     auto container = std::make_unique<Running>(*this, "slipway-" + random_name(), request);
-    // Another user could not change the stored files, which belong to the caller.
+    // Another user could not change the stored files, which belong to the caller. No engine mounts a part of an overlay
+    // at a second place.
     const bool tries_overlay = mounts_overlays_ && !request.base.empty() && !request.overlay_scratch.empty() &&
-                               request.settings.user.empty() && !is_copied_view(request.workspace);
+                               request.settings.user.empty() && request.places.empty() &&
+                               !is_copied_view(request.workspace);
     if (tries_overlay && start_with_overlay(*container, request)) return container;
 
     copy_view(request.base, request.workspace);
@@ -324,6 +352,7 @@ Engine::Running::~Running() {
 }
 
 fs::path Engine::Running::inside(const fs::path& relative) const {
+    if (const auto place = request_.places.find(relative); place != request_.places.end()) return place->second;
     return relative == "." ? workspace_inside : workspace_inside / relative;
 }
 
@@ -364,8 +393,8 @@ Variables Engine::Running::site_variables() const {
     variables.merge(network_variables());
     // A scheduler such as Slurm names the job's GPUs this way.
     const bool has_devices = !request_.settings.devices.empty() || !request_.settings.gpus.empty();
-    for (const std::string& name : has_devices ? host_gpu_variables : Strings{}) {
-        if (environment_variables().contains(name)) variables.emplace(name, environment_variable(name));
+    for (const auto& [name, value] : has_devices ? environment_variables() : Variables{}) {
+        if (has(host_gpu_variables, name)) variables.emplace(name, value);
     }
     if (!request_.downloads.empty())
         variables.insert({{"SLIPWAY_DOWNLOADS", downloads_inside}, {"SLIPWAY_IMAGE", request_.image}});

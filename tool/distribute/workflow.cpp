@@ -74,13 +74,14 @@ std::string install_step(const CiSettings& ci) {
 }
 
 std::string setup_steps(const CiSettings& ci) {
-    return R"(      - uses: actions/checkout@v6
+    return fmt::format(R"(      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
-          submodules: recursive
+          submodules: {}
           persist-credentials: false
       - name: Install Slipway
-)" + install_step(ci);
+{})",
+                       ci.checks_out_submodules ? "recursive" : "false", install_step(ci));
 }
 
 std::string signing_step(const CiSettings& ci) {
@@ -192,8 +193,12 @@ std::string github_workflow(const CiSettings& ci, const std::string& recipe) {
     std::string env;
     for (std::size_t i = 0; i < ci.inputs.size(); ++i) {
         env += fmt::format("  INPUT_{}: ${{{{ inputs.{} }}}}\n", i + 1, ci.inputs[i].name);
-        arguments += fmt::format(R"( ${{INPUT_{0}:+"--set={1}=$INPUT_{0}"}})", i + 1, ci.inputs[i].name);
+        // GitHub fills in a default that the workflow has, so there an empty value is meant.
+        const std::string is_given = ci.inputs[i].fallback.empty() ? std::to_string(i + 1) : "GIVEN";
+        arguments += fmt::format(R"( ${{INPUT_{}:+"--set={}=$INPUT_{}"}})", is_given, ci.inputs[i].name, i + 1);
     }
+    if (contains(arguments, "INPUT_GIVEN"))
+        env += "  INPUT_GIVEN: ${{ inputs.slipway-channel || inputs.slipway-artifact }}\n";
     for (const std::string& name : std::set<std::string>{ci.variables.begin(), ci.variables.end()})
         env += fmt::format("  {0}: ${{{{ vars.{0} }}}}\n", name);
     if (ci.signs) arguments += " ${UNSIGNED:+--unsigned}";

@@ -109,7 +109,8 @@ private:
             const CPackRun& run = *cell_.packages.cpack;
             std::erase_if(native.outputs, [&](const PackageOutput& output) { return run.makes(output); });
             if (!run.packaging.outputs.empty())
-                deliver(in_container("cpack", run, build_image(cell_)), run.packaging.outputs);
+                deliver(in_container(run.from.empty() ? "cpack" : "collect", run, build_image(cell_)),
+                        run.packaging.outputs);
         }
         if (native.outputs.empty()) return;
         Step step{.name = "package", .work = native, .needs = built_, .timeout = cell_.build_timeout};

@@ -71,7 +71,8 @@ Strings needed_tools(const CellSettings& cell) {
     if (build.autotools) tools.emplace_back("autotools");
     if (cell.build && !cell.toolchain.cross_arch.empty()) tools.push_back("cross-" + cell.toolchain.cross_arch);
     for (const PackageOutput& output : cell.packages.packaging.outputs) {
-        if (cell.packages.cpack) tools.push_back("cpack-" + to_text(output.format));
+        if (cell.packages.cpack && cell.packages.cpack->from.empty())
+            tools.push_back("cpack-" + to_text(output.format));
     }
     return tools;
 }
@@ -129,6 +130,7 @@ if [[ -x /slipway/uv/bin/uv ]]; then install -D /slipway/uv/bin/uv /opt/slipway/
 }
 
 ImageSpec build_image(const CellSettings& cell) {
+    if (cell.build && cell.build->on_host) return {};
     const Distro& distro = *cell.environment.distro;
     Layer packages = cell.environment.packages;
     Strings tools;

@@ -86,7 +86,8 @@ Variables settings_of(VerifySpec verify) {
     if (verify.previous)
         verify.previous = PreviousRelease{.github = verify.previous->github, .tag = verify.previous->tag};
     for (VerifyEntry& entry : verify.entries) {
-        if (entry.install) entry.install = Installation{.requirements = entry.install->requirements};
+        if (entry.install)
+            entry.install = Installation{.requirements = entry.install->requirements, .script = entry.install->script};
     }
     return settings_of<VerifySpec>(verify);
 }
@@ -110,7 +111,10 @@ Variables portable_settings(const Work& work, const ContainerSettings& container
         settings[name.substr(name.starts_with(toolchain) ? toolchain.size() : 0)] = std::move(value);
     }
     // The content of the env file and of each mount is observed. Devices and the user differ between machines.
-    ContainerSettings portable{.ipc = container.ipc, .mounts = container.mounts, .network = container.network};
+    ContainerSettings portable{.ipc = container.ipc,
+                               .mounts = container.mounts,
+                               .network = container.network,
+                               .source_dir = container.source_dir};
     for (Mount& mount : portable.mounts) mount = {.target = mount.target, .read_only = mount.read_only};
     flatten(settings, "container", portable);
     return settings;

@@ -8,8 +8,6 @@
 namespace slipway {
 namespace {
 
-constexpr std::string_view google_condition = "x-goog-if-generation-match";
-
 // A proxy or a login portal answers 200 to anything.
 bool is_reply_of_bucket(const HttpRequest& request, const HttpResponse& response) {
     if (request.method == "DELETE") return !contains(response.header("content-type"), "html") || response.body.empty();
@@ -62,7 +60,7 @@ HttpRequest BucketClient::signed_request(HttpRequest request) const {
     request.headers.emplace("x-amz-content-sha256", sha256_of(request.body));
     if (!session_token_.empty()) request.headers["x-amz-security-token"] = session_token_;
     // Google refuses its own headers beside Amazon's.
-    request.aws->is_google = request.headers.contains(std::string{google_condition});
+    request.aws->is_google = request.headers.contains(google_condition);
     if (!request.aws->is_google) return request;
     for (const auto& [name, value] : std::exchange(request.headers, {}))
         request.headers[replace_all(name, "x-amz-", "x-goog-")] = value;

@@ -5,6 +5,9 @@
 
 namespace slipway {
 
+// The header that Google has in place of If-Match.
+inline constexpr const char* google_condition = "x-goog-if-generation-match";
+
 enum class BucketUse : std::uint8_t { publishing, reading, cache };
 
 // Sends signed requests to one place in a bucket, by the S3 API, which Google Cloud Storage speaks too. libcurl signs

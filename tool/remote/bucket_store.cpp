@@ -5,6 +5,7 @@
 #include <pugixml.hpp>
 
 #include "remote/bucket_client.hpp"
+#include "remote/downloaded_file.hpp"
 #include "remote/object_store.hpp"
 #include "support/hashing/hash.hpp"
 #include "support/web/markup.hpp"
@@ -71,17 +72,12 @@ public:
     std::optional<std::string> download(const std::string& key, const fs::path& file) override {
         std::optional<std::string> digest;
         client_.retrying([&] {
-            PendingFile copy{file};
-            Hash hash;
-            const auto receive = [&](std::string_view bytes) {
-                copy.write(bytes);
-                hash.update(bytes);
-            };
-            const HttpResponse response = client_.send({.url = url(key), .receive = receive});
+            DownloadedFile copy{file};
+            const HttpResponse response = client_.send({.url = url(key), .receive = copy.receiver()});
             if (client_.is_absent(response)) return;
             client_.require_ok("read", key, response);
             copy.commit();
-            digest = hash.hex();
+            digest = copy.sha256();
         });
         return digest;
     }
@@ -162,7 +158,7 @@ private:
         HttpRequest conditional = request;
         const std::string& version = *content.replaces;
         if (is_google_) {
-            conditional.headers["x-goog-if-generation-match"] = version.empty() ? "0" : version;
+            conditional.headers[google_condition] = version.empty() ? "0" : version;
         } else {
             conditional.headers[version.empty() ? "If-None-Match" : "If-Match"] = version.empty() ? "*" : version;
         }

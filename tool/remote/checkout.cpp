@@ -108,6 +108,8 @@ std::string default_repository(const fs::path& folder) {
     return repository.empty() ? origin_repository(folder) : repository;
 }
 
+bool runs_for_pull_request() { return environment_variable("GITHUB_EVENT_NAME").starts_with("pull_request"); }
+
 std::string commit_to_comment_on(const std::string& commit) {
     const fs::path event = environment_variable("GITHUB_EVENT_PATH");
     if (commit != environment_variable("GITHUB_SHA") || !fs::is_regular_file(event)) return commit;

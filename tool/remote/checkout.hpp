@@ -29,6 +29,9 @@ std::string default_repository(const fs::path& folder);
 // The commit being released, if the CI run or the checkout is of `repository`. Else empty.
 std::string commit_in_repository(const fs::path& folder, const std::string& repository);
 
+// Whoever opens a pull request decides what its scripts do, so nothing that they make may reach a release.
+bool runs_for_pull_request();
+
 // A pull request's run is of a merge that nobody sees, so this gives its head for that. Else `commit` itself.
 std::string commit_to_comment_on(const std::string& commit);
 

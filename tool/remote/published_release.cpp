@@ -1,9 +1,9 @@
 #include "remote/published_release.hpp"
 
 #include "model/tags.hpp"
+#include "remote/downloaded_file.hpp"
 #include "remote/release_json.hpp"
 #include "remote/tokens.hpp"
-#include "support/hashing/hash.hpp"
 #include "support/web/url.hpp"
 
 namespace slipway {
@@ -71,23 +71,15 @@ std::vector<Asset> published_assets(const std::string& repository, const std::st
 }
 
 void download_asset(const Asset& asset, const fs::path& destination) {
-    with_retries([](const std::string&) {},
-                 [&] {
-                     PendingFile file{destination};
-                     Hash hash;
-                     std::uint64_t size = 0;
-                     read_from_github({.url = asset.content_url,
-                                       .headers = {{"Accept", "application/octet-stream"}},
-                                       .receive = [&](std::string_view bytes) {
-                                           file.write(bytes);
-                                           hash.update(bytes);
-                                           size += bytes.size();
-                                       }});
-                     if (size != asset.size || (!asset.sha256.empty() && hash.hex() != asset.sha256)) {
-                         throw TransientError{fmt::format("the download of {} is truncated or damaged", asset.name)};
-                     }
-                     file.commit();
-                 });
+    with_retries({}, [&] {
+        DownloadedFile file{destination};
+        read_from_github({.url = asset.content_url,
+                          .headers = {{"Accept", "application/octet-stream"}},
+                          .receive = file.receiver()});
+        if (file.size() != asset.size || (!asset.sha256.empty() && file.sha256() != asset.sha256))
+            throw TransientError{fmt::format("the download of {} is truncated or damaged", asset.name)};
+        file.commit();
+    });
 }
 
 }  // namespace slipway

@@ -1,5 +1,6 @@
 #include "source/download.hpp"
 
+#include "remote/downloaded_file.hpp"
 #include "remote/object_store.hpp"
 #include "remote/retry.hpp"
 #include "support/web/url.hpp"
@@ -9,14 +10,9 @@ namespace {
 
 // Returns the SHA-256.
 std::string download_once(const std::string& url, const fs::path& destination, Seconds timeout) {
-    PendingFile file{destination};
-    Hash hash;
-    const auto keep = [&](std::string_view bytes) {
-        file.write(bytes);
-        hash.update(bytes);
-    };
+    DownloadedFile file{destination};
     HttpRequest request = is_bucket_url(url) ? bucket_request(url) : HttpRequest{.url = url};
-    request.receive = keep;
+    request.receive = file.receiver();
     request.timeout = timeout;
     const HttpResponse response = http_send(request);
     if (!response.ok()) {
@@ -26,7 +22,7 @@ std::string download_once(const std::string& url, const fs::path& destination, S
                              : "check the URL in the recipe");
     }
     file.commit();
-    return hash.hex();
+    return file.sha256();
 }
 
 }  // namespace

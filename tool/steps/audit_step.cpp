@@ -49,6 +49,7 @@ Strings folders_of_machine(const StepContext& context, const Step& step) {
                                mount.target == "/";
         if (!mount.in_verify && !is_system) folders.push_back(mount.target);
     }
+    if (!step.container.source_dir.empty()) folders.push_back(step.container.source_dir);
     const std::string home = context.run.observer.variable("HOME");
     if (context.run.machine.uses_host(*context.run.plan.image_of(step)) && words(home, "/").size() > 1)
         folders.push_back(home);

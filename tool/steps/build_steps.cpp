@@ -1,4 +1,5 @@
 // The steps from source to artifact: each lays out a workspace and calls its builder.
+#include "builder/cpack/collect.hpp"
 #include "builder/cpack/cpack.hpp"
 #include "builder/native.hpp"
 #include "builder/packaging.hpp"
@@ -141,6 +142,9 @@ PreparedStep prepare(const Packaging& packaging, const StepContext& context) {
 
 PreparedStep prepare(const CPackRun& cpack, const StepContext& context) {
     return {.inputs = workspace_inputs(context), .run = [&](const fs::path& folder) {
+                if (!cpack.from.empty())
+                    return result_of(collect_packages(cpack, build_view(context, *context.need(StepKind::build)),
+                                                      folder / workspace::out));
                 return in_finished_build(context, folder, [&](const BuildContainer& container) {
                     return result_of(run_cpack(cpack, container));
                 });

@@ -1,5 +1,7 @@
 #include "steps/previous_release.hpp"
 
+#include <mutex>
+
 #include "remote/published_release.hpp"
 #include "steps/counterparts.hpp"
 
@@ -19,11 +21,22 @@ PreviousFiles files_in_folder(const VerifySpec& spec, const fs::path& folder, co
     return {files, found.is_guess};
 }
 
-PreviousFiles files_on_github(const VerifySpec& spec, const PreviousRelease& previous, const Cache& cache) {
+// Asked once, so that all install tests start from the same release and spare the rate limit.
+const std::map<std::string, Asset>& assets_of(const PreviousRelease& previous) {
+    static std::mutex mutex;
+    static std::map<std::string, std::map<std::string, Asset>> known;
+    const std::scoped_lock lock{mutex};
+    const std::string key = fingerprint(previous);
+    if (known.contains(key)) return known.at(key);
     std::map<std::string, Asset> assets;
     for (const Asset& asset : published_assets(previous.github, previous.tag, previous.current_tag)) {
         if (asset.complete && is_portable_file_name(asset.name)) assets[asset.name] = asset;
     }
+    return known[key] = std::move(assets);
+}
+
+PreviousFiles files_on_github(const VerifySpec& spec, const PreviousRelease& previous, const Cache& cache) {
+    const std::map<std::string, Asset>& assets = assets_of(previous);
     std::vector<fs::path> files;
     const Counterparts found = counterparts(spec, keys_of(assets));
     for (const std::string& name : found.names) {

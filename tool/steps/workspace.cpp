@@ -28,6 +28,8 @@ StepResult run_in_container(const StepContext& context, const Workspace& workspa
     const BuildNeeds needs{context.needed(),
                            !context.on_host() && context.run.plan.image_of(context.step)->has_needs()};
     needs.lay_out(folder);
+    std::map<fs::path, fs::path> places;
+    if (!context.step.container.source_dir.empty()) places[workspace::source] = context.step.container.source_dir;
     const auto running = context.run.machine.start({.image = context.need(StepKind::image)->digest,
                                                     .workspace = folder,
                                                     .mounts = workspace.mounts,
@@ -35,7 +37,8 @@ StepResult run_in_container(const StepContext& context, const Workspace& workspa
                                                     .downloads = workspace.downloads,
                                                     .base = workspace.base,
                                                     .overlay_scratch = overlay ? context.run.cache.scratch() : "",
-                                                    .seen_at = workspace.seen_at});
+                                                    .seen_at = workspace.seen_at,
+                                                    .places = places});
     const bool is_overlay = !workspace.base.empty() && !is_copied_view(folder);
     if (is_overlay) {
         context.log.line(
@@ -91,8 +94,13 @@ StepResult run_in_any_view(const StepContext& context, const Workspace& workspac
     return run_in_view(context, workspace, false, work);
 }
 
-// In the user namespace that a user other than root needs for it, sudo does not work.
+// In the user namespace that a user other than root needs for it, sudo does not work. An engine that a script calls
+// would mount what is at that path outside the namespace.
 bool can_move_on_host(const StepContext& context) {
+    for (const std::size_t need : context.step.needs) {
+        const auto* build = std::get_if<BuildSpec>(&context.run.plan.steps[need].work);
+        if (build != nullptr && build->on_host) return false;
+    }
     const auto calls_sudo = [](const auto& setting) { return contains(setting.second, "sudo"); };
     return (::geteuid() == 0 || std::ranges::none_of(portable_settings(context.step.work, {}), calls_sudo)) &&
            host_can_move_workspaces();

@@ -4,6 +4,7 @@
 #include "container/python_packages.hpp"
 #include "support/cancel.hpp"
 #include "support/error.hpp"
+#include "support/web/url.hpp"
 #include "verify/formats.hpp"
 #include "verify/own_tests.hpp"
 
@@ -33,17 +34,24 @@ echo "it needs a GPU, and ${closed:+may not open }${closed:-there is none}${clos
 
 bool has_gpu(const InstallTest& test) { return why_no_gpu(test).empty(); }
 
-void install_requirements(const InstallTest& test, const Installation& install, Script script) {
-    Strings arguments;
+// The addresses go by the environment, because they may contain a password, and so that a script's pip has them too.
+Script with_pip_sources(const InstallTest& test, const Installation& install, Script script) {
+    Strings places;
     for (const std::string& place : install.find_links) {
-        arguments.push_back("--find-links=" +
-                            (contains(place, "://") ? place : test.container.inside(entry_input(place)).string()));
+        // pip splits this variable at spaces.
+        places.push_back(contains(place, "://")
+                             ? replace_all(place, " ", "%20")
+                             : "file://" + url_encode(test.container.inside(entry_input(place)).string(), "/"));
     }
-    arguments.emplace_back("--");
-    append(arguments, install.requirements);
-    // The URL is passed in the environment, because it may contain a password.
+    if (!places.empty()) script.env["PIP_FIND_LINKS"] = join(places, " ");
     if (!install.index_url.empty()) script.env["PIP_INDEX_URL"] = install.index_url;
-    script.text = "python -m pip install --no-cache-dir " + shell_line(arguments);
+    if (install.no_index) script.env["PIP_NO_INDEX"] = "1";
+    return script;
+}
+
+void run_installer(const InstallTest& test, const Installation& install, const std::string& text, const Script& base) {
+    Script script = with_pip_sources(test, install, base);
+    script.text = text;
     for (std::uint64_t attempt = 0;; ++attempt) {
         try {
             test.run(script);
@@ -54,8 +62,18 @@ void install_requirements(const InstallTest& test, const Installation& install, 
         test.log.line(fmt::format("Trying again in {}.", human_duration(install.retry_wait)));
         pause_for(install.retry_wait);
     }
+    if (test.spec.python.empty()) return;
     script.text = "python -m pip freeze\npython -m pip check";
     test.run(script);
+}
+
+bool install_by_script(InstallTest& test, const VerifyEntry& entry, const Script& base) {
+    const Installation& install = entry.install.value();
+    return test.record(entry.command.name.empty() ? "install" : "install for " + entry.command.name, [&] {
+        Script script = with_test_sources(test, entry.needs, base);
+        for (const auto& [name, value] : entry.command.env) script.env[name] = value;
+        run_installer(test, install, install.script, script);
+    });
 }
 
 void run_entry_command(InstallTest& test, const VerifyEntry& entry, const Script& base, const std::string& suffix) {
@@ -96,9 +114,13 @@ bool install_for(InstallTest& test, const VerifyEntry& entry, Script& base,
         base = each->entry_script();
         installed.push_back(std::move(each));
     }
-    if (install.requirements.empty()) return true;
-    return test.record("install " + join(install.requirements, " "),
-                       [&] { install_requirements(test, install, base); });
+    const auto by_pip = [&] {
+        run_installer(test, install, "python -m pip install --no-cache-dir -- " + shell_line(install.requirements),
+                      base);
+    };
+    if (!install.requirements.empty() && !test.record("install " + join(install.requirements, " "), by_pip))
+        return false;
+    return install.script.empty() || install_by_script(test, entry, base);
 }
 
 }  // namespace

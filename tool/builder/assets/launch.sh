@@ -5,11 +5,11 @@
 # compiler would have made.
 
 is_cacheable() {
-    local argument compiles=false has_source=false
+    local argument compiles=false has_source=false source=${SOURCE_DIR:-/slipway}
     # A compiler that the build has made may differ in more than its driver, and so may one that runs its parts.
-    if [[ -z ${SLIPWAY_CCACHE-} || -n ${CCACHE_DISABLE-} || $1 == /slipway/* || $1 == [!/]*/* ]]; then return 1; fi
-    if hash as 2>/dev/null && [[ ${BASH_CMDS[as]} == /slipway/* ]]; then return 1; fi
-    if [[ " $* " =~ \ -B\ ?(/slipway|[^/\ ]) ]]; then return 1; fi
+    if [[ -z ${SLIPWAY_CCACHE-} || -n ${CCACHE_DISABLE-} || $1 == @(/slipway|"$source")/* || $1 == [!/]*/* ]]; then return 1; fi
+    if hash as 2>/dev/null && [[ ${BASH_CMDS[as]} == @(/slipway|"$source")/* ]]; then return 1; fi
+    if [[ " $* " =~ \ -B\ ?(/slipway|"$source"|[^/\ ]) ]]; then return 1; fi
     # CMake's probes get new names each time, and would only lower the hit rate.
     if [[ $PWD == */CMakeFiles/CMakeTmp* || $PWD == */CMakeFiles/CMakeScratch/* ]]; then return 1; fi
     for argument; do

@@ -35,8 +35,7 @@ fs::path generate(const CPackRun& run, Format format, const BuildContainer& buil
 std::string prefix_used(const fs::path& folder, Format format) {
     const fs::path file = folder / "prefix";
     const std::string prefix = fs::is_regular_file(fs::symlink_status(file)) ? read_file(file) : "";
-    // Those are CPack's defaults.
-    if (prefix.empty()) return traits_of(format).is_system_package() ? "/usr" : "/";
+    if (prefix.empty()) return default_cpack_prefix(format);
     return "/" + join(words(prefix, "/"), "/");
 }
 
@@ -49,15 +48,15 @@ WrittenPackages run_cpack(const CPackRun& planned, const BuildContainer& build_c
                     "add include(CPack) to its CMakeLists.txt, or remove 'packager' from the recipe"};
     }
     WrittenPackages written;
-    fs::create_directories(build_container.folder / workspace::out);
     std::set<Format> done;
     for (const PackageOutput& output : planned.packaging.outputs) {
         const Format format = output.format;
         if (!done.insert(format).second) continue;
         CPackRun run = planned;
         fs::path folder = generate(run, format, build_container);
-        std::vector<MadePackage> made = run.is_projects ? projects_packages(run, format, folder, written.warnings)
-                                                        : planned_packages(run, format, folder);
+        std::vector<MadePackage> made =
+            run.is_projects ? projects_packages(run, format, files_of_format(folder, format), written.warnings)
+                            : planned_packages(run, format, folder);
         if (!run.is_projects && add_missed_dependencies(run, made, with_package_databases({}, built))) {
             build_container.log.line("CPack has missed the packages of some libraries, so it runs again with those.");
             folder = generate(run, format, build_container);
@@ -70,13 +69,8 @@ WrittenPackages run_cpack(const CPackRun& planned, const BuildContainer& build_c
         }
         for (const MadePackage& package : made) {
             check_owners(package, staged_owners(built), written.warnings);
-            const fs::path file = build_container.folder / workspace::out / package.name;
-            fs::copy_file(package.file, file);
-            written.artifacts.push_back({.file = package.name,
-                                         .format = format,
-                                         .size = fs::file_size(file),
-                                         .sha256 = sha256_of_file(file),
-                                         .group = {.prefix = prefix}});
+            written.artifacts.push_back(
+                copy_as_artifact(package, format, prefix, build_container.folder / workspace::out));
         }
     }
     return written;

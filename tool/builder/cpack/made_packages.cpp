@@ -10,21 +10,9 @@
 namespace slipway {
 namespace {
 
-Strings files_of_format(const fs::path& folder, Format format) {
-    Strings names;
-    for (const auto& entry : fs::directory_iterator{folder}) {
-        const std::string name = entry.path().filename();
-        // Those are Ubuntu's packages of debug symbols.
-        const bool has_format =
-            name.ends_with(traits_of(format).extension) || (format == Format::deb && name.ends_with(".ddeb"));
-        if (has_format && fs::is_regular_file(entry.symlink_status())) names.push_back(name);
-    }
-    std::ranges::sort(names);
-    return names;
-}
-
 fs::path planned_file(const fs::path& folder, const PackageOutput& output) {
-    const Strings made = files_of_format(folder, output.format);
+    Strings made;
+    for (const fs::path& file : files_of_format(folder, output.format)) made.push_back(file.filename());
     if (has(made, output.file)) return folder / output.file;
     if (made.size() == 1 && !traits_of(output.format).is_system_package()) return folder / made.front();
     throw Error{
@@ -57,7 +45,7 @@ std::string name_in_release(const CPackRun& run, Format format, std::string name
     dotted = join(words(dotted, "."), ".");
     if (!is_portable_file_name(dotted)) {
         throw Error{fmt::format("'{}' cannot be a file name of a release", printable(name)),
-                    "set CPACK_PACKAGE_FILE_NAME under 'packages.cpack'"};
+                    run.from.empty() ? "set CPACK_PACKAGE_FILE_NAME under 'packages.cpack'" : "rename it in the build"};
     }
     if (!is_plain_file_name(name)) warnings.push_back(printable(fmt::format("'{}' is named {}", name, dotted)));
     return dotted;
@@ -110,6 +98,34 @@ Strings missed_debs(const MadePackage& package, const std::set<std::string>& son
 
 }  // namespace
 
+bool is_named_as(const std::string& name, Format format) {
+    // Those are Ubuntu's packages of debug symbols.
+    return name.ends_with(traits_of(format).extension) || (format == Format::deb && name.ends_with(".ddeb"));
+}
+
+std::vector<fs::path> files_of_format(const fs::path& folder, Format format) {
+    std::vector<fs::path> files;
+    for (const auto& entry : fs::directory_iterator{folder}) {
+        if (is_named_as(entry.path().filename(), format) && fs::is_regular_file(entry.symlink_status()))
+            files.push_back(entry.path());
+    }
+    std::ranges::sort(files);
+    return files;
+}
+
+std::string default_cpack_prefix(Format format) { return traits_of(format).is_system_package() ? "/usr" : "/"; }
+
+Artifact copy_as_artifact(const MadePackage& package, Format format, const std::string& prefix, const fs::path& out) {
+    const fs::path file = out / package.name;
+    fs::create_directories(out);
+    fs::copy_file(package.file, file);
+    return {.file = package.name,
+            .format = format,
+            .size = fs::file_size(file),
+            .sha256 = sha256_of_file(file),
+            .group = {.prefix = prefix}};
+}
+
 std::vector<MadePackage> planned_packages(const CPackRun& run, Format format, const fs::path& folder) {
     std::vector<MadePackage> made;
     for (const PackageOutput& output : run.packaging.outputs) {
@@ -121,11 +137,14 @@ std::vector<MadePackage> planned_packages(const CPackRun& run, Format format, co
     return made;
 }
 
-std::vector<MadePackage> projects_packages(const CPackRun& run, Format format, const fs::path& folder,
+std::vector<MadePackage> projects_packages(const CPackRun& run, Format format, const std::vector<fs::path>& files,
                                            Strings& warnings) {
     std::vector<MadePackage> made;
-    for (const std::string& name : files_of_format(folder, format)) {
-        made.push_back({folder / name, name_in_release(run, format, name, warnings), "", inspect_file(folder / name)});
+    for (const fs::path& file : files) {
+        made.push_back({file, name_in_release(run, format, file.filename(), warnings), "", inspect_file(file)});
+        if (made.back().content.format != format)
+            throw Error{fmt::format("{} is no {}", made.back().name, to_text(format)),
+                        "see what it is with `slipway inspect`"};
         if (traits_of(format).is_system_package()) check_projects_version(made.back(), run.packaging.package, warnings);
     }
     if (made.empty()) {

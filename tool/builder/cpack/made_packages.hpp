@@ -4,7 +4,7 @@
 #include "package/inspect.hpp"
 #include "package/write.hpp"
 
-// Finds and checks the files that a run of CPack has left in a folder.
+// Finds and checks the files that a run of CPack, or a build, has left.
 namespace slipway {
 
 struct MadePackage {
@@ -16,10 +16,16 @@ struct MadePackage {
     Inspection content;
 };
 
+bool is_named_as(const std::string& name, Format format);
+// Sorted.
+std::vector<fs::path> files_of_format(const fs::path& folder, Format format);
+std::string default_cpack_prefix(Format format);
+Artifact copy_as_artifact(const MadePackage& package, Format format, const std::string& prefix, const fs::path& out);
+
 // For `packager: cpack`: the plan's files of that format. Throws if one is missing, or is another package.
 std::vector<MadePackage> planned_packages(const CPackRun& run, Format format, const fs::path& folder);
-// For `packager: project`: all files of that format, the main package first.
-std::vector<MadePackage> projects_packages(const CPackRun& run, Format format, const fs::path& folder,
+// For `packager: project`: all those files, the main package first.
+std::vector<MadePackage> projects_packages(const CPackRun& run, Format format, const std::vector<fs::path>& files,
                                            Strings& warnings);
 
 // dpkg-shlibdeps passes over a library whose deb has no shlibs file, and rpm requires a soname even if no package

@@ -1,5 +1,12 @@
 # shellcheck shell=bash
 
+# REASON
+require_micromamba() {
+    if [[ -x /run/slipway/micromamba ]]; then return; fi
+    echo "$1, and micromamba is not on the host's PATH. Install it, to take that from conda-forge." >&2
+    return 1
+}
+
 # PREFIX PACKAGE...
 conda_create() {
     local licenses
@@ -16,10 +23,7 @@ conda_create() {
 
 # PACKAGE...
 provide_libraries() {
-    if [[ ! -x /run/slipway/micromamba ]]; then
-        echo "The recipe takes packages from conda-forge, and micromamba is not on the host's PATH." >&2
-        return 1
-    fi
+    require_micromamba "The recipe has 'environment.conda'" || return
     keeps_licenses=yes conda_create /opt/slipway/conda "$@"
 }
 
@@ -27,11 +31,7 @@ provide_libraries() {
 provide_python() {
     local prefix=/opt/slipway/python$1 wanted=python=$1
     if "python$1" -c 'import ensurepip' 2>/dev/null; then return; fi
-    if [[ ! -x /run/slipway/micromamba ]]; then
-        echo "Neither the distro nor the image has Python $1, and micromamba is not on the host's PATH." >&2
-        echo "Install micromamba to take it from conda-forge, or choose a version that the distro has." >&2
-        return 1
-    fi
+    require_micromamba "Neither the distro nor the image has Python $1" || return
     # From 3.13 on, the name of a build says whether it is free-threaded.
     if [[ $1 =~ ^3\.(1[3-9]|[2-9][0-9])t?$ ]]; then wanted="python=${1%t}.*=*_cp${1/./}"; fi
     if ! conda_create "$prefix" "$wanted" pip setuptools wheel; then
@@ -64,10 +64,7 @@ provide_sysroot() {
     local prefix=/opt/slipway/gcc machine platform triplet parts sysroot tool
     machine=$(uname -m)
     platform=linux-${machine/x86_64/64} triplet=${machine/ppc64le/powerpc64le}
-    if [[ ! -x /run/slipway/micromamba ]]; then
-        echo "The compiler for glibc $1 comes from conda-forge, and micromamba is not on the host's PATH." >&2
-        return 1
-    fi
+    require_micromamba "The distro has no compiler for glibc $1" || return
     conda_create $prefix "gxx_$platform=14" "sysroot_$platform=$1"
     parts=$(echo $prefix/lib/gcc/"$triplet"-conda-linux-gnu/*)
     sysroot=$prefix/$triplet-conda-linux-gnu/sysroot

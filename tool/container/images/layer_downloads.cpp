@@ -1,5 +1,6 @@
 #include "container/images/layer_downloads.hpp"
 
+#include "remote/downloaded_file.hpp"
 #include "remote/retry.hpp"
 #include "support/web/url.hpp"
 
@@ -14,16 +15,11 @@ std::string download_with_retries(const std::string& what, const std::string& ur
         "SLIPWAY_ROCM_MIRROR";
     std::string sha256;
     const auto attempt = [&] {
-        PendingFile file{destination};
-        Hash hash;
-        const auto keep = [&](std::string_view bytes) {
-            file.write(bytes);
-            hash.update(bytes);
-        };
-        const HttpResponse reply = http_send({.url = url, .receive = keep, .timeout = timeout});
+        DownloadedFile file{destination};
+        const HttpResponse reply = http_send({.url = url, .receive = file.receiver(), .timeout = timeout});
         if (!reply.ok()) throw_http_error(fmt::format("download {} from {}", what, public_url(url)), reply, "", hint);
         file.commit();
-        sha256 = hash.hex();
+        sha256 = file.sha256();
     };
     fs::create_directories(destination.parent_path());
     try {

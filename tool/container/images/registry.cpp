@@ -1,5 +1,6 @@
 #include "container/images/registry.hpp"
 
+#include "remote/checkout.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 
@@ -67,8 +68,7 @@ bool RegistrySession::pull(const std::string& key, const std::string& local_tag)
 }
 
 void RegistrySession::push(const std::string& key, const std::string& local_tag) {
-    // Whoever opens a pull request decides what its scripts do, so nothing that they make may reach a release.
-    if (environment_variable("GITHUB_EVENT_NAME").starts_with("pull_request")) return;
+    if (runs_for_pull_request()) return;
     const std::string remote = registry_.repository + ":" + key;
     output_of(engine_.command({"tag", local_tag, remote}));
     const ProcessResult result = run_process(command("push", {remote}));

@@ -59,7 +59,9 @@ struct BuildSpec {
     Strings pythons;
     std::optional<ConfigureSpec> meson;
     std::optional<ConfigureSpec> autotools;
-    SLIPWAY_FIELDS(toolchain, cmake, script, pythons, meson, autotools)
+    // Whether it and its checks run on the host, though the cell has an image for its install tests.
+    bool on_host = false;
+    SLIPWAY_FIELDS(toolchain, cmake, script, pythons, meson, autotools, on_host)
 };
 
 // A named command of the recipe.
@@ -91,10 +93,13 @@ struct CPackRun {
     bool is_projects = false;
     // Whether those names must be ones that GitHub keeps.
     bool needs_portable_names = false;
-    SLIPWAY_FIELDS(packaging, toolchain, settings, is_projects, needs_portable_names)
+    // By the format's name: the pattern of the files that the build has left. If there are any, CPack is not run.
+    Variables from;
+    SLIPWAY_FIELDS(packaging, toolchain, settings, is_projects, needs_portable_names, from)
 
     // CPack makes what it has a generator for, and our writers the rest.
     [[nodiscard]] bool makes(const PackageOutput& output) const {
+        if (!from.empty()) return from.contains(to_text(output.format));
         const FormatTraits traits = traits_of(output.format);
         const bool is_named_by_recipe = output.file != file_name(packaging.package, output.format);
         return traits.is_system_package() ||

@@ -149,7 +149,9 @@ struct ContainerSettings {
     fs::path env_file;
     std::vector<Mount> mounts;
     std::string network = "host";
-    SLIPWAY_FIELDS(devices, groups, gpus, ipc, user, env_file, mounts, network)
+    // Where builds and checks see the source, if not in the workspace.
+    fs::path source_dir;
+    SLIPWAY_FIELDS(devices, groups, gpus, ipc, user, env_file, mounts, network, source_dir)
 };
 
 std::string to_text(PackageManager manager);

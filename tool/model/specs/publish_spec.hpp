@@ -137,9 +137,10 @@ struct PublishSpec {
     std::vector<fs::path> extra_files;
     std::vector<PypiTarget> indexes;
 
-    [[nodiscard]] bool has_targets() const {
-        return !releases.empty() || !stores.empty() || !repositories.empty() || !branches.empty() || !indexes.empty();
+    [[nodiscard]] std::size_t target_count() const {
+        return releases.size() + stores.size() + repositories.size() + branches.size() + indexes.size();
     }
+    [[nodiscard]] bool has_targets() const { return target_count() > 0; }
 };
 
 // For a promoted release, on which no checks run. Returns a warning for each branch that would take their files.

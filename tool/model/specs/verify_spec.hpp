@@ -18,7 +18,10 @@ struct Installation {
     // An index can lag behind an upload.
     std::uint64_t retries = 0;
     Seconds retry_wait{};
-    SLIPWAY_FIELDS(requirements, index_url, find_links, files, retries, retry_wait)
+    bool no_index = false;
+    // The project's own way to install them. It runs after the others.
+    std::string script;
+    SLIPWAY_FIELDS(requirements, index_url, find_links, files, retries, retry_wait, no_index, script)
 };
 
 // What a project's own tests need besides the artifact.

@@ -77,7 +77,8 @@ Shape build_shape() {
                    {"python", texts()},
                    {"env", table(text())},
                    {"timeout", duration()},
-                   {"compiler-cache", flag()}});
+                   {"compiler-cache", flag()},
+                   {"on-host", flag()}});
 }
 
 Toolchain read_toolchain(const View& root, const Environment& environment, const RecipeContext& context) {
@@ -114,6 +115,13 @@ std::optional<BuildSpec> read_build(const View& root, const Toolchain& toolchain
     const View section = root["build"];
     Strings given{"cmake", "meson", "autotools", "run"};
     std::erase_if(given, [&](const std::string& key) { return !section[key]; });
+    const bool on_host = section["on-host"].flag();
+    if (on_host && !section["run"])
+        section["on-host"].fail("'on-host' is for a build by 'run'",
+                                "remove it; --engine host runs any recipe on the host");
+    if (on_host && section["network"].text() == "none")
+        section["network"].fail("a build on the host cannot be cut off from the network",
+                                "remove 'network' or 'on-host'");
     if (given.empty()) {
         const auto has_project = [](const View& wheel) { return static_cast<bool>(wheel["project"]); };
         if (section && std::ranges::none_of(root["packages"]["wheel"].items(), has_project) &&
@@ -128,7 +136,7 @@ std::optional<BuildSpec> read_build(const View& root, const Toolchain& toolchain
     if (!root["source"] && !section["run"])
         section.fail(fmt::format("a {} build needs a 'source'", given[0] == "cmake" ? "CMake" : given[0]),
                      "add 'source: {path: .}'");
-    BuildSpec build{.toolchain = toolchain, .script = section["run"].script()};
+    BuildSpec build{.toolchain = toolchain, .script = section["run"].script(), .on_host = on_host};
     if (section["cmake"]) build.cmake = read_cmake(root);
     if (section["meson"])
         build.meson = read_configure(root, "meson", [](const std::string& key) { return "-D" + key; });

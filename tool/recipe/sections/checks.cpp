@@ -24,18 +24,8 @@ std::uint64_t read_threshold(const View& view) {
     return *value;
 }
 
-std::string read_kept_path(const View& view) {
-    const std::string pattern = view.text();
-    const fs::path rest = pattern.substr(pattern.starts_with(in_build_folder) ? in_build_folder.size() : 0);
-    if (rest.empty() || rest.is_absolute() || has(split(rest.native(), '/'), "..") || contains(rest.native(), "$")) {
-        view.fail(fmt::format("'{}' is not inside the source or the build", pattern),
-                  fmt::format("give a path relative to the source, or start it with {}", in_build_folder));
-    }
-    return pattern;
-}
-
 BenchmarkGate read_benchmark(const View& view, const std::string& source_url, RecipeContext& context) {
-    BenchmarkGate gate{.file = read_kept_path(view["file"]),
+    BenchmarkGate gate{.file = path_in_workspace(view["file"]),
                        .threshold = read_threshold(view["threshold"]),
                        .repository = view["repository"].text(),
                        .recipe_folder = context.path("."),
@@ -59,7 +49,7 @@ BenchmarkGate read_benchmark(const View& view, const std::string& source_url, Re
 Check read_check(const View& root, const View& view, RecipeContext& context) {
     Check check{.command = read_command(view, std::chrono::hours{1}), .once = view["once"].flag()};
     for (const View& item : view["keep"].items()) {
-        if (!item.text().empty()) check.keep.push_back(read_kept_path(item));
+        if (!item.text().empty()) check.keep.push_back(path_in_workspace(item));
     }
     if (view["benchmark"]) check.benchmark = read_benchmark(view["benchmark"], root["source"]["git"].text(), context);
     if (check.keep.empty() && !check.benchmark) return check;

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "recipe/distro_layer.hpp"
 #include "yaml/shape.hpp"
 #include "yaml/view.hpp"
 
@@ -80,9 +81,8 @@ void check_slipway_pin(const View& section, const CiSettings& ci) {
     if (!ci.slipway_url.starts_with("https://") && !ci.slipway_url.starts_with("http://"))
         section["slipway"]["url"].fail("this is not a web address",
                                        "name the folder that has Slipway's archives and SHA256SUMS");
-    if (ci.slipway_sha256.size() != 64 || ci.slipway_sha256.find_first_not_of("0123456789abcdef") != std::string::npos)
-        section["slipway"]["sha256"].fail("this is not a SHA-256",
-                                          "give what `sha256sum SHA256SUMS` prints for that release");
+    if (ci.slipway_sha256.empty())
+        section["slipway"].fail("'sha256' is empty", "give what `sha256sum SHA256SUMS` prints for that release");
 }
 
 CiSettings read_own_ci(const Recipe& recipe) {
@@ -102,7 +102,7 @@ CiSettings read_own_ci(const Recipe& recipe) {
         .inputs = ci_inputs(root.find("inputs")),
         .install = section["install"].text(),
         .slipway_url = section["slipway"]["url"].text(),
-        .slipway_sha256 = lower(section["slipway"]["sha256"].text()),
+        .slipway_sha256 = read_sha256(section["slipway"]["sha256"]),
         .runner = section["runner"] ? section["runner"].texts() : Strings{"ubuntu-24.04"},
         .tags = section["tags"] ? section["tags"].texts() : Strings{(has_fixed_prefix ? prefix->text : "v") + "*"},
         .branches = section["branches"].texts(),
@@ -127,7 +127,8 @@ CiSettings read_own_ci(const Recipe& recipe) {
         .logs_in = section["registry-login"].flag(
             any_node(root.find("environment"), [](const Node& node) { return node.text.starts_with("ghcr.io/"); })),
         .pushes_images = has_key(root.find("environment"), {"registry"}),
-        .frees_disk = section["free-disk"].flag()};
+        .frees_disk = section["free-disk"].flag(),
+        .checks_out_submodules = section["submodules"].flag(true)};
     check_slipway_pin(section, ci);
     if (ci.nightly == "none") ci.nightly.clear();
     if (!ci.nightly.empty() && (words(ci.nightly).size() != 5 || !made_of(ci.nightly, " *,/-"))) {
@@ -186,6 +187,7 @@ Shape ci_shape() {
                    {"draft-pull-requests", flag()},
                    {"registry-login", flag()},
                    {"free-disk", flag()},
+                   {"submodules", flag()},
                    {"runner", texts()},
                    {"tags", texts()},
                    {"branches", texts()},

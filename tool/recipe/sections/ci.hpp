@@ -53,6 +53,7 @@ struct CiSettings {
     bool pushes_images = false;
     // Whether all of them make room on a hosted runner's disk, and not only those with ROCm.
     bool frees_disk = false;
+    bool checks_out_submodules = true;
 };
 
 Shape ci_shape();

@@ -1,4 +1,4 @@
-// `packages.packager` and `packages.cpack`, whose schema is in packages.cpp.
+// `packages.packager`, `packages.cpack` and a format's `from`, whose schema is in packages.cpp.
 #include "model/package_checks.hpp"
 #include "recipe/sections/sections.hpp"
 
@@ -8,15 +8,26 @@ namespace {
 const std::map<Format, std::string> release_variables{{Format::deb, "CPACK_DEBIAN_PACKAGE_RELEASE"},
                                                       {Format::rpm, "CPACK_RPM_PACKAGE_RELEASE"}};
 
+const Strings formats_with_from{"deb", "rpm", "stgz"};
+
+bool takes_made_files(const View& section) {
+    return std::ranges::any_of(formats_with_from,
+                               [&](const std::string& format) { return static_cast<bool>(section[format]["from"]); });
+}
+
+// `packager` is "from" for the files that a build has made.
 void refuse_with(const std::string& packager, const View& view, const std::string& what) {
     if (!view) return;
+    if (packager == "from")
+        view.fail(what + " cannot change packages that the build has made", "remove it, or remove 'from'");
     view.fail(fmt::format("{} does not work with 'packager: {}'", what, packager),
               "use CPack's own setting under 'packages.cpack', or 'packager: native'");
 }
 
 void refuse_unusable_keys(const View& section, const std::string& packager) {
     Strings keys{"config-files", "changelog", "files", "private-libraries"};
-    if (packager == "project") {
+    if (packager == "from") append(keys, {"cpack", "revision", "epoch"});
+    if (packager != "cpack") {
         append(keys, {"components", "scripts", "compression", "section", "find-dependencies", "license-file"});
         for (const RelationKind& kind : relation_kinds) keys.emplace_back(kind.key);
     }
@@ -27,7 +38,7 @@ void refuse_unusable_keys(const View& section, const std::string& packager) {
     for (const std::string& format : system_package_names()) {
         for (const char* key : {"include", "exclude"})
             refuse_with(packager, section[format][key], fmt::format("'{}'", key));
-        if (packager == "project") refuse_with(packager, section[format]["file"], "'file'");
+        if (packager != "cpack") refuse_with(packager, section[format]["file"], "'file'");
     }
     for (const View& setting : section["cpack"].entries()) {
         if (setting.key().starts_with("CPACK_") && made_of(setting.key(), "_-")) continue;
@@ -35,10 +46,31 @@ void refuse_unusable_keys(const View& section, const std::string& packager) {
     }
 }
 
+Variables read_from(const View& section) {
+    Variables patterns;
+    for (const std::string& format : formats_with_from) {
+        const View view = section[format];
+        if (!view["from"]) {
+            if (view && format != "stgz")
+                view.fail(fmt::format("the build makes other packages, so it must make the {} too", format),
+                          "name its files with 'from'");
+            continue;
+        }
+        for (const char* key : {"file", "include", "exclude"}) refuse_with("from", view[key], fmt::format("'{}'", key));
+        patterns[format] = path_in_workspace(view["from"]);
+    }
+    return patterns;
+}
+
 }  // namespace
 
 std::string read_packager(const View& root) {
-    return root["packages"]["packager"].choice({"native", "cpack", "project"}, "native");
+    const View section = root["packages"];
+    const bool has_from = takes_made_files(section);
+    std::string packager = section["packager"].choice({"native", "cpack", "project"}, has_from ? "project" : "native");
+    if (has_from && packager != "project")
+        section["packager"].fail("with 'from', the build itself makes the packages", "remove 'packager'");
+    return packager;
 }
 
 Variables read_revisions(const View& root) {
@@ -58,7 +90,7 @@ Variables read_revisions(const View& root) {
 
 void tell_project_of_packages(const View& root, BuildSpec& build) {
     const std::string packager = read_packager(root);
-    if (packager == "native" || !build.cmake) return;
+    if (packager == "native" || !build.cmake || takes_made_files(root["packages"])) return;
     // A project writes it into its scripts and its .pc files while it is configured.
     if (!build.toolchain.prefix.empty())
         build.cmake->for_cpack["CPACK_PACKAGING_INSTALL_PREFIX"] = build.toolchain.prefix;
@@ -81,10 +113,13 @@ std::optional<CPackRun> read_cpack(const View& root, const CellSettings& cell, c
             section["cpack"].fail("'cpack' settings are not used", "add 'packager: project' or 'packager: cpack'");
         return std::nullopt;
     }
-    if (!cell.build || !cell.build->cmake)
-        section["packager"].fail("CPack needs a CMake build", "add 'build: {cmake: {}}'");
-    refuse_unusable_keys(section, packager);
+    const bool has_from = takes_made_files(section);
+    if (!has_from && (!cell.build || !cell.build->cmake))
+        section["packager"].fail("CPack needs a CMake build",
+                                 "add 'build: {cmake: {}}'; or if a script makes the packages, name them with 'from'");
+    refuse_unusable_keys(section, has_from ? "from" : packager);
     CPackRun run{packaging, cell.toolchain, section["cpack"].table(), packager == "project"};
+    if (has_from) run.from = read_from(section);
     std::erase_if(run.packaging.outputs, [&](const PackageOutput& output) { return !run.makes(output); });
     if (!run.is_projects) return run;
 
@@ -97,8 +132,9 @@ std::optional<CPackRun> read_cpack(const View& root, const CellSettings& cell, c
         output.file = fmt::format("*{}", traits_of(output.format).extension);
     const auto is_ours = [&](const PackageOutput& output) { return !run.makes(output); };
     if (cell.toolchain.prefix.empty() && (section["wheel"] || std::ranges::any_of(packaging.outputs, is_ours))) {
-        section["packager"].fail("a file that CPack does not make needs to know the prefix before the build",
-                                 "set 'packages.prefix' to the project's");
+        (has_from ? section : section["packager"])
+            .fail("a file that the project does not make needs to know the prefix before the build",
+                  "set 'packages.prefix' to the project's");
     }
     return run;
 }

@@ -155,13 +155,31 @@ Mount read_mount(const View& view, const RecipeContext& context) {
     return {context.path(parts[0]), parts[1], parts.back() == "ro", view["verify"].flag()};
 }
 
+fs::path read_source_dir(const View& view) {
+    const Strings parts = words(view.text(), "/");
+    if (view.text().empty()) return {};
+    if (!view.text().starts_with('/') || has(parts, "..") || has(parts, ".") || !made_of(view.text(), "/._+-"))
+        view.fail(fmt::format("'{}' cannot be the source's place", printable(view.text())),
+                  "give an absolute path of A-Z a-z 0-9 . _ + -, such as /project");
+    const std::string path = "/" + join(parts, "/");
+    const auto lies_in = [&](const std::string& folder) { return is_within(path, folder); };
+    if (has(words("/ /etc /opt /tmp /usr /usr/local /var"), path) ||
+        std::ranges::any_of(words("/slipway /opt/slipway /run /dev /proc /sys /bin /sbin /lib /lib64 /usr/bin "
+                                  "/usr/sbin /usr/lib /usr/lib64"),
+                            lies_in))
+        view.fail(fmt::format("the container needs {} for itself", path),
+                  "put the source in a folder of its own, such as /project");
+    return path;
+}
+
 ContainerSettings read_container(const View& view, const RecipeContext& context) {
     ContainerSettings settings{.devices = view["devices"].texts(),
                                .groups = view["groups"].texts(),
                                .gpus = view["gpus"].text(),
                                .ipc = view["ipc"].text(),
                                .user = view["user"].text(),
-                               .network = view["network"].text("host")};
+                               .network = view["network"].text("host"),
+                               .source_dir = read_source_dir(view["source-dir"])};
     if (!view["env-file"].text().empty()) settings.env_file = context.path(view["env-file"].text());
     for (const View& mount : view["mounts"].items()) settings.mounts.push_back(read_mount(mount, context));
     return settings;
@@ -277,7 +295,8 @@ Shape environment_shape() {
                                          {"user", text()},
                                          {"env-file", text()},
                                          {"mounts", list(either(text(), mount))},
-                                         {"network", text()}});
+                                         {"network", text()},
+                                         {"source-dir", text()}});
     return record(
         {{"distro", text()},
          {"rocm", text()},

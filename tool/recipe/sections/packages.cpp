@@ -207,8 +207,8 @@ Shape format_shape(Format format) {
     const std::vector<Field> fields{{"file", text()}, {"include", texts()}, {"exclude", texts()}};
     switch (format) {
         case Format::deb:
-        case Format::rpm: return conditional(fields);
-        case Format::stgz: return conditional(joined(fields, {{"relocatable", flag()}}));
+        case Format::rpm: return conditional(joined(fields, {{"from", text()}}));
+        case Format::stgz: return conditional(joined(fields, {{"from", text()}, {"relocatable", flag()}}));
         case Format::wheel: return wheel_shape();
         case Format::archive: return list(conditional(fields));
         case Format::sdist: return sdist_shape();

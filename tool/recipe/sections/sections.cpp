@@ -90,6 +90,16 @@ std::string path_in_source(const View& view, const std::string& fallback) {
     return path;
 }
 
+std::string path_in_workspace(const View& view) {
+    const std::string pattern = view.text();
+    const fs::path rest = pattern.substr(pattern.starts_with(in_build_folder) ? in_build_folder.size() : 0);
+    if (rest.empty() || rest.is_absolute() || has(split(rest.native(), '/'), "..") || contains(rest.native(), "$")) {
+        view.fail(fmt::format("'{}' is not inside the source or the build", pattern),
+                  fmt::format("give a path relative to the source, or start it with {}", in_build_folder));
+    }
+    return pattern;
+}
+
 std::string python_version(const std::string& text, const View& place) {
     std::string digits = text;
     for (const std::string_view prefix : {"python", "cp", "py"}) {

@@ -40,6 +40,8 @@ private:
 
 // Reads a path relative to the source, and fails if it leads outside the source.
 std::string path_in_source(const View& view, const std::string& fallback);
+// A path or a pattern, relative to the source unless it starts with `in_build_folder`.
+std::string path_in_workspace(const View& view);
 // Normalises a Python version: "310" and "cp310" both become "3.10", and "cp314t" becomes "3.14t".
 std::string python_version(const std::string& text, const View& place);
 

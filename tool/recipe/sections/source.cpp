@@ -1,3 +1,4 @@
+#include "recipe/distro_layer.hpp"
 #include "recipe/paths.hpp"
 #include "recipe/sections/sections.hpp"
 #include "support/encoding.hpp"
@@ -8,14 +9,6 @@ namespace {
 
 // rpm keeps times in 32 bits.
 constexpr std::uint64_t latest_epoch = 0xFFFFFFFF;
-
-std::string checksum(const View& view) {
-    std::string digest = lower(view.text());
-    if (!digest.empty() && (digest.size() != 64 || digest.find_first_not_of("0123456789abcdef") != std::string::npos)) {
-        view.fail("a SHA-256 is 64 hexadecimal digits", "copy it from `sha256sum FILE`");
-    }
-    return digest;
-}
 
 // Moves the options at the end of a series' line into `patch`, and returns the name before them.
 std::string take_series_options(std::string line, PatchSpec& patch) {
@@ -60,7 +53,7 @@ void add_patches(const View& item, RecipeContext& context, std::vector<PatchSpec
     const std::string url = item["url"].text(contains(path.text(), "://") ? path.text() : "");
     if (!url.empty()) {
         const std::string name = split(split(url, '?').front(), '/').back();
-        patches.push_back({.name = name, .url = url, .sha256 = checksum(item["sha256"]), .strip = strip});
+        patches.push_back({.name = name, .url = url, .sha256 = read_sha256(item["sha256"]), .strip = strip});
         return;
     }
     if (item["sha256"]) item["sha256"].fail("'sha256' goes with 'url'", "remove it");
@@ -80,7 +73,8 @@ void add_patches(const View& item, RecipeContext& context, std::vector<PatchSpec
 
 InputArchive read_input_archive(const View& item, const RecipeContext& context) {
     const View url = item.is(Node::Kind::map) ? item["url"] : item;
-    InputArchive archive{url.text(), checksum(item["sha256"]), item["only"].texts(), path_in_source(item["into"], ".")};
+    InputArchive archive{url.text(), read_sha256(item["sha256"]), item["only"].texts(),
+                         path_in_source(item["into"], ".")};
     if (archive.url.empty()) url.fail("the archive's 'url' is empty", "give one, or leave the archive out with 'if'");
     if (!contains(archive.url, "://")) archive.url = "file://" + url_encode(context.path(archive.url).string(), "/");
     if (is_bucket_url(archive.url) && words(archive.url, "/").size() < 3)
@@ -129,7 +123,7 @@ void read_origin(const View& section, const RecipeContext& context, SourceSpec& 
     if (!source.url.empty() && !contains(source.url, "://") &&
         fs::is_regular_file(path_status(context.path(source.url))))
         source.url = "file://" + url_encode(context.path(source.url).string(), "/");
-    source.sha256 = checksum(section["sha256"]);
+    source.sha256 = read_sha256(section["sha256"]);
     if (!source.url.empty() && source.sha256.empty()) {
         section["url"].fail("a source from a URL needs 'sha256'", "add it, from `sha256sum FILE`");
     }

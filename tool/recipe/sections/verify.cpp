@@ -10,7 +10,9 @@ Installation read_installation(const View& view, RecipeContext& context) {
     Installation install{.requirements = view["pip"].texts(),
                          .index_url = view["index-url"].text(),
                          .retries = view["retries"].number().value_or(view["index-url"] || view["find-links"] ? 3 : 0),
-                         .retry_wait = view["retry-wait"].duration(Seconds{15})};
+                         .retry_wait = view["retry-wait"].duration(Seconds{15}),
+                         .no_index = view["no-index"].flag(),
+                         .script = view["run"].script()};
     for (const std::string& place : view["find-links"].texts()) {
         install.find_links.push_back(contains(place, "://") ? place : context.path(place).string());
     }
@@ -18,7 +20,12 @@ Installation read_installation(const View& view, RecipeContext& context) {
         if (item.text().empty()) continue;
         for (const fs::path& file : context.files(item.text(), item, "file")) install.files.push_back(file);
     }
-    if (install.requirements.empty() && install.files.empty()) view.fail("'install' needs 'pip' or 'files'");
+    if (install.requirements.empty() && install.files.empty() && install.script.empty())
+        view.fail("'install' needs 'pip', 'files' or 'run'");
+    if (install.no_index && !install.index_url.empty())
+        view["no-index"].fail("'no-index' and 'index-url' exclude each other", "remove one");
+    if (install.no_index && install.find_links.empty())
+        view["no-index"].fail("with no index, pip has nowhere to look", "name a folder or a page in 'find-links'");
     return install;
 }
 
@@ -120,7 +127,9 @@ Shape verify_shape() {
     const Shape install = record({{"pip", texts()},
                                   {"index-url", text()},
                                   {"find-links", texts()},
+                                  {"no-index", flag()},
                                   {"files", texts()},
+                                  {"run", text()},
                                   {"retries", number()},
                                   {"retry-wait", duration()}});
     return list(conditional(joined(command_fields(false), {{"formats", list(one_of(format_names()))},
