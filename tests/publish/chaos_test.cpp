@@ -55,6 +55,7 @@ struct ChaosCounts {
     std::atomic<int> kills = 0;
     std::atomic<int> faults = 0;
     int empty_drafts = 0;
+    std::atomic<int> damaged_assets = 0;
 };
 
 using ReadKey = std::function<std::optional<std::string>(const std::string&)>;
@@ -118,6 +119,8 @@ public:
             // Jobs race for one draft or folder when they have the same version.
             if (target_ == "draft" || target_ == "bucket") std::ranges::fill(racers, racers.front());
             const int kills_before = counts_.kills;
+            is_race_ = racers.size() > 1;
+            has_damaged_ = false;
             parallel_for(racers.size(), 3, [&](std::size_t i) { publish(racers[i]); });
             for (const ChaosBuild& build : racers) published_[build.version] = build;
             if (counts_.kills > kills_before && has_hidden_empty_draft()) {
@@ -148,13 +151,28 @@ private:
         return found;
     }
 
+    // Another limit: only the run that sent it knows a damaged upload from somebody's other file. A racer refuses it,
+    // and so does the next run after a kill. The user then deletes it.
+    bool deletes_damaged_assets(const std::string& error, bool was_killed) {
+        if (!has_damaged_ || !(is_race_ || was_killed) || !contains(error, " different ")) return false;
+        github_.edit([](GithubState& state) {
+            for (StoredRelease& release : state.releases)
+                std::erase_if(release.assets,
+                              [](const StoredAsset& asset) { return asset.content.starts_with('\xff'); });
+        });
+        ++counts_.damaged_assets;
+        return true;
+    }
+
     Fault github_fault(const SeenRequest& request) {
         if (roll(12) != 0) return Fault::none;
         ++counts_.faults;
         std::vector kinds{Fault::server_error, Fault::dropped_connection, Fault::lost_reply, Fault::late_error,
                           Fault::secondary_limit_without_time};
         if (request.is_upload()) append(kinds, {Fault::half_made_asset, Fault::damaged_asset});
-        return kinds[roll(kinds.size())];
+        const Fault fault = kinds[roll(kinds.size())];
+        if (fault == Fault::damaged_asset) has_damaged_ = true;
+        return fault;
     }
 
     [[nodiscard]] ReadKey reader() const {
@@ -177,6 +195,7 @@ private:
                     {"AWS_SECRET_ACCESS_KEY", "secret"}});
         Command command = slipway_command(project_.path(), words("publish " + build.flags), env);
         ProcessResult result;
+        bool was_killed = false;
         for (int runs = 0; runs < 50; ++runs) {
             const bool kills = roll(3) == 0;
             command.on_start = [&](pid_t id) {
@@ -189,12 +208,16 @@ private:
             if (!kills)
                 usual_time_ = std::min<std::int64_t>(
                     (std::chrono::steady_clock::now() - start) / std::chrono::microseconds{1}, 500'000);
-            if (result.exit_code == 128 + SIGKILL) ++counts_.kills;
+            if (result.exit_code == 128 + SIGKILL) {
+                ++counts_.kills;
+                was_killed = true;
+            }
             offered_digests(reader());
             if (result.ok() || contains(result.err, "which is newer than")) {
                 ++counts_.publishes;
                 return;
             }
+            if (deletes_damaged_assets(result.err, was_killed)) continue;
             if (!kills && !contains(result.err, "run the same command again")) break;
         }
         throw Error{fmt::format("{} to {}: {}", build.version, target_, result.err)};
@@ -263,6 +286,8 @@ private:
     std::mutex mutex_;
     std::mt19937 random_;
     ChaosCounts& counts_;
+    bool is_race_ = false;
+    std::atomic<bool> has_damaged_ = false;
     // In microseconds.
     std::atomic<std::int64_t> usual_time_ = 50'000;
     std::map<std::string, ChaosBuild> published_;
@@ -303,8 +328,11 @@ TEST_CASE("publishes with faults, kills and races lose and double nothing", "[sl
         CAPTURE(seed);
         REQUIRE_NOTHROW(ChaosRun{project, seed, counts}.run(days));
     }
-    fmt::print("{} publishes from seed {}: {} kills, {} faults, {} empty drafts left to the next publish\n",
-               counts.publishes.load(), first, counts.kills.load(), counts.faults.load(), counts.empty_drafts);
+    fmt::print(
+        "{} publishes from seed {}: {} kills, {} faults, {} empty drafts left to the next publish, "
+        "{} refusals of a damaged upload\n",
+        counts.publishes.load(), first, counts.kills.load(), counts.faults.load(), counts.empty_drafts,
+        counts.damaged_assets.load());
     CHECK(counts.kills > 0);
 }
 

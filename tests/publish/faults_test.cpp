@@ -57,6 +57,20 @@ TEST_CASE_METHOD(UploadBench, "a failed upload is repeated, or found to have wor
     CHECK(github.uploads() == uploads);
 }
 
+TEST_CASE_METHOD(UploadBench, "a damaged upload is still known as ours after its check or its deletion has failed") {
+    const bool gives_digests = GENERATE(true, false);
+    github.edit([&](GithubState& state) {
+        state.gives_digests = gives_digests;
+        state.fault = [next = Fault::damaged_asset](const SeenRequest& request) mutable {
+            if (next != Fault::damaged_asset) return std::exchange(next, Fault::none);
+            return request.is_upload() ? std::exchange(next, Fault::server_error) : Fault::none;
+        };
+    });
+    upload({{"a", "content"}});
+    CHECK(github.only_release().contents() == Variables{{"a", "content"}});
+    CHECK(github.uploads() == 2);
+}
+
 TEST_CASE_METHOD(UploadBench, "a lost reply to the creation leaves one draft") {
     github.edit([](GithubState& state) { state.listing_lag = GENERATE(0, 1, 2); });
     github.fail(Fault::lost_reply, 1, is_creation);

@@ -45,6 +45,11 @@ bool ReleaseAssets::holds(const Asset& asset, const LocalFile& file) {
     return asset.complete && asset.size == file.size && sha256_of_asset(asset) == file.sha256;
 }
 
+bool ReleaseAssets::is_own_upload(const Asset& asset) {
+    const std::scoped_lock lock{mutex_};
+    return uploaded_.contains(asset.id);
+}
+
 bool ReleaseAssets::includes(const std::vector<Asset>& all, const std::vector<Asset>& some) {
     return std::ranges::all_of(some, [&](const Asset& asset) {
         const auto twin = std::ranges::find(all, asset.name, &Asset::name);
@@ -69,7 +74,7 @@ AssetState ReleaseAssets::compare(const LocalFile& file, const std::vector<Asset
             if (right && !state.same) {
                 state.same = asset;
             } else {
-                (right || !asset.complete ? state.debris : state.different).push_back(asset);
+                (right || !asset.complete || is_own_upload(asset) ? state.debris : state.different).push_back(asset);
             }
         }
     }
@@ -85,6 +90,10 @@ AssetState ReleaseAssets::compare(const LocalFile& file, const std::vector<Asset
 
 Asset ReleaseAssets::upload(const Release& release, const LocalFile& file, const std::string& name) {
     Asset asset = api_.upload(release, name, {.path = file.path, .size = file.size}, upload_progress(file, options_));
+    {
+        const std::scoped_lock lock{mutex_};
+        uploaded_.insert(asset.id);
+    }
     if (!holds(asset, file)) {
         api_.remove(release, asset);
         if (sha256_of_file(file.path) != file.sha256) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "publish/release_files.hpp"
 #include "remote/release_api.hpp"
@@ -39,6 +40,7 @@ public:
 private:
     std::string sha256_of_asset(const Asset& asset);
     bool holds(const Asset& asset, const LocalFile& file);
+    bool is_own_upload(const Asset& asset);
     Asset upload(const Release& release, const LocalFile& file, const std::string& name);
     void stage(const Release& release, const LocalFile& file, AssetState& state, bool may_replace);
     void swap_in(const Release& release, const LocalFile& file, const AssetState& state);
@@ -48,6 +50,8 @@ private:
     std::mutex mutex_;
     // By asset id, for servers that give no digest.
     std::map<std::uint64_t, std::string> downloaded_;
+    // The ids of this run's uploads. One with other bytes arrived damaged, and is nobody else's file.
+    std::set<std::uint64_t> uploaded_;
 };
 
 }  // namespace slipway
