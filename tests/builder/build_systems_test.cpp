@@ -154,6 +154,11 @@ verify: [{run: test ! -e /project}]
     CHECK(read_file(project / "dist/kept/kept/checked") == "prefix=\n");
     CHECK(project.shell("ls src") == "given\n");
     CHECK_THAT(project.fails("build --set note=/project/lib"), Contains("build-path"));
+
+    // The same bytes are judged again when the place changes.
+    project.succeeds("build --set note=/other/lib");
+    project.edit("slipway.yaml", "/project", "/other");
+    CHECK_THAT(project.fails("build --set note=/other/lib"), Contains("build-path"));
 }
 
 TEST_CASE("the source's place is a folder that the container does not need") {

@@ -24,14 +24,17 @@ sha256sum out/x_1*.deb
 TEST_CASE("the packages that a build has made are taken as they are, and never one that came with the source") {
     const OwnPackages project{"deb: {from: 'out/*.deb'}"};
     project.write("src/out/x_0.9_all.deb", "old");
+    const auto after = [&](const std::string& script) {
+        return project.fails("build --set after=" + replace_all(script, " ", "${IFS}"));
+    };
+    for (const char* script : {":", "chmod -R g+w .", "mv out/x_0.9_all.deb out/new.deb"})
+        CHECK_THAT(after(script), Contains("out/x_0.9_all.deb came with the source"));
+    project.edit("slipway.yaml", "{path: src}", "{path: src, exclude: out}");
     project.succeeds("build");
     const Artifact made = project.artifact(Format::deb);
     CHECK(made.file == "x_1.0-7_all.deb");
     CHECK_THAT(read_file(project / "dist/logs/x/build.log"), Contains(made.sha256));
 
-    const auto after = [&](const std::string& script) {
-        return project.fails("build --set after=" + replace_all(script, " ", "${IFS}"));
-    };
     CHECK_THAT(after("rm out/x_1*"), Contains("the build left no file that matches 'out/*.deb'"));
     CHECK_THAT(after("mv out real;ln -s real out"), Contains("the build left no file that matches"));
     CHECK_THAT(after("tar -cf out/y.deb pack.sh"), Contains("y.deb is no deb"));
@@ -40,6 +43,27 @@ TEST_CASE("the packages that a build has made are taken as they are, and never o
     CHECK_THAT(after("touch out/x_1.changes"), Contains("out/x_1.changes does not end in .deb"));
     project.edit("slipway.yaml", "*/x_1*", "$BUILD_DIR/*.deb");
     project.succeeds("build --set after=mv${IFS}out/x_1*${IFS}$BUILD_DIR");
+}
+
+TEST_CASE(
+    "a nightly reaches a repository only with a version that says so, and one that sorts wrongly gets a warning") {
+    const OwnPackages project{"deb: {from: 'out/*.deb'}"};
+    project.edit("slipway.yaml", "AFTER: ", "NATIVE: '${{ version.native }}', PLAIN: '${{ version }}', AFTER: ");
+    project.write("slipway.yaml", read_file(project / "slipway.yaml") +
+                                      "publish: {allow-unverified: '*', apt: {folder: site, keep: 1}}\n");
+    const std::string nightly = "release --channel nightly --date 2025-01-0";
+    CHECK_THAT(project.fails(nightly + "1"),
+               Contains("would take x 1.0-7 for a release") && Contains("${{ version.native }}"));
+    CHECK(project.shell("find . -name Packages").empty());
+
+    project.edit("src/pack.sh", "dpkg-deb ", "sed -i s/1.0-7/$PLAIN-7/ tree/DEBIAN/control\ndpkg-deb ");
+    CHECK_THAT(project.succeeds("build --channel nightly"), Contains("sorts above the release"));
+    project.edit("src/pack.sh", "$PLAIN", "$NATIVE");
+    for (const char* day : {"1", "2"}) CHECK_THAT(project.succeeds(nightly + day), !Contains("version"));
+    CHECK(project.shell("grep ^Version site/*/Packages") == "Version: 1.0.0~~dev20250102-7\n");
+    project.edit("src/pack.sh", "$NATIVE", "$NATIVE~~dev20200101");
+    CHECK_THAT(project.succeeds("build"),
+               Contains("but the project gives its packages the version 1.0.0~~dev20200101-7"));
 }
 
 TEST_CASE("a build on the host shares its mounts with the engines that it calls, and is tested in a clean container",
@@ -64,6 +88,11 @@ TEST_CASE("what cannot go with a build's own packages is refused") {
     CHECK_THAT(OwnPackages{deb + ", rpm: {}"}.refusal(), Contains("it must make the rpm too"));
     CHECK_THAT(OwnPackages{deb + ", stgz: {}"}.refusal(), Contains("set 'packages.prefix'"));
     CHECK_THAT(OwnPackages{"deb: {from: ../a.deb}"}.refusal(), Contains("is not inside the source or the build"));
+    for (const std::string key : {"packages: [a]", "setup: a", "sysroot: 2.28", "container: {source-dir: /a}"}) {
+        CHECK_THAT(Project{"name: x\nbuild: {run: x, on-host: true}\nenvironment: {distro: debian-12, " + key + "}\n"}
+                       .refusal(),
+                   Contains("needs a build image"));
+    }
     CHECK_THAT(OwnPackages(deb, "on-host: true, network: none").refusal(), Contains("cannot be cut off"));
     CHECK_THAT(Project{"name: x\nsource: {path: .}\nbuild: {cmake: {}, on-host: true}\n"}.refusal(),
                Contains("'on-host' is for a build by 'run'"));

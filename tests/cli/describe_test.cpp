@@ -25,6 +25,7 @@ std::string completed(const std::string& part) {
 
 bool loads(const std::string& text) {
     const Project project{text};
+    project.write("common.yaml", read_file(checkout() / "recipes/iree/common.yaml"));
     Mistakes ignored;
     return ignored.attempt([&] { load_recipe(project.path()); });
 }

@@ -128,6 +128,10 @@ verify: [{run: echo groups $(id -G)}, {name: on the GPU, run: 'true', needs-gpu:
     CHECK_THAT(verify("$PWD/closed"),
                Contains("it needs a GPU, and may not open /dev/kfd") && !Contains("keep-groups"));
 
+    // A script on the host finds the user's own images, though it has another HOME.
+    project.write("host.yaml", "name: t\nbuild: {on-host: true, run: podman images -q | grep .}\n");
+    CHECK_THAT(user.run("./slipway build host.yaml --out host"), ExitedWithZero{});
+
     // As on Ubuntu 24.04, where AppArmor lets podman make a namespace, but not unshare.
     project.write("image.yaml", "name: t\nenvironment: {image: localhost/any}\nchecks: [{run: x}]\n");
     const ProcessResult doctor = user.run("PATH=$PWD/bin:$PATH ./slipway doctor image.yaml");

@@ -170,7 +170,7 @@ for folder in www/*; do (cd $folder; printf '<a href="%s">wheel</a>' *.whl >inde
     const std::string verify = "verify --set python_version=3.11 --set package_index_url=" + server.url();
     CHECK_THAT(fails(verify + " --set rocm_version=7.1"),
                Contains("error: rocm[libraries]: exit 1") && !Contains("error: rocm[libraries,devel]"));
-    const std::string log = "dist/logs/gfx94X-dcgpu-py3.11-ubuntu24.04/verify.log";
+    const std::string log = "dist/logs/debian-12-py3.11/verify.log";
     const auto setup = [&](const std::string& extras) {
         return fmt::format(
             "setup_venv.py </slipway/venv> <--packages> <rocm[{},device-gfx942]==7.1> <--index-url={}> <--find-links=>",
@@ -186,8 +186,8 @@ for folder in www/*; do (cd $folder; printf '<a href="%s">wheel</a>' *.whl >inde
     fails(verify + " --set rocm_version=9");
     CHECK(calls(log).size() == 2);
 
-    fails(verify + " --set rocm_version=7.1 --set container_image_url= --set container_image_name=native");
-    CHECK(calls("dist/logs/*-native/verify.log").back() == "rocm-sdk <test> FROM_FILE=unset");
+    fails(verify + " --set rocm_version=7.1 --set container_image_url=");
+    CHECK(calls("dist/logs/rocm-wheels-py3.11/verify.log").back() == "rocm-sdk <test> FROM_FILE=unset");
 }
 
 TEST_CASE_METHOD(Twin, "the twins of iree: archives from a bucket in, what its scripts build and the URLs out",

@@ -118,11 +118,12 @@ TEST_CASE("only the recipe's own nightlies expire, and none that a package which
 }
 
 TEST_CASE("a release is no nightly, whatever its revision or its local version says") {
-    for (const std::string& version : words("1.4.dev20250101 1.4.dev20250101+rocm.5.2 2:1.4.0~~dev20250101-1+debian.12 "
-                                            "1.4.0+post1~~dev20250101-1 1.4.post1.dev202501010000"))
+    for (const std::string& version :
+         words("1.4.dev20250101 1.4.dev20250101+rocm.5.2 2:1.4.0~~dev20250101-1+debian.12 "
+               "1.4.0+post1~~dev20250101-1 1.4.post1.dev202501010000 1.4.dev20250101.60200-98 1.4-1.4.0~~dev20250101"))
         CHECK(nightly_stamp(version) == 202501010000);
     for (const std::string& version : words("1.4+torch.dev20250101 1.4.0-1+rocm7.dev20250101 1.4.0-1.dev20250101 "
-                                            "1.4.dev20250101.60200 1.4libudev20250101 dev20250101 1.4.dev3"))
+                                            "1.4libudev20250101 dev20250101 1.4.dev3"))
         CHECK(nightly_stamp(version) == 0);
 }
 

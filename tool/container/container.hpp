@@ -104,6 +104,8 @@ struct ContainerRequest {
     fs::path seen_at;
     // In a container: folders of the workspace that scripts see at these absolute paths.
     std::map<fs::path, fs::path> places;
+    // On the host: whether scripts are told where the caller's docker and podman are.
+    bool calls_engines = false;
 };
 
 // Below this, a container has the folders that it shares with other containers, such as the compiler cache.

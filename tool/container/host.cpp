@@ -13,6 +13,20 @@ Variables callers_variables(const Strings& names) {
     return variables;
 }
 
+// Scripts have a HOME of their own, where neither engine would find its logins, its daemon or its images.
+Variables engine_variables() {
+    Variables variables = callers_variables(words(
+        "DOCKER_HOST DOCKER_CONTEXT DOCKER_CONFIG DOCKER_CERT_PATH DOCKER_TLS_VERIFY CONTAINER_HOST CONTAINERS_CONF "
+        "CONTAINERS_STORAGE_CONF REGISTRY_AUTH_FILE DBUS_SESSION_BUS_ADDRESS XDG_RUNTIME_DIR XDG_CONFIG_HOME "
+        "XDG_DATA_HOME"));
+    std::erase_if(variables, [](const auto& variable) { return variable.second.empty(); });
+    if (const fs::path home = environment_variable("HOME"); !home.empty())
+        variables.insert({{"DOCKER_CONFIG", home / ".docker"},
+                          {"XDG_CONFIG_HOME", home / ".config"},
+                          {"XDG_DATA_HOME", home / ".local/share"}});
+    return variables;
+}
+
 // Runs `argv` in a mount namespace in which the workspace is at `place`. A file system of its own covers the folder
 // above that, so nothing is created there for others to see.
 Strings with_workspace_at(const fs::path& workspace, const fs::path& place, const Strings& argv) {
@@ -66,6 +80,7 @@ protected:
         variables.merge(callers_variables({"PATH", "SSL_CERT_FILE", "PIP_CERT", "TMPDIR"}));
         variables.merge(callers_variables(host_library_variables));
         variables.merge(callers_variables(host_gpu_variables));
+        if (request_.calls_engines) variables.merge(engine_variables());
         // Keeps git in a build from finding a repository that merely surrounds the cache.
         variables["GIT_CEILING_DIRECTORIES"] = inside(".");
         variables.merge(read_env_file(request_.settings.env_file));

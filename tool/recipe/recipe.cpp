@@ -9,10 +9,10 @@
 namespace slipway {
 namespace {
 
-const Strings built_in_names{"name",       "version",    "tag",          "channel",      "distro",      "rocm",
-                             "rocm.major", "rocm.minor", "rocm.patch",   "rocm.number",  "rocm.short",  "rocm.full",
-                             "python",     "python.tag", "python.major", "python.minor", "python.abi",  "gpu",
-                             "gpu.extras", "arch",       "cell",         "rocm.series",  "rocm.nightly"};
+const Strings built_in_names{
+    "name",       "version",     "tag",        "channel",   "distro", "rocm",        "rocm.major",   "rocm.minor",
+    "rocm.patch", "rocm.number", "rocm.short", "rocm.full", "python", "python.tag",  "python.major", "python.minor",
+    "python.abi", "gpu",         "gpu.extras", "arch",      "cell",   "rocm.series", "rocm.nightly", "version.native"};
 
 // Returns the names that start with the prefix, with the prefix removed.
 Strings names_under(const Strings& names, const std::string& prefix) {

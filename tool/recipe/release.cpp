@@ -176,6 +176,7 @@ ReleaseFacts read_release(const Recipe& recipe, const Invocation& invocation) {
     if (invocation.channel == "nightly" && root["nightly-stamp"].choice({"day", "minute"}, "day") == "minute")
         release.version.dev = invocation.date * 10000 + invocation.time;
     values["version"] = {release.version.text()};
+    values["version.native"] = {release.version.native()};
     return release;
 }
 

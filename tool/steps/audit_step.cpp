@@ -81,7 +81,10 @@ PreparedStep prepare(const AuditSpec& spec, const StepContext& context) {
         judge_findings(audit(declared, files, build_paths), result, context.log);
         return result;
     };
-    return {.inputs = {{"the packages", made.digest}}, .run = run, .passes_on = &made};
+    Variables observed;
+    if (const Strings folders = folders_of_machine(context, context.step); !folders.empty())
+        observed["the build's folders"] = fingerprint(folders);
+    return {.inputs = {{"the packages", made.digest}}, .observed = observed, .run = run, .passes_on = &made};
 }
 
 }  // namespace slipway

@@ -14,6 +14,17 @@ constexpr std::int64_t epoch_without_source = 315532800;
 // In a stored build: the paths that it removed from the source, each ending in a NUL.
 const fs::path removed_list = workspace::facts / "removed-sources";
 
+// Whether it is a build with `on-host`, or works on one.
+bool calls_engines(const StepContext& context) {
+    const auto is_on_host = [](const Step& step) {
+        const auto* build = std::get_if<BuildSpec>(&step.work);
+        return build != nullptr && build->on_host;
+    };
+    return is_on_host(context.step) || std::ranges::any_of(context.step.needs, [&](std::size_t need) {
+               return is_on_host(context.run.plan.steps[need]);
+           });
+}
+
 StepResult run_in_container(const StepContext& context, const Workspace& workspace, bool overlay,
                             const ContainerWork& work) {
     const fs::path& folder = workspace.folder;
@@ -38,7 +49,8 @@ StepResult run_in_container(const StepContext& context, const Workspace& workspa
                                                     .base = workspace.base,
                                                     .overlay_scratch = overlay ? context.run.cache.scratch() : "",
                                                     .seen_at = workspace.seen_at,
-                                                    .places = places});
+                                                    .places = places,
+                                                    .calls_engines = calls_engines(context)});
     const bool is_overlay = !workspace.base.empty() && !is_copied_view(folder);
     if (is_overlay) {
         context.log.line(
@@ -97,10 +109,7 @@ StepResult run_in_any_view(const StepContext& context, const Workspace& workspac
 // In the user namespace that a user other than root needs for it, sudo does not work. An engine that a script calls
 // would mount what is at that path outside the namespace.
 bool can_move_on_host(const StepContext& context) {
-    for (const std::size_t need : context.step.needs) {
-        const auto* build = std::get_if<BuildSpec>(&context.run.plan.steps[need].work);
-        if (build != nullptr && build->on_host) return false;
-    }
+    if (calls_engines(context)) return false;
     const auto calls_sudo = [](const auto& setting) { return contains(setting.second, "sudo"); };
     return (::geteuid() == 0 || std::ranges::none_of(portable_settings(context.step.work, {}), calls_sudo)) &&
            host_can_move_workspaces();

@@ -72,7 +72,12 @@ bool install_by_script(InstallTest& test, const VerifyEntry& entry, const Script
     return test.record(entry.command.name.empty() ? "install" : "install for " + entry.command.name, [&] {
         Script script = with_test_sources(test, entry.needs, base);
         for (const auto& [name, value] : entry.command.env) script.env[name] = value;
-        run_installer(test, install, install.script, script);
+        try {
+            run_installer(test, install, install.script, script);
+        } catch (const Error& error) {
+            if (!entry.needs.sources.empty() || !contains(error.what(), "No such file")) throw;
+            throw Error{error.what(), "it starts in an empty folder, so name what it needs of the source in 'sources'"};
+        }
     });
 }
 

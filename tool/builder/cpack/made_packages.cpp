@@ -58,14 +58,22 @@ void check_projects_version(const MadePackage& made, const PackageSpec& package,
         throw Error{fmt::format("the project gave {} the version {}, without 'packages.revision'", made.name, version),
                     "remove 'revision', and set what the project reads for it in 'build.cmake.options' or 'build.env'"};
     }
+    const Version& ours = package.version;
+    const bool is_early = ours.dev || !ours.stage.empty();
+    const std::string upstream = split(version, '-').front();
+    const bool is_too_early = !is_early && (contains(upstream, "~") || contains(upstream, ".dev"));
     // ROCm's projects add the platform's version to their own.
-    const auto starts_with = [&](const std::string& ours) {
-        return version.starts_with(ours) && !parse_number(version.substr(ours.size(), 1));
+    const auto starts_with = [&](const std::string& start) {
+        return !is_too_early && version.starts_with(start) && !parse_number(version.substr(start.size(), 1));
     };
-    const std::string warning = fmt::format("the release is {}, but the project gives its packages the version {}",
-                                            package.version.text(), version);
-    if (!starts_with(package.version.text()) && !starts_with(package.version.native()) && !has(warnings, warning))
-        warnings.push_back(warning);
+    if (starts_with(ours.native()) || (starts_with(ours.text()) && !is_early)) return;
+    add_once(
+        warnings,
+        starts_with(ours.text())
+            ? fmt::format("{} sorts above the release that it leads to; give the project ${{{{ version.native }}}}",
+                          version)
+            : fmt::format("the release is {}, but the project gives its packages the version {}", ours.text(),
+                          version));
 }
 
 Relations& declared_relations(PackageSpec& package, const std::string& component, Format format) {

@@ -37,6 +37,7 @@ public:
         settle_keys(options.replace);
         if (target.keep > 0) retention_.emplace(target, store, folder, *index_, outgoing.build);
         for (const LocalFile& file : folder.packages) index_->add(file);
+        if (nightly_stamp(outgoing.build) != 0 && !options.replace) require_nightly_versions(target.format);
         const Strings expired = retention_ ? retention_->expire() : Strings{};
         for (LocalFile file : folder.packages) {
             file.name = repository_key(target.format, folder.name, file.name);
@@ -64,6 +65,19 @@ public:
     }
 
 private:
+    // A project that names its own packages may leave the date out. They would take the release's place for good.
+    void require_nightly_versions(Format format) const {
+        std::set<std::string> own;
+        for (const LocalFile& file : folder_.packages) own.insert(repository_key(format, folder_.name, file.name));
+        for (const ListedPackage& package : index_->packages()) {
+            if (!own.contains(package.key) || nightly_stamp(package.version) != 0) continue;
+            throw Error{
+                fmt::format("this is a nightly, but {} would take {} {} for a release", place_, package.name,
+                            printable(package.version)),
+                "give the project ${{ version.native }} as its version; or to publish it as it is, add --replace"};
+        }
+    }
+
     // key.asc gets the release's key, then those that signed the repository's older packages.
     void settle_keys(bool replace) {
         const std::optional<std::string> stored = store_.read(folder_.key("key.asc"));

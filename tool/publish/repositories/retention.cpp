@@ -26,11 +26,15 @@ std::set<std::string> set_of_keys(const Strings& keys) { return {keys.begin(), k
 }  // namespace
 
 std::uint64_t nightly_stamp(const std::string& version) {
-    // A revision or a local version may name somebody else's nightly. In a deb or rpm, "+post" is neither.
-    const std::string own = split(split(replace_all(version, "+post", ".post"), '-').front(), '+').front();
-    const std::size_t at = own.rfind("dev");
-    if (at == std::string::npos || at == 0 || !contains(".~", own.substr(at - 1, 1))) return 0;
-    const std::string digits = own.substr(at + 3);
+    // A revision or a local version may name somebody else's nightly, but not as `Version::native` spells it. In a deb
+    // or rpm,
+    // "+post" is neither.
+    std::string own = version;
+    if (!contains(own, "~~dev")) own = split(split(replace_all(own, "+post", ".post"), '-').front(), '+').front();
+    const std::size_t at = replace_all(own, "~", ".").find(".dev");
+    if (at == std::string::npos) return 0;
+    const std::string rest = own.substr(at + std::string_view{".dev"}.size());
+    const std::string digits = rest.substr(0, rest.find_first_not_of("0123456789"));
     if ((digits.size() != 8 && digits.size() != 12) || !digits.starts_with("20")) return 0;
     const std::uint64_t stamp = parse_number(digits).value_or(0) * (digits.size() == 8 ? stamps_per_day : 1);
     return calendar_day(stamp / stamps_per_day).ok() ? stamp : 0;

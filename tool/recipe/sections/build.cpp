@@ -58,6 +58,27 @@ std::string configure_option(const std::string& key) {
     return lower(key) == key && !contains(key, "_cv_") ? "--" + key : key;
 }
 
+void check_build_on_host(const View& root) {
+    const View build = root["build"];
+    if (!build["run"])
+        build["on-host"].fail("'on-host' is for a build by 'run'",
+                              "remove it; --engine host runs any recipe on the host");
+    const View environment = root["environment"];
+    for (const View& network : {build["network"], environment["container"]["network"]}) {
+        if (network.text() == "none")
+            network.fail("a build on the host cannot be cut off from the network",
+                         "remove 'network' or 'build.on-host'");
+    }
+    std::vector<View> for_image{build["python"], environment["container"]["source-dir"], root["packages"]["sdist"]};
+    for (const char* key : {"packages", "setup", "cmake", "sysroot", "conda"}) for_image.push_back(environment[key]);
+    for (const View& wheel : root["packages"]["wheel"].items()) for_image.push_back(wheel["project"]);
+    for (const View& view : for_image) {
+        if (view)
+            view.fail(fmt::format("'{}' needs a build image, and a build on the host has none", view.key()),
+                      "remove it, or remove 'build.on-host'");
+    }
+}
+
 }  // namespace
 
 Shape build_shape() {
@@ -116,12 +137,7 @@ std::optional<BuildSpec> read_build(const View& root, const Toolchain& toolchain
     Strings given{"cmake", "meson", "autotools", "run"};
     std::erase_if(given, [&](const std::string& key) { return !section[key]; });
     const bool on_host = section["on-host"].flag();
-    if (on_host && !section["run"])
-        section["on-host"].fail("'on-host' is for a build by 'run'",
-                                "remove it; --engine host runs any recipe on the host");
-    if (on_host && section["network"].text() == "none")
-        section["network"].fail("a build on the host cannot be cut off from the network",
-                                "remove 'network' or 'on-host'");
+    if (on_host) check_build_on_host(root);
     if (given.empty()) {
         const auto has_project = [](const View& wheel) { return static_cast<bool>(wheel["project"]); };
         if (section && std::ranges::none_of(root["packages"]["wheel"].items(), has_project) &&

@@ -126,7 +126,7 @@ CiSettings read_own_ci(const Recipe& recipe) {
         .uploads_to_pypi = has_key(publish, {"pypi"}),
         .logs_in = section["registry-login"].flag(
             any_node(root.find("environment"), [](const Node& node) { return node.text.starts_with("ghcr.io/"); })),
-        .pushes_images = has_key(root.find("environment"), {"registry"}),
+        .pushes_images = has_key(root.find("environment"), {"push"}),
         .frees_disk = section["free-disk"].flag(),
         .checks_out_submodules = section["submodules"].flag(true)};
     check_slipway_pin(section, ci);
