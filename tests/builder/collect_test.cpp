@@ -45,6 +45,15 @@ TEST_CASE("the packages that a build has made are taken as they are, and never o
     project.succeeds("build --set after=mv${IFS}out/x_1*${IFS}$BUILD_DIR");
 }
 
+TEST_CASE("the gate names the step that takes a build's own packages as the plan does") {
+    const OwnPackages project{"deb: {from: 'out/*.deb'}"};
+    project.write("slipway.yaml",
+                  read_file(project / "slipway.yaml") + "publish: {allow-unverified: '*', apt: {folder: site}}\n");
+    project.succeeds("build");
+    project.edit("slipway.yaml", "out/*.deb", "out/x*.deb");
+    CHECK_THAT(project.fails("publish"), Contains("collect: ") && !Contains("cpack"));
+}
+
 TEST_CASE(
     "a nightly reaches a repository only with a version that says so, and one that sorts wrongly gets a warning") {
     const OwnPackages project{"deb: {from: 'out/*.deb'}"};

@@ -25,10 +25,15 @@ Variables only(Variables values, const Wanted& is_wanted) {
     return values;
 }
 
+// One kind of step both runs CPack and collects the packages that a build made.
+std::string title_of(const StepRecord& record) {
+    return record.step.ends_with("/collect") ? "collect" : to_text(record.inputs.kind);
+}
+
 // With the step's name in front, and then the notes that may explain them.
 Strings explained(const Strings& changes, const StepRecord& then, const StepRecord& now) {
     Strings lines;
-    for (const std::string& change : changes) lines.push_back(fmt::format("{}: {}", to_text(now.inputs.kind), change));
+    for (const std::string& change : changes) lines.push_back(fmt::format("{}: {}", title_of(now), change));
     if (lines.empty() || then.inputs.revision == migrated_revision) return lines;
     const auto is_place = [](const auto& note) { return note.first == origin_note; };
     const auto is_input = [](const auto& note) { return note.first.starts_with("--"); };
@@ -70,8 +75,7 @@ Strings changed_values(const Variables& then, const Variables& now) {
 
 Strings changes_of_project(const StepRecord& then, const StepRecord& now) {
     if (then.inputs.kind != now.inputs.kind) {
-        return {
-            fmt::format("its last step was '{}' and is now '{}'", to_text(then.inputs.kind), to_text(now.inputs.kind))};
+        return {fmt::format("its last step was '{}' and is now '{}'", title_of(then), title_of(now))};
     }
     Variables files_then = then.inputs.files;
     Variables files_now = comparable_files(then, now);
@@ -116,8 +120,7 @@ Strings changes_of_key(const StepRecord& then, const StepRecord& now) {
             add_distinct(lines, changes_of_key(*earlier->second, *need));
     }
     if (lines.empty()) {
-        for (const std::string& change : inputs)
-            lines.push_back(fmt::format("{}: {}", to_text(now.inputs.kind), change));
+        for (const std::string& change : inputs) lines.push_back(fmt::format("{}: {}", title_of(now), change));
     }
     add_distinct(lines, changes_of_step(then, now));
     return lines;
