@@ -182,4 +182,15 @@ TEST_CASE("the shell of an install test says how to install the artifact, and th
     }
 }
 
+TEST_CASE("the shell of an rpm's install test says how to install it, and that works", "[slow]") {
+    const Project project = demo_that_installs("cp /bin/true bin/demo", "packages: {rpm: {}}");
+    const std::string distro = GENERATE("debian-12-dnf", "debian-12-zypper");
+    project.succeeds("build --set distro=" + distro);
+    Strings shell{"shell", distro, "--set", "distro=" + distro, "--step", "verify-rpm", "-c", "/opt/demo/bin/demo"};
+    const ProcessResult before = slipway_in(project.path(), shell);
+    CHECK_THAT(before.err, Contains("No such file"));
+    shell.back().insert(0, first_between(before.err, "To install it: ", "\n") + " && ");
+    CHECK_THAT(slipway_in(project.path(), shell), ExitedWithZero{});
+}
+
 }  // namespace slipway::test
