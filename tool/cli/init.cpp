@@ -88,7 +88,7 @@ void configure_project(const fs::path& folder, ProjectFacts& facts, const Starte
             return;
         } catch (const Error& error) {
             if (add_missed_needs(log.tail(200), facts)) continue;
-            for (const std::string& line : log.failure_lines(15)) print_message(fmt::format("  | {}\n", line));
+            print_message(quoted_lines(log.failure_lines(15)));
             print_warning(fmt::format("the recipe has only what could be read: {}", error.what()), error.hint());
             return;
         }

@@ -10,7 +10,7 @@ std::string state_of(const PatchReport& patch) {
     if (patch.is_upstream) return "upstream";
     if (patch.is_rewritten && !patch.fails) return "rewritten";
     if (!patch.fails) return patch.has_moved ? "moved" : "applies";
-    return std::ranges::count(patch.rejections, Rejection::conflict, &Rejection::kind) > 0 ? "conflict" : "stale";
+    return has_conflict(patch.rejections) ? "conflict" : "stale";
 }
 
 std::string rejection_text(const PatchReport& patch, const Rejection& rejection) {

@@ -36,7 +36,8 @@ const Step& step_to_enter(const Plan& plan, const std::string& name) {
                      suggest(name, names)};
 }
 
-// What a user would type to install the test's artifacts. Empty for an archive.
+// What a user would type to install the test's artifacts, without the caches and checks that the test adds. Empty for
+// an archive.
 std::string install_command(const VerifySpec& spec) {
     if (!spec.format) return {};
     const std::string ending{traits_of(*spec.format).extension};
@@ -162,7 +163,7 @@ private:
         } catch (const PatchDoesNotApply&) {
             throw;
         } catch (const Error&) {
-            for (const std::string& line : log_.failure_lines(15)) print_message(fmt::format("  | {}\n", line));
+            print_message(quoted_lines(log_.failure_lines(15)));
             throw;
         }
     }

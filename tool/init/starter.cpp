@@ -17,7 +17,7 @@ std::string yaml_scalar(const std::string& given) {
     std::string text = replace_all(join(words(given), " "), "${{", "$ {{");
     const bool is_plain = made_of(text, " ._+-/()<>@,:") && made_of(text.substr(0, 1), "") && !contains(text, ": ") &&
                           !text.ends_with(':') && lower(text) != "null";
-    return is_plain ? text : json_line(text);
+    return is_plain ? text : yaml_quoted(text);
 }
 
 // Returns a name for the project that dpkg accepts.
@@ -86,7 +86,7 @@ std::string starter_packager(const ProjectFacts& facts) {
         settings += "    CPACK_DEBIAN_PACKAGE_SHLIBDEPS: ON  # the project declares no dependencies\n";
     for (const auto& [name, relations] : facts.debian_dependencies)
         settings += fmt::format("    {}: {}  # without the packages that only AMD's repositories have\n", name,
-                                json_line(relations));
+                                yaml_quoted(relations));
     return "  packager: project  # its own CPack decides the names, components, relations and scripts\n" +
            (settings.empty() ? "" : "  cpack:\n" + settings);
 }
@@ -101,6 +101,11 @@ std::string starter_stages(const ProjectFacts& facts) {
 }
 
 }  // namespace
+
+std::string yaml_quoted(const std::string& text) {
+    // JSON's quoting is YAML's too, but it leaves this one control character as it is.
+    return replace_all(json_line(text), "\x7f", "\\u007f");
+}
 
 std::string starter_recipe(const fs::path& folder, const ProjectFacts& facts, const StarterChoices& choices) {
     const std::string usual_distro = !is_python_allowed("3.11", facts.wheels.requires_python) &&
@@ -118,16 +123,14 @@ std::string starter_recipe(const fs::path& folder, const ProjectFacts& facts, co
             text += fmt::format("{}: {}\n", key, yaml_scalar(value));
     }
     const auto path = [&](const std::string& name) {
-        return choices.source == "." ? name : json_line(choices.source / name);
+        return choices.source == "." ? name : yaml_quoted((choices.source / name).string());
     };
     const std::string patches = facts.series.empty() ? "" : ", patches: " + path(facts.series);
     const bool is_python = facts.kind == ProjectKind::python;
     const PythonStarter python = is_python ? python_starter(facts, choices, distro) : PythonStarter{};
-    text = fmt::format("{}\nsource: {{path: {}{}}}\n\n{}\n{}\n# publish:\n#   github: {{}}\n{}", text, path("."),
+    return fmt::format("{}\nsource: {{path: {}{}}}\n\n{}\n{}\n# publish:\n#   github: {{}}\n{}", text, path("."),
                        patches, starter_environment(facts, distro, python),
                        is_python ? python.stages : starter_stages(facts), is_python ? "#   pypi: {}\n" : "");
-    // Quoting is JSON's, which escapes every control character but this one.
-    return replace_all(text, "\x7f", "\\u007f");
 }
 
 }  // namespace slipway

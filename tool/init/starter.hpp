@@ -20,4 +20,7 @@ struct StarterChoices {
 // Returns a recipe that builds the project in `folder`. If nothing states its version, that is a required input.
 std::string starter_recipe(const fs::path& folder, const ProjectFacts& facts, const StarterChoices& choices);
 
+// The text in double quotes, on one line.
+std::string yaml_quoted(const std::string& text);
+
 }  // namespace slipway

@@ -48,7 +48,7 @@ Reference::Reference(File file) {
 
 const KeyReference* Reference::find(const std::string& path) const {
     for (const std::string& key : {path, "*." + split(path, '.').back()}) {
-        if (keys_.contains(key)) return &keys_.at(key);
+        if (const auto found = keys_.find(key); found != keys_.end()) return &found->second;
     }
     return nullptr;
 }

@@ -4,6 +4,7 @@
 
 #include "plan/stack.hpp"
 #include "report/reporter.hpp"
+#include "support/log.hpp"
 
 namespace slipway {
 namespace {
@@ -59,8 +60,7 @@ std::string failure_text(const StepEvent& step, const StepEvent* earlier) {
         return text + fmt::format(", in the same way as {}\nlog:   {}\nretry: {}\n", step_title(*earlier),
                                   step.log.string(), step.retry);
     }
-    text += "\n";
-    for (const std::string& line : step.log_tail) text += fmt::format("  | {}\n", line);
+    text += "\n" + quoted_lines(step.log_tail);
     for (const std::string& line : split(printable(step.message), '\n')) {
         text += line.starts_with(' ') ? line + "\n" : fmt::format("error: {}\n", line);
     }

@@ -124,4 +124,10 @@ Strings Log::tail(std::size_t count) const {
     return last_lines(plain_lines(end.substr(end.size() - std::min(end.size(), count * 4096))), count);
 }
 
+std::string quoted_lines(const Strings& lines) {
+    std::string text;
+    for (const std::string& line : lines) text += "  | " + line + "\n";
+    return text;
+}
+
 }  // namespace slipway

@@ -58,4 +58,7 @@ private:
     StreamMasker masker_;
 };
 
+// Lines of a log, set off from the message that they stand beside.
+std::string quoted_lines(const Strings& lines);
+
 }  // namespace slipway

@@ -34,7 +34,7 @@ public:
 
     void remove() override {
         // After an earlier failure, testing the move would only report the same problem again.
-        if (!test_.spec.relocatable || verdict(test_.results).result == Verified::failed) return;
+        if (!test_.spec.relocatable || test_.has_failed()) return;
         const fs::path from = std::exchange(prefix_, spare_prefix("moved"));
         const auto move = [&] {
             test_.run(

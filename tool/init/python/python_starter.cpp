@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "model/python.hpp"
-#include "support/json.hpp"
 
 namespace slipway {
 namespace {
@@ -14,7 +13,7 @@ std::string exact_scalar(const std::string& given, bool is_in_brackets = false) 
     const bool is_plain = !text.empty() && made_of(text, is_in_brackets ? " ._+-/=<>" : " ._+-/=<>$'\"(),;&|*") &&
                           (made_of(text.substr(0, 1), "./$") || text.starts_with("-r ")) && !text.ends_with(' ') &&
                           lower(text) != "null";
-    return is_plain ? text : json_line(text);
+    return is_plain ? text : yaml_quoted(text);
 }
 
 std::string script_lines(const std::string& key, const std::string& script) {

@@ -79,12 +79,16 @@ Rejection rejection_of_hunk(Rejection::Kind kind, const FileDiff& diff, int numb
 }
 
 std::string hint_for(const std::vector<Rejection>& rejections) {
-    if (std::ranges::count(rejections, Rejection::conflict, &Rejection::kind) == 0)
+    if (!has_conflict(rejections))
         return "`slipway patches refresh` rewrites it for this source; look at the result before you commit it";
     return "`slipway patches check` tries all patches, and `slipway patches refresh` lets you fix them by hand";
 }
 
 }  // namespace
+
+bool has_conflict(const std::vector<Rejection>& rejections) {
+    return std::ranges::count(rejections, Rejection::conflict, &Rejection::kind) > 0;
+}
 
 ProcessResult Patcher::git_apply(const PatchChange& change, Way how, const Strings& more) const {
     // Left to search, git might find a repository above the tree, and would then skip every file and report success.

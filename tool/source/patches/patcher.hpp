@@ -25,6 +25,9 @@ struct Rejection {
     std::string diff;
 };
 
+// Whether one of them needs a fix by hand.
+bool has_conflict(const std::vector<Rejection>& rejections);
+
 struct AppliedChange {
     // The files that were written, relative to the tree.
     Strings paths;

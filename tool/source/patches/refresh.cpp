@@ -5,10 +5,6 @@
 namespace slipway {
 namespace {
 
-bool has_conflict(const AppliedChange& applied) {
-    return std::ranges::count(applied.rejections, Rejection::conflict, &Rejection::kind) > 0;
-}
-
 // Keeps a plain diff plain, where git's lines say nothing more.
 std::string in_style_of(const PatchChange& change, const std::string& diffs) {
     if (change.files.front().is_from_git()) return diffs;
@@ -63,7 +59,7 @@ private:
         AppliedChange applied = Patcher{patch, tree(), source_.has_repository}.apply_what_fits(index);
         report.has_moved |= applied.has_moved;
         append(report.rejections, applied.rejections);
-        report.is_upstream &= applied.paths.empty() && !applied.rejections.empty() && !has_conflict(applied);
+        report.is_upstream &= applied.paths.empty() && !applied.rejections.empty() && !has_conflict(applied.rejections);
         report.fails = !report.rejections.empty();
         return applied;
     }
@@ -83,7 +79,7 @@ private:
             report.notes.push_back(
                 printable("took your changes to: " + (paths.empty() ? "no file" : join(paths, ", "))));
             used_fixes.push_back(fix.folder());
-        } else if (rewrites_ ? has_conflict(applied) : !applied.rejections.empty()) {
+        } else if (rewrites_ ? has_conflict(applied.rejections) : !applied.rejections.empty()) {
             fix.create(tree(), source_.has_repository, snapshots.files(), applied.rejections);
             report.conflict_folder = fix.folder();
             if (fs::exists(fix.rejects())) report.rejects = fix.rejects();
