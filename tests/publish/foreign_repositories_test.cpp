@@ -150,9 +150,12 @@ TEST_CASE("an attribute is removed from a page only if no link changes by that")
     CHECK(page.html() == stray);
 }
 
-TEST_CASE_METHOD(ForeignBench, "an entry that names an impossible file stays, as one for a missing file does") {
+TEST_CASE_METHOD(ForeignBench,
+                 "an entry that names a folder or an impossible file stays, as one for a missing file does") {
+    const std::string name = GENERATE(as<std::string>{}, std::string(300, 'x'), "./", "by-hash", "Packages/a.deb");
+    CAPTURE(name);
     place(Format::deb);
-    run(R"(cd site/*; printf 'Package: a\nVersion: 1\nFilename: %0300d\n' 1 > Packages)");
+    run(fmt::format(R"(cd site/*; printf 'Package: a\nVersion: 1\nFilename: {}\n' > Packages)", name));
     for (const char* version : {"1.0", "1.1"}) release_of(version, Format::deb);
     CHECK(run("sed -n 's/^Package: //p' site/*/Packages | sort | xargs") == "a hello hello\n");
 }

@@ -22,6 +22,8 @@ public:
     // A file that changes from release to release.
     void set(const std::string& key, std::string_view text);
     void remove(const std::string& key);
+    // False for a folder too, which `watch` refuses.
+    bool holds(const std::string& key) { return store_->holds(key); }
     Strings list(const std::string& folder) { return store_->list(folder); }
 
     [[nodiscard]] const Publication& result() const { return result_; }

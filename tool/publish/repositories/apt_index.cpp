@@ -153,12 +153,12 @@ private:
         if (paragraphs_.empty() && !paragraphs.empty()) {
             const std::string first = fs::path{paragraphs.begin()->first}.lexically_normal();
             const bool is_inside = !first.starts_with('/') && !first.starts_with("..");
-            is_own_root_ = !first.starts_with(folder_.key("")) && is_inside && store_.watch(folder_.key(first));
+            is_own_root_ = !first.starts_with(folder_.key("")) && is_inside && store_.holds(folder_.key(first));
         }
         std::erase_if(paragraphs, [&](const auto& paragraph) {
             if (is_first || paragraphs_.contains(paragraph.first)) return false;
             const std::string key = key_of(paragraph.first);
-            return key.starts_with('/') || key.starts_with("..") || !store_.watch(key);
+            return key.starts_with('/') || key.starts_with("..") || !store_.holds(key);
         });
         paragraphs_.merge(paragraphs);
     }
