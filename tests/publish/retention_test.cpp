@@ -105,6 +105,14 @@ TEST_CASE_METHOD(RetentionBench,
     CHECK(fs::exists(dir / "site/precious"));
 }
 
+TEST_CASE_METHOD(RetentionBench, "a folder in the list of retired files stays, and stops no publish") {
+    night(1);
+    run("cd site/debian*; mkdir notes; touch notes/a; echo 20200101 notes >> slipway-retired.txt");
+    night(5);
+    expect_listed("01 05");
+    CHECK(run("ls site/*/notes") == "a\n");
+}
+
 TEST_CASE("only the recipe's own nightlies expire, and none that a package which stays needs") {
     std::vector<ListedPackage> listed{{"app", "app", "1~~dev20250101-1", {{"lib", "1:2~~dev20250101-1"}}},
                                       {"theirs-1", "theirs", "1.dev20250101"},

@@ -91,7 +91,7 @@ public:
     }
 
     void remove(const std::string& key) override {
-        if (can_exist(key)) fs::remove(folder_ / key);
+        if (holds(key)) fs::remove(folder_ / key);
     }
 
     void put(const std::string& key, const StoredContent& content,
