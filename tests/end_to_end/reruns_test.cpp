@@ -62,7 +62,7 @@ TEST_CASE("another index or host compiler builds again, and another folder on PA
     // No setting names this one.
     tool("bin/helper", "b");
     CHECK(project.ran("release", env) == all_steps);
-    CHECK_THAT(read_file(project / "dist/logs/t/build.log"), Contains("the host's helper changed"));
+    CHECK_THAT(read_file(project / "dist/logs/t/build.log"), Contains("build: the host's helper changed"));
     CHECK(project.packed() == "file:///6.4 6.4 b");
     tool("more/unrelated-tool", "x");
     env["PATH"] = (tools / "more:").string() + env["PATH"];

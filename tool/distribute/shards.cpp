@@ -31,6 +31,7 @@ Variables plan_summary(const Plan& plan) {
     std::map<std::string, Variables> settings;
     for (const Step& step : plan.steps) {
         encode_value(summary["the list of steps"], step.id());
+        // By kind and not by name, since stored shard records have these keys.
         for (const auto& [name, value] : portable_settings(step.work, step.container))
             settings[fmt::format("{}: {}", to_text(step.kind()), name)][step.planned_id] = value;
         const auto* verify = std::get_if<VerifySpec>(&step.work);

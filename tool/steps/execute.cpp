@@ -87,7 +87,7 @@ std::optional<StepResult> StepRun::find_in_cache() {
     const Variables programs = context_.run.observer.host_programs(context_.step);
     for (const auto& [name, digest] : found->host_programs) {
         if (programs.contains(name) && programs.at(name) == digest) continue;
-        reason_ = fmt::format("{}: the host's {} {}", to_text(context_.step.kind()), name,
+        reason_ = fmt::format("{}: the host's {} {}", context_.step.name, name,
                               programs.contains(name) ? "changed" : "is gone");
         return std::nullopt;
     }
