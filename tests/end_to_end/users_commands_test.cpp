@@ -21,6 +21,15 @@ build:
                                replace_all(script, "\n", "\n    "), rest)};
 }
 
+// `shell` is the command without its `-c`.
+void expect_install_hint_to_work(const Project& project, Strings shell, const std::string& program) {
+    append(shell, Strings{"-c", program});
+    const ProcessResult before = slipway_in(project.path(), shell);
+    CHECK_THAT(before.err, Contains("No such file"));
+    shell.back() = first_between(before.err, "To install it: ", "\n") + " && " + program;
+    CHECK_THAT(slipway_in(project.path(), shell), ExitedWithZero{});
+}
+
 }  // namespace
 
 TEST_CASE("a pre-install script that uses a dependency fails as apt-get install does, until that is a pre-dependency",
@@ -174,11 +183,7 @@ TEST_CASE("the shell of an install test says how to install the artifact, and th
     project.succeeds("build");
     for (const auto& [format, program] :
          Variables{{"deb", "/opt/demo/bin/demo"}, {"stgz", "/opt/demo/bin/demo"}, {"wheel", "venv/bin/demo"}}) {
-        Strings shell{"shell", "debian-12", "--step", "verify-" + format, "-c", program};
-        const ProcessResult before = slipway_in(project.path(), shell);
-        CHECK_THAT(before.err, Contains("No such file"));
-        shell.back() = first_between(before.err, "To install it: ", "\n") + " && " + program;
-        CHECK_THAT(slipway_in(project.path(), shell), ExitedWithZero{});
+        expect_install_hint_to_work(project, {"shell", "debian-12", "--step", "verify-" + format}, program);
     }
 }
 
@@ -186,11 +191,8 @@ TEST_CASE("the shell of an rpm's install test says how to install it, and that w
     const Project project = demo_that_installs("cp /bin/true bin/demo", "packages: {rpm: {}}");
     const std::string distro = GENERATE("debian-12-dnf", "debian-12-zypper");
     project.succeeds("build --set distro=" + distro);
-    Strings shell{"shell", distro, "--set", "distro=" + distro, "--step", "verify-rpm", "-c", "/opt/demo/bin/demo"};
-    const ProcessResult before = slipway_in(project.path(), shell);
-    CHECK_THAT(before.err, Contains("No such file"));
-    shell.back().insert(0, first_between(before.err, "To install it: ", "\n") + " && ");
-    CHECK_THAT(slipway_in(project.path(), shell), ExitedWithZero{});
+    expect_install_hint_to_work(project, {"shell", distro, "--set", "distro=" + distro, "--step", "verify-rpm"},
+                                "/opt/demo/bin/demo");
 }
 
 }  // namespace slipway::test
