@@ -1,5 +1,6 @@
 #include "harness/keyring.hpp"
 #include "publish/repository_bench.hpp"
+#include "support/web/markup.hpp"
 
 namespace slipway::test {
 
