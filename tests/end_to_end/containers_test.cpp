@@ -1,3 +1,5 @@
+#include "harness/containers.hpp"
+
 #include <csignal>
 #include <thread>
 
@@ -46,6 +48,16 @@ checks:
                  ExitedWithZero{});
     CHECK_THAT(read_file(project / "dist/logs/debian-12/checks.log"),
                Contains("<" + text + ">") && Contains("SOURCE_DATE_EPOCH=") && !Contains("secret-token"));
+}
+
+TEST_CASE("a Debian image is made although the caller left many files open") {
+    const Project project{"name: tool\nversion: 1.0.0\nenvironment: {distro: own}\nchecks: [{run: 'true'}]\n"};
+    // An image that no other test uses, since it is made again.
+    project.write("distros/own.yaml",
+                  fmt::format("extends: debian-12\nmirrors: ['deb {} bookworm main']\n", debian_archive()));
+    Command command = slipway_command(project.path(), {"build", "--refresh"});
+    command.argv.insert(command.argv.begin(), {"bash", "-c", R"(exec "$@" 3<&0 4<&0 5<&0 6<&0 7<&0 8<&0 9<&0)", "-"});
+    CHECK_THAT(run_process(command), ExitedWithZero{});
 }
 
 TEST_CASE("Ctrl-C removes the run's containers, and so does the run after a kill") {

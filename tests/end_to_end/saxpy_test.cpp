@@ -65,10 +65,7 @@ TEST_CASE("saxpy has its GPU code in every format, for both versions of ROCm", "
 
 TEST_CASE("saxpy builds with HIP 6.4 on Debian's testing suite, also for a generic target", "[slow]") {
     const Saxpy project;
-    // The archive that mmdebstrap takes by default. A cache of it may hold an index of this suite that has expired.
-    const std::string archive =
-        trim(CleanContainer{"debian-13"}.shell("sed -n '1s/^deb \\(.*\\) trixie .*/\\1/p' /etc/apt/sources.list"));
-    REQUIRE(!archive.empty());
+    // A cache of the archive may hold an index of this suite that has expired.
     project.write("recipes/saxpy/distros/debian-testing.yaml", fmt::format(R"(
 extends: _debian
 bootstrap: forky
@@ -77,7 +74,7 @@ glibc: 2.43
 vars: {{python: 3.14}}
 rocm: [{{version: 6.4, prefix: /usr, packages: [hipcc, libamdhip64-dev], runtime: [libamdhip64-6]}}]
 )",
-                                                                           archive));
+                                                                           debian_archive()));
     const std::string recipe = "recipes/saxpy/slipway.yaml";
     project.edit(recipe, "  include:\n", "  include:\n    - {distro: debian-testing, rocm: 6.4, python: 3.14}\n");
     project.edit(recipe, "[gfx90a, gfx1030]", "[gfx942, gfx950, gfx1201, gfx11-generic]");

@@ -52,4 +52,11 @@ std::string CleanContainer::shell(const std::string& script) const {
     return result.out;
 }
 
+std::string debian_archive() {
+    std::string archive =
+        trim(CleanContainer{"debian-12"}.shell(R"(sed -n '1s/^deb \(.*\) bookworm .*/\1/p' /etc/apt/sources.list)"));
+    REQUIRE(!archive.empty());
+    return archive;
+}
+
 }  // namespace slipway::test

@@ -33,4 +33,7 @@ private:
     std::unique_ptr<Parts> parts_;
 };
 
+// The address of the archive that mmdebstrap takes by default.
+std::string debian_archive();
+
 }  // namespace slipway::test

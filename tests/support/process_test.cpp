@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "harness/harness.hpp"
 #include "harness/sources.hpp"
 
@@ -16,6 +18,14 @@ TEST_CASE("input larger than a pipe does not deadlock") {
 }
 
 TEST_CASE("a command that reads stdin sees its end at once") { CHECK(output_of({.argv = {"cat"}}).empty()); }
+
+TEST_CASE("a command inherits an open file, unless it needs the low numbers") {
+    const Descriptor open_file{::dup(STDERR_FILENO)};
+    Command command{.argv = {"test", "-L", fmt::format("/proc/self/fd/{}", open_file.get())}};
+    CHECK(run_process(command).exit_code == 0);
+    command.free_low_descriptors = true;
+    CHECK(run_process(command).exit_code == 1);
+}
 
 TEST_CASE("a time limit ends the command and its children") {
     const TempDir dir;

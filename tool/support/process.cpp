@@ -33,6 +33,7 @@ namespace {
 
 using ProcessClock = std::chrono::steady_clock;
 constexpr Seconds time_to_stop{3};
+constexpr int low_descriptors = 1024;
 constexpr std::size_t largest_capture = std::size_t{512} << 20U;
 
 Strings environment_for(const Command& command) {
@@ -70,6 +71,10 @@ pid_t start_child(const Command& command, const std::vector<int>& streams) {
         ::umask(022);
         for (const int number : {SIGINT, SIGTERM, SIGPIPE, SIGXFSZ}) std::signal(number, SIG_DFL);
         for (std::size_t i = 0; i < streams.size(); ++i) ::dup2(streams[i], static_cast<int>(i));
+        if (command.free_low_descriptors) {
+            for (int number = STDERR_FILENO + 1; number < low_descriptors; ++number)
+                ::fcntl(number, F_SETFD, FD_CLOEXEC);
+        }
         if (command.folder.empty() || ::chdir(command.folder.c_str()) == 0) {
             ::execve(program->c_str(), argv.data(), envp.data());
         }

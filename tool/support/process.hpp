@@ -19,6 +19,8 @@ struct Command {
     // Added to this process's environment, from which tokens are always left out.
     Variables env;
     bool inherit_env = true;
+    // Otherwise it inherits what our caller left open, so that a user's /dev/fd/N works.
+    bool free_low_descriptors = false;
     fs::path folder;
     // All that the command can read from stdin.
     std::string input;

@@ -34,6 +34,8 @@ void bootstrap(Engine& engine, const BaseRequest& request, Log& log) {
     const fs::path archive = request.work / "base.tar";
     // A mount namespace of its own, so that a killed run leaves nothing mounted.
     Command command{.argv = {"mmdebstrap", "--mode=unshare"}};
+    // It has dash write to its next free descriptor, and dash knows only those up to 9.
+    command.free_low_descriptors = true;
     if (::geteuid() == 0) command.env["TMPDIR"] = request.work;
     // apt downloads as its own user, who must be able to get there.
     fs::permissions(request.work, fs::perms::others_exec | fs::perms::group_exec, fs::perm_options::add);
